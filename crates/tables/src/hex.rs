@@ -1,0 +1,90 @@
+//! Hex as users write it: either case, with or without `0x`, spaces around it ignored.
+//!
+//! Cells may hold secret keys, so digits are converted by arithmetic, with no table look-up or
+//! branch on their values. That also lets the compiler use vector instructions.
+
+/// Why a cell is not the hex that was wanted. The message is short enough for a `status` column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum HexError {
+    /// A character is no hex digit.
+    #[error("not hex")]
+    NotHex,
+    /// The digits do not make whole bytes.
+    #[error("odd number of hex digits")]
+    OddLength,
+    /// [`decode_exact`] was given another number of bytes.
+    #[error("expected {expected} bytes but found {found}")]
+    WrongLength {
+        /// The buffer's size.
+        expected: usize,
+        /// The bytes in the cell.
+        found: usize,
+    },
+}
+
+/// Appends the bytes that `text` spells to `out`, which is left as it was on error.
+pub fn decode(text: &str, out: &mut Vec<u8>) -> Result<(), HexError> {
+    let digits = digits(text)?;
+    let start = out.len();
+    out.resize(start + digits.len() / 2, 0);
+    decode_digits(digits, &mut out[start..]).inspect_err(|_| out.truncate(start))
+}
+
+/// Fills `out` with the bytes that `text` spells. On error its contents mean nothing.
+pub fn decode_exact(text: &str, out: &mut [u8]) -> Result<(), HexError> {
+    let digits = digits(text)?;
+    if digits.len() != 2 * out.len() {
+        let wrong = HexError::WrongLength { expected: out.len(), found: digits.len() / 2 };
+        return Err(unless_not_hex(digits, wrong));
+    }
+    decode_digits(digits, out)
+}
+
+/// Appends `bytes` to `out` in lower case, without `0x`.
+pub fn encode(bytes: &[u8], out: &mut Vec<u8>) {
+    let start = out.len();
+    out.resize(start + 2 * bytes.len(), 0);
+    for (pair, byte) in out[start..].chunks_exact_mut(2).zip(bytes) {
+        pair[0] = digit(byte >> 4);
+        pair[1] = digit(byte & 15);
+    }
+}
+
+pub(crate) fn digit(nibble: u8) -> u8 {
+    let letter_mask = (9u8.wrapping_sub(nibble) as i8 >> 7) as u8;
+    nibble + b'0' + (letter_mask & (b'a' - b'9' - 1))
+}
+
+fn digits(text: &str) -> Result<&[u8], HexError> {
+    let digits = match text.trim().as_bytes() {
+        // One comparison of both bytes, so that a leading zero digit takes no branch of its own.
+        [zero, x, rest @ ..] if u16::from_be_bytes([*zero, x | 0x20]) == 0x3078 => rest,
+        all => all,
+    };
+    if digits.len() % 2 == 0 {
+        Ok(digits)
+    } else {
+        Err(unless_not_hex(digits, HexError::OddLength))
+    }
+}
+
+/// A complaint about length would mislead when the cell is not hex at all.
+fn unless_not_hex(digits: &[u8], error: HexError) -> HexError {
+    if all_hex(digits) { error } else { HexError::NotHex }
+}
+
+fn all_hex(digits: &[u8]) -> bool {
+    digits.iter().fold(true, |all, &c| {
+        all & ((c.wrapping_sub(b'0') < 10) | ((c | 0x20).wrapping_sub(b'a') < 6))
+    })
+}
+
+fn decode_digits(digits: &[u8], out: &mut [u8]) -> Result<(), HexError> {
+    for (byte, pair) in out.iter_mut().zip(digits.chunks_exact(2)) {
+        let pair = u16::from_le_bytes([pair[0], pair[1]]);
+        // Bit 6 is set in letters only, whose low four bits are 9 short of their value.
+        let nibbles = (pair & 0x0f0f) + 9 * ((pair >> 6) & 0x0101);
+        *byte = ((nibbles << 4) | (nibbles >> 8)) as u8;
+    }
+    if all_hex(digits) { Ok(()) } else { Err(HexError::NotHex) }
+}

@@ -1,0 +1,51 @@
+//! Users' files in and out: CSV, TSV, JSON Lines and Parquet in, CSV out.
+//!
+//! A [`Reader`] finds a file's format, encoding, separator and header, then yields owned
+//! [`Chunk`]s of rows to hand to other threads. A [`CsvFormat`] turns rows into bytes on any
+//! thread, and an [`Output`] makes them appear whole or not at all.
+//!
+//! ```
+//! use hushgrid_tables::{CsvFormat, Output, ReadOptions, Reader};
+//! use std::io::Write;
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let (input, result) = (folder.path().join("in.csv"), folder.path().join("out.csv"));
+//! std::fs::write(&input, "Staff list\r\n\r\nID;Name\r\n007;Bond, James\r\n")?;
+//!
+//! let reader = Reader::open(&input, &ReadOptions::requiring(["id", "name"]))?;
+//! let (id, name) = (reader.column("id")?, reader.column("name")?);
+//! let mut output = Output::create(Some(&result))?;
+//! for chunk in reader {
+//!     let mut bytes = Vec::new();
+//!     for row in chunk?.rows() {
+//!         CsvFormat::default().row(&mut bytes, [row.text(id), row.text(name)]);
+//!     }
+//!     output.write_all(&bytes)?;
+//! }
+//! output.commit()?;
+//! assert_eq!(std::fs::read_to_string(&result)?, "007,\"Bond, James\"\n");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod chunk;
+mod csv_format;
+mod delimited;
+mod error;
+mod header;
+pub mod hex;
+mod json_lines;
+pub mod limits;
+mod options;
+mod output;
+mod parquet;
+mod reader;
+mod source;
+mod text;
+
+pub use chunk::{Chunk, Row};
+pub use csv_format::{CsvFormat, CsvRow};
+pub use error::Error;
+pub use options::{Encoding, Format, ReadOptions, Separator};
+pub use output::Output;
+pub use reader::{Progress, Reader};

@@ -1,0 +1,14 @@
+//! The largest input that is read. Past a limit, reading stops with an error that names it.
+
+/// Bytes in one cell, as UTF-8.
+pub const CELL_BYTES: usize = 16 << 20;
+/// Bytes in one row, as UTF-8.
+pub const ROW_BYTES: usize = 64 << 20;
+/// Columns in a table.
+pub const COLUMNS: usize = 65_536;
+/// Depth of arrays and objects inside a JSON value.
+pub const JSON_DEPTH: usize = 128;
+/// Rows, blank ones aside, that are searched for the header.
+pub const HEADER_SEARCH_ROWS: usize = 200;
+/// Bytes in one Parquet page, once decompressed, and in the footer.
+pub const PARQUET_PAGE_BYTES: usize = 512 << 20;

@@ -1,0 +1,170 @@
+//! A destination whose file appears whole or not at all.
+
+use crate::error::{Error, Fault};
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::{Path, PathBuf};
+
+/// Standard output or a file. Write to it through [`Write`], then call [`commit`](Self::commit).
+///
+/// Until then a file's bytes are in an unnamed file beside it, so dropping the `Output`, Ctrl-C
+/// or a crash leaves the folder as it was; no signal handler is needed. A symbolic link is
+/// followed. Standard output, devices and FIFOs get their bytes as they are written.
+#[derive(Debug)]
+pub struct Output {
+    name: String,
+    sink: Sink,
+}
+
+#[derive(Debug)]
+enum Sink {
+    Stdout(BufWriter<io::Stdout>),
+    Device(BufWriter<File>),
+    Staged { file: BufWriter<File>, target: PathBuf },
+}
+
+impl Output {
+    /// Writes to `path`, or to standard output for `None` or `-`. A file that is replaced keeps
+    /// its permissions. Call this before long work: it fails at once if the folder is unusable.
+    pub fn create(path: Option<&Path>) -> Result<Self, Error> {
+        Self::open(path, false)
+    }
+
+    /// Like [`create`](Self::create), for secrets: the file has mode 0600 from its first byte.
+    pub fn create_private(path: Option<&Path>) -> Result<Self, Error> {
+        Self::open(path, true)
+    }
+
+    fn open(path: Option<&Path>, private: bool) -> Result<Self, Error> {
+        let Some(path) = path.filter(|&path| path != Path::new("-")) else {
+            let sink = Sink::Stdout(BufWriter::new(io::stdout()));
+            return Ok(Self { name: "standard output".to_owned(), sink });
+        };
+        let name = path.display().to_string();
+        let sink = open_sink(path, private).map_err(|error| cannot_write(error, &name))?;
+        Ok(Self { name, sink })
+    }
+
+    /// Flushes everything and, for a file, syncs it and puts it in place.
+    pub fn commit(self) -> Result<(), Error> {
+        match self.sink {
+            Sink::Stdout(mut stream) => stream.flush(),
+            Sink::Device(mut stream) => stream.flush(),
+            Sink::Staged { mut file, target } => {
+                file.flush().and_then(|()| publish(file.get_ref(), &target))
+            }
+        }
+        .map_err(|error| cannot_write(error, &self.name))
+    }
+
+    /// Runs `action` on the stream, and puts the file's name in any error.
+    fn with_stream<T>(
+        &mut self,
+        action: impl FnOnce(&mut dyn Write) -> io::Result<T>,
+    ) -> io::Result<T> {
+        match &mut self.sink {
+            Sink::Stdout(stream) => action(stream),
+            Sink::Device(file) | Sink::Staged { file, .. } => action(file),
+        }
+        .map_err(|error| io::Error::new(error.kind(), cannot_write(error, &self.name)))
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.with_stream(|stream| stream.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.with_stream(|stream| stream.flush())
+    }
+}
+
+fn cannot_write(error: io::Error, name: &str) -> Error {
+    Fault::from(error).within("cannot write").in_file(name)
+}
+
+fn open_sink(path: &Path, private: bool) -> io::Result<Sink> {
+    let existing = match fs::metadata(path) {
+        Ok(metadata) => Some(metadata),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        Err(error) => return Err(error),
+    };
+    if path.to_string_lossy().ends_with(std::path::is_separator) {
+        return Err(io::ErrorKind::IsADirectory.into());
+    }
+    let target = follow_links(path);
+    if let Some(metadata) = &existing {
+        // Opening also refuses folders and read-only files, which a rename would not respect.
+        let file = OpenOptions::new().append(true).open(path)?;
+        if !metadata.is_file() || is_descriptor(&target) {
+            return Ok(Sink::Device(BufWriter::new(file)));
+        }
+    }
+    let file = unnamed_file(folder_of(&target))?;
+    if private {
+        #[cfg(unix)]
+        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+    } else if let Some(metadata) = existing {
+        file.set_permissions(metadata.permissions())?;
+    }
+    Ok(Sink::Staged { file: BufWriter::new(file), target })
+}
+
+/// `/dev/stdout` and the like stand for a file that is already open, which must not be replaced.
+fn is_descriptor(path: &Path) -> bool {
+    path.starts_with("/dev/fd") || path.starts_with("/proc")
+}
+
+/// Unlike `canonicalize`, this follows a link whose target does not exist yet.
+fn follow_links(path: &Path) -> PathBuf {
+    const MOST_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        match fs::read_link(&path) {
+            Ok(next) if !is_descriptor(&path) => path = folder_of(&path).join(next),
+            _ => break,
+        }
+    }
+    path
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn unnamed_file(folder: &Path) -> io::Result<File> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{Mode, OFlags};
+        let flags = OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC;
+        if let Ok(descriptor) = rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666)) {
+            return Ok(descriptor.into());
+        }
+    }
+    tempfile::tempfile_in(folder)
+}
+
+/// Names the staged file, then renames it over the target, which is the only atomic replacement.
+fn publish(mut staged: &File, target: &Path) -> io::Result<()> {
+    let mut names = tempfile::Builder::new();
+    names.prefix(".hushgrid-");
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, CWD, linkat};
+        staged.sync_all()?;
+        let descriptor = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(staged));
+        let link = |name: &Path| Ok(linkat(CWD, &descriptor, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
+        if let Ok(linked) = names.make_in(folder_of(target), link) {
+            return Ok(linked.persist(target)?);
+        }
+    }
+    // This file system cannot name an unnamed file, so copy it.
+    let mut copy = names.tempfile_in(folder_of(target))?;
+    copy.as_file().set_permissions(staged.metadata()?.permissions())?;
+    staged.rewind()?;
+    io::copy(&mut staged, copy.as_file_mut())?;
+    copy.as_file().sync_all()?;
+    copy.persist(target)?;
+    Ok(())
+}

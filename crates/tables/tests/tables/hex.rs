@@ -1,0 +1,36 @@
+//! The hex codec.
+
+use hushgrid_tables::hex::{HexError, decode, decode_exact, encode};
+
+#[test]
+fn every_byte_round_trips_in_every_spelling() {
+    let bytes: Vec<u8> = (0..=255).collect();
+    let text: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+    let mut encoded = Vec::new();
+    encode(&bytes, &mut encoded);
+    assert_eq!(encoded, text.as_bytes());
+    for spelling in [format!(" 0x{text} "), format!("0X{}", text.to_uppercase()), text] {
+        let mut decoded = Vec::new();
+        decode(&spelling, &mut decoded).unwrap();
+        assert_eq!(decoded, bytes);
+    }
+}
+
+#[test]
+fn only_hex_digits_are_taken() {
+    for c in '\0'..='\u{17f}' {
+        let mut out = vec![1];
+        assert_eq!(decode(&format!("a{c}aa"), &mut out).is_ok(), c.is_ascii_hexdigit(), "{c:?}");
+        assert_eq!(out.len(), if c.is_ascii_hexdigit() { 3 } else { 1 });
+    }
+}
+
+#[test]
+fn errors_name_the_cause() {
+    assert_eq!(decode_exact("abc", &mut [0; 2]), Err(HexError::OddLength));
+    assert_eq!(decode_exact("n/a", &mut [0; 2]), Err(HexError::NotHex));
+    assert_eq!(
+        decode_exact("ab", &mut [0; 2]),
+        Err(HexError::WrongLength { expected: 2, found: 1 })
+    );
+}
