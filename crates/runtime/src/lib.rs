@@ -1,1 +1,35 @@
 //! Runs batch kernels on CPU cores and CUDA devices. Internal to hushgrid: no stable interface.
+//!
+//! A [`Job`] names columns of byte cells and the [`Stage`]s that read and write them. An executor,
+//! [`Cpu`] or [`Gpu`], cuts the job into chunks of rows and runs the stages in order on each.
+//! Status, outputs and scratch start as zero, and a row that fails has zeros for outputs.
+
+mod abi;
+mod cache;
+mod column;
+mod column_buf;
+mod cpu;
+mod error;
+mod gpu;
+mod job;
+mod kernel;
+mod layout;
+mod memory;
+mod nvrtc;
+mod once_map;
+mod outcome;
+mod survey;
+mod table;
+
+pub use abi::{Batch, Cells, Entry};
+pub use column::Column;
+pub use column_buf::ColumnBuf;
+pub use cpu::Cpu;
+pub use error::{Error, Result};
+pub use gpu::{Gpu, GpuInfo, Resident};
+pub use job::{Job, Slot, Stage};
+pub use kernel::{Code, Kernel, Source};
+pub use nvrtc::{NvrtcInfo, compile_cubin};
+pub use outcome::Outcome;
+pub use survey::{Survey, survey};
+pub use table::Table;

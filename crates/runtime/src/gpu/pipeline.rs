@@ -1,0 +1,83 @@
+//! Worker threads that feed a job's chunks through lanes.
+//!
+//! Each worker packs, copies, launches and unpacks one chunk after another. The overlap of copies
+//! with kernels comes from having several workers.
+
+use std::ops::Range;
+use std::sync::{Mutex, OnceLock};
+use std::thread;
+
+use super::lane::LanePool;
+use super::module::Launcher;
+use super::plan::Plan;
+use crate::cpu::available_threads;
+use crate::layout::Layout;
+use crate::once_map::lock;
+use crate::outcome::Chunk;
+use crate::{Error, Job, Outcome, Result};
+
+struct Failure {
+    error: Error,
+    rows: Range<usize>,
+}
+
+pub(super) struct Pipeline<'a> {
+    pub pool: &'a LanePool,
+    pub job: &'a Job<'a>,
+    pub launchers: &'a [Launcher],
+}
+
+impl Pipeline<'_> {
+    /// Fills in `outcome`, starting again with smaller chunks whenever memory runs out.
+    pub(super) fn run(&self, outcome: &mut Outcome) -> Result<()> {
+        static CORES: OnceLock<usize> = OnceLock::new();
+        let mut plan = Plan::new(self.job, *CORES.get_or_init(available_threads));
+        while let Some(Failure { error, rows }) = self.attempt(plan, outcome.as_chunk()) {
+            let Error::GpuMemory(what) = error else { return Err(error) };
+            let bytes = Layout::new(self.job, rows.clone()).end;
+            self.pool.clear();
+            plan = plan.reduced(rows.len(), bytes).ok_or_else(|| {
+                Error::GpuMemory(format!("{what}, with row {} alone in its chunk", rows.start + 1))
+            })?;
+            tracing::debug!(?plan, "out of GPU memory; retrying");
+        }
+        Ok(())
+    }
+
+    fn attempt(&self, plan: Plan, whole: Chunk) -> Option<Failure> {
+        let left = Mutex::new(whole);
+        let failure = OnceLock::new();
+        let next = || {
+            let mut left = lock(&left);
+            let rows = plan.next_rows(self.job, left.rows());
+            left.take_front(rows).filter(|_| failure.get().is_none())
+        };
+        let work = || {
+            if let Err(first) = self.work(next) {
+                failure.get_or_init(|| first);
+            }
+        };
+        thread::scope(|scope| {
+            for _ in 1..plan.lanes {
+                // The other workers take over the share of one that does not start.
+                if let Err(error) = thread::Builder::new().spawn_scoped(scope, work) {
+                    tracing::debug!(%error, "a GPU worker did not start");
+                }
+            }
+            work();
+        });
+        failure.into_inner()
+    }
+
+    fn work<'c>(&self, next: impl Fn() -> Option<Chunk<'c>>) -> std::result::Result<(), Failure> {
+        let Some(first) = next() else { return Ok(()) };
+        let mut lane = self.pool.take().map_err(|error| Failure { error, rows: first.rows() })?;
+        for mut chunk in [first].into_iter().chain(std::iter::from_fn(next)) {
+            let layout = Layout::new(self.job, chunk.rows());
+            lane.run(self.pool, self.job, self.launchers, &layout, &mut chunk)
+                .map_err(|error| Failure { error, rows: chunk.rows() })?;
+        }
+        self.pool.put_back(lane);
+        Ok(())
+    }
+}

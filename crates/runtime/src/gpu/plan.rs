@@ -1,0 +1,98 @@
+//! How a job is cut into chunks for the GPU, and cut finer when memory runs out.
+
+use std::ops::Range;
+
+use super::lane::MAX_LANES;
+use crate::Job;
+use crate::layout::Layout;
+
+/// Enough rows to fill a large GPU.
+const MAX_CHUNK_ROWS: usize = 256 << 10;
+/// Below this, another chunk costs more than its overlap gains.
+const MIN_CHUNK_ROWS: usize = 32 << 10;
+/// Whole blocks, for the usual block sizes.
+const ROW_GROUP: usize = 1024;
+const MAX_STAGING_BYTES: usize = 48 << 20;
+/// Scratch is never copied, so it may take more than the staging.
+const MAX_ARENA_BYTES: usize = 512 << 20;
+/// When chunks this small do not fit, fewer lanes serve better than smaller chunks.
+const SMALL_ARENA_BYTES: usize = 1 << 20;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Plan {
+    pub lanes: usize,
+    chunk_rows: usize,
+    arena_bytes: usize,
+}
+
+impl Plan {
+    pub(super) fn new(job: &Job, cores: usize) -> Self {
+        let lanes = cores.clamp(4, MAX_LANES);
+        // Two chunks a lane or more, so that one lane copies while another computes.
+        let share = job.rows().div_ceil(2 * lanes).next_multiple_of(ROW_GROUP);
+        let chunk_rows = share.clamp(MIN_CHUNK_ROWS, MAX_CHUNK_ROWS);
+        let staged = Layout::new(job, 0..job.rows()).results_end;
+        let chunks = job.rows().div_ceil(chunk_rows).max(staged.div_ceil(MAX_STAGING_BYTES));
+        Self { lanes: lanes.min(chunks), chunk_rows, arena_bytes: MAX_ARENA_BYTES }
+    }
+
+    /// How many of the rows that are `left` go in the next chunk: one, even if it is over budget.
+    pub(super) fn next_rows(&self, job: &Job, left: Range<usize>) -> usize {
+        let fits = |rows| {
+            let layout = Layout::new(job, left.start..left.start + rows);
+            layout.results_end <= MAX_STAGING_BYTES && layout.end <= self.arena_bytes
+        };
+        let most = self.chunk_rows.min(left.len());
+        if most <= 1 || fits(most) {
+            return most;
+        }
+        let (mut enough, mut too_many) = (1, most);
+        while too_many - enough > 1 {
+            let middle = enough.midpoint(too_many);
+            *(if fits(middle) { &mut enough } else { &mut too_many }) = middle;
+        }
+        if enough > ROW_GROUP { enough - enough % ROW_GROUP } else { enough }
+    }
+
+    /// A plan that needs less memory, given the size of a chunk that did not fit.
+    pub(super) fn reduced(self, rows: usize, bytes: usize) -> Option<Self> {
+        if rows > 1 && (self.lanes == 1 || bytes > SMALL_ARENA_BYTES) {
+            Some(Self { arena_bytes: bytes / 2, ..self })
+        } else {
+            (self.lanes > 1).then_some(Self { lanes: 1, ..self })
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Column;
+
+    #[test]
+    fn a_cell_over_budget_gets_a_chunk_to_itself() {
+        let data = vec![0; MAX_STAGING_BYTES + 4];
+        let end = data.len() as u64;
+        let offsets = [0, 1, 2, end - 2, end - 1, end];
+        let mut job = Job::new(5);
+        job.input(Column::variable(&data, &offsets).unwrap());
+        let plan = Plan::new(&job, 16);
+        assert_eq!([0, 2, 3, 5].map(|start| plan.next_rows(&job, start..5)), [2, 1, 2, 0]);
+    }
+
+    #[test]
+    fn reducing_ends_with_one_row_on_one_lane() {
+        let mut job = Job::new(10_000_000);
+        job.output(129);
+        let mut plan = Plan::new(&job, 16);
+        assert_eq!((plan.lanes, plan.next_rows(&job, 0..job.rows())), (6, MAX_CHUNK_ROWS));
+        let rows = loop {
+            let rows = plan.next_rows(&job, 0..job.rows());
+            match plan.reduced(rows, Layout::new(&job, 0..rows).end) {
+                Some(smaller) => plan = smaller,
+                None => break rows,
+            }
+        };
+        assert_eq!((plan.lanes, rows), (1, 1));
+    }
+}

@@ -1,0 +1,224 @@
+//! Jobs: columns, and the stages that work on them.
+
+use std::ops::Range;
+use std::ptr;
+use std::sync::Arc;
+
+use crate::abi::{MAX_CELLS, MAX_TABLES};
+use crate::table::ExecutorId;
+use crate::{Batch, Cells, Code, Column, Error, Kernel, Result, Table};
+
+/// No machine has this much memory, and sums of sizes below it cannot overflow.
+const MAX_JOB_BYTES: usize = 1 << 56;
+
+/// A column of one job, or the same byte range of each of its cells.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    index: usize,
+    view: View,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum View {
+    Whole,
+    Part {
+        skip: usize,
+        length: usize,
+    },
+    /// A part that overran the part it was cut from. Running the job reports it.
+    Overrun,
+}
+
+fn ends_within(skip: usize, length: usize, width: usize) -> bool {
+    skip.checked_add(length).is_some_and(|end| end <= width)
+}
+
+impl Slot {
+    /// `length` bytes of each cell, after the first `skip`. The slot must have a fixed width.
+    #[must_use]
+    pub fn part(self, skip: usize, length: usize) -> Self {
+        let view = match self.view {
+            View::Whole => View::Part { skip, length },
+            View::Part { skip: start, length: width } if ends_within(skip, length, width) => {
+                View::Part { skip: start.saturating_add(skip), length }
+            }
+            _ => View::Overrun,
+        };
+        Self { view, ..self }
+    }
+}
+
+/// One run of one kernel over every row.
+#[derive(Clone, Debug)]
+pub struct Stage {
+    /// What to run.
+    pub kernel: Arc<Kernel>,
+    /// Up to eight columns, in the order that the kernel expects.
+    pub cells: Vec<Slot>,
+    /// Up to two tables.
+    pub tables: Vec<Arc<Table>>,
+    /// Options for the kernel.
+    pub flags: u32,
+}
+
+impl Stage {
+    /// The kernel's argument for a chunk, given where each of the job's columns lies.
+    pub(crate) fn batch(&self, columns: &[Cells], status: *mut u8, rows: &Range<usize>) -> Batch {
+        let mut batch = Batch {
+            cells: [Cells::UNUSED; MAX_CELLS],
+            status,
+            tables: [ptr::null(); MAX_TABLES],
+            constants: match &self.kernel.code {
+                Code::Host { constants, .. } => constants.as_ptr().cast(),
+                Code::Device { .. } => ptr::null(),
+            },
+            first_row: rows.start as u64,
+            rows: rows.len() as u32,
+            flags: self.flags,
+        };
+        for (cells, slot) in batch.cells.iter_mut().zip(&self.cells) {
+            *cells = columns[slot.index];
+            if let View::Part { skip, length } = slot.view {
+                cells.data = cells.data.wrapping_add(skip);
+                cells.length = length as u32;
+            }
+        }
+        for (address, table) in batch.tables.iter_mut().zip(&self.tables) {
+            *address = table.address();
+        }
+        batch
+    }
+}
+
+/// What a slot holds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Role<'a> {
+    Input(Column<'a>),
+    Output { width: usize },
+    Scratch { width: usize },
+}
+
+impl Role<'_> {
+    fn width(&self) -> Option<usize> {
+        match *self {
+            Self::Input(column) => column.width(),
+            Self::Output { width } | Self::Scratch { width } => Some(width),
+        }
+    }
+}
+
+/// A batch of rows, and the stages to run on them. Mistakes are reported when it is run.
+#[derive(Clone, Debug)]
+pub struct Job<'a> {
+    rows: usize,
+    pub(crate) roles: Vec<Role<'a>>,
+    pub(crate) stages: Vec<Stage>,
+    pub(crate) secret: bool,
+}
+
+impl<'a> Job<'a> {
+    /// A job with no columns or stages yet.
+    pub fn new(rows: usize) -> Self {
+        Self { rows, roles: Vec::new(), stages: Vec::new(), secret: false }
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// Adds a column that stages read.
+    pub fn input(&mut self, column: Column<'a>) -> Slot {
+        self.add(Role::Input(column))
+    }
+
+    /// Adds a column that is returned.
+    pub fn output(&mut self, width: usize) -> Slot {
+        self.add(Role::Output { width })
+    }
+
+    /// Adds a column that only passes between stages.
+    pub fn scratch(&mut self, width: usize) -> Slot {
+        self.add(Role::Scratch { width })
+    }
+
+    /// Adds a stage after the others.
+    pub fn stage(&mut self, stage: Stage) {
+        self.stages.push(stage);
+    }
+
+    /// Has the executor wipe every buffer that it puts the job's data in.
+    pub fn mark_secret(&mut self) {
+        self.secret = true;
+    }
+
+    fn add(&mut self, role: Role<'a>) -> Slot {
+        self.roles.push(role);
+        Slot { index: self.roles.len() - 1, view: View::Whole }
+    }
+
+    pub(crate) fn output_widths(&self) -> impl Iterator<Item = usize> {
+        self.roles.iter().filter_map(|role| match *role {
+            Role::Output { width } => Some(width),
+            _ => None,
+        })
+    }
+
+    /// Checks everything that an executor relies on.
+    pub(crate) fn validate(&self, executor: ExecutorId) -> Result<()> {
+        let mut bytes = self.rows;
+        for role in &self.roles {
+            let fits = match *role {
+                Role::Input(column) => {
+                    if let Some(found) = column.rows().filter(|&rows| rows != self.rows) {
+                        return Err(Error::RowCount { expected: self.rows, found });
+                    }
+                    column.has_32_bit_lengths()
+                }
+                Role::Output { width } | Role::Scratch { width } => {
+                    bytes = bytes.saturating_add(width.saturating_mul(self.rows));
+                    u32::try_from(width).is_ok()
+                }
+            };
+            if !fits {
+                return Err(Error::InvalidColumn("a cell must be shorter than 4 GiB".into()));
+            }
+        }
+        if bytes > MAX_JOB_BYTES {
+            return Err(Error::HostMemory { bytes });
+        }
+        match self.stages.iter().find_map(|stage| self.problem_with(stage, executor)) {
+            Some(problem) => Err(Error::InvalidJob(problem.into())),
+            None => Ok(()),
+        }
+    }
+
+    fn problem_with(&self, stage: &Stage, executor: ExecutorId) -> Option<&'static str> {
+        if stage.cells.len() > MAX_CELLS || stage.tables.len() > MAX_TABLES {
+            return Some("a stage takes at most 8 columns and 2 tables");
+        }
+        if stage.tables.iter().any(|table| table.owner != executor) {
+            return Some("a table was built on another device");
+        }
+        stage.cells.iter().find_map(|slot| {
+            let Some(role) = self.roles.get(slot.index) else {
+                return Some("a slot belongs to another job");
+            };
+            match (slot.view, role.width()) {
+                (View::Whole, _) => None,
+                (View::Part { skip, length }, Some(width)) if ends_within(skip, length, width) => {
+                    None
+                }
+                // An empty `ColumnBuf` has no width to check against, and no cell to overrun.
+                (_, None) => (self.rows > 0).then_some("a variable column has no parts"),
+                _ => Some("a part runs past the end of its cell"),
+            }
+        })
+    }
+
+    /// The size of the table that this job builds. The job must be valid.
+    pub(crate) fn table_bytes(&self) -> Result<usize> {
+        let bytes = self.output_widths().next().map(|width| width * self.rows);
+        bytes.ok_or_else(|| Error::InvalidJob("a table needs an output".into()))
+    }
+}

@@ -1,0 +1,74 @@
+//! Host memory that is zeroed, aligned or wiped.
+
+use std::alloc::{Layout, alloc_zeroed};
+use std::ops::{Deref, DerefMut};
+
+use crate::{Error, Result};
+
+/// The alignment of tables, and of columns in device memory.
+pub(crate) const ALIGNMENT: usize = 256;
+/// Readable bytes after a column, as device kernels read whole aligned words.
+pub(crate) const SLACK: usize = 16;
+
+/// Zeroes bytes at the speed of `memset`, even when they are about to be freed.
+pub(crate) fn wipe(bytes: &mut [u8]) {
+    bytes.fill(0);
+    // SAFETY: the assembly is empty. The compiler must assume that it reads the bytes.
+    unsafe {
+        std::arch::asm!("/* {0} */", in(reg) bytes.as_ptr(), options(nostack, readonly, preserves_flags));
+    }
+}
+
+/// Like `vec![0; bytes]`, whose pages stay untouched until a worker writes them, but never aborts.
+pub(crate) fn zeroed(bytes: usize) -> Result<Vec<u8>> {
+    if bytes == 0 {
+        return Ok(Vec::new());
+    }
+    let layout = Layout::array::<u8>(bytes).map_err(|_| Error::HostMemory { bytes })?;
+    // SAFETY: the layout is not empty.
+    let data = unsafe { alloc_zeroed(layout) };
+    if data.is_null() {
+        return Err(Error::HostMemory { bytes });
+    }
+    // SAFETY: the global allocator gave exactly this many initialised bytes.
+    Ok(unsafe { Vec::from_raw_parts(data, bytes, bytes) })
+}
+
+/// Zeroed bytes at a multiple of [`ALIGNMENT`], with [`SLACK`] after them.
+pub(crate) struct AlignedBytes {
+    storage: Vec<u8>,
+    start: usize,
+    length: usize,
+    secret: bool,
+}
+
+impl AlignedBytes {
+    /// Secret bytes are wiped when dropped.
+    pub(crate) fn new(length: usize, secret: bool) -> Result<Self> {
+        let storage = zeroed(length.saturating_add(ALIGNMENT + SLACK))?;
+        let start = storage.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+        Ok(Self { storage, start, length, secret })
+    }
+}
+
+impl Deref for AlignedBytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.storage[self.start..][..self.length]
+    }
+}
+
+impl DerefMut for AlignedBytes {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.storage[self.start..][..self.length]
+    }
+}
+
+impl Drop for AlignedBytes {
+    fn drop(&mut self) {
+        if self.secret {
+            wipe(self);
+        }
+    }
+}
