@@ -30,9 +30,13 @@ struct Columns {
     key: String,
 }
 
-/// Whether text starts as JSON objects do, alone or in an array.
+/// Whether text starts as JSON objects do, alone or in an array. Comments are passed over here,
+/// so that the complaint about them is JSON's and not CSV's.
 pub(crate) fn looks_like_json(text: &str) -> bool {
-    let text = text.trim_start();
+    let mut text = text.trim_start();
+    while ["#", "//", "```"].iter().any(|mark| text.starts_with(mark)) {
+        text = text.split_once('\n').map_or("", |(_, rest)| rest.trim_start());
+    }
     let object = text.strip_prefix('[').unwrap_or(text).trim_start();
     object.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with(['"', '}']))
 }
@@ -113,10 +117,13 @@ impl Columns {
         if line.len() > limits::ROW_BYTES {
             return Err(Fault::row_too_long());
         }
-        if !line.trim_start().starts_with('{') {
+        if line.trim_start().starts_with('[') {
             return Err(Fault::new(
                 "expected one JSON object a line; `jq -c '.[]'` turns an array into that",
             ));
+        }
+        if !line.trim_start().starts_with('{') {
+            return Err(Fault::new("expected one JSON object a line, and no other text"));
         }
         self.given.fill(false);
         let mut json = serde_json::Deserializer::from_str(line);

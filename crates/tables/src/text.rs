@@ -26,6 +26,7 @@ pub(crate) struct TextWindow {
     raw: Vec<u8>,
     /// `None` while all has been ASCII, which UTF-8 and Windows-1252 share.
     decoder: Option<Decoder>,
+    guessed_1252: bool,
     text: String,
     consumed: usize,
     stream_ended: bool,
@@ -47,7 +48,7 @@ impl TextWindow {
             .map(|(encoding, _)| encoding)
             .or(forced.map(|forced| forced.0))
             .or_else(|| unmarked_utf16(&raw));
-        if ![Some(UTF_16LE), Some(UTF_16BE)].contains(&encoding) && raw.contains(&0) {
+        if ![Some(UTF_16LE), Some(UTF_16BE)].contains(&encoding) && looks_binary(&raw) {
             return Err(Fault::new("this is binary data, not CSV, TSV, JSON Lines or Parquet"));
         }
         Ok(Self {
@@ -55,6 +56,7 @@ impl TextWindow {
             bytes_read: raw.len() as u64,
             raw,
             decoder: encoding.map(|encoding| encoding.new_decoder_with_bom_removal()),
+            guessed_1252: false,
             text: String::new(),
             consumed: 0,
             stream_ended: false,
@@ -118,10 +120,13 @@ impl TextWindow {
                 return;
             }
             let is_utf8 = self.raw.utf8_chunks().next().is_some_and(|run| !run.valid().is_empty());
+            self.guessed_1252 = !is_utf8;
             let encoding = if is_utf8 { UTF_8 } else { WINDOWS_1252 };
             self.decoder = Some(encoding.new_decoder_without_bom_handling());
         }
         let Some(decoder) = &mut self.decoder else { return };
+        let mixed_at = self.guessed_1252.then(|| find_telltale_utf8(&self.raw)).flatten();
+        self.raw.truncate(mixed_at.unwrap_or(usize::MAX));
         // No input byte yields more than three, beside a character held over from the last block.
         self.text.reserve(3 * self.raw.len() + 16);
         let (result, _) = decoder.decode_to_string_without_replacement(
@@ -130,14 +135,27 @@ impl TextWindow {
             self.stream_ended,
         );
         self.raw.clear();
-        if result != DecoderResult::InputEmpty {
+        if result != DecoderResult::InputEmpty || mixed_at.is_some() {
             self.undecodable = Some(format!(
-                "the file is read as {}, but this line is not valid in that encoding; \
+                "the file is read as {}, but this line is not in that encoding; \
                  save it all as UTF-8, or name its encoding",
                 decoder.encoding().name()
             ));
         }
     }
+}
+
+/// One stray control character is still text.
+fn looks_binary(start: &[u8]) -> bool {
+    let controls = start.iter().filter(|&&byte| byte < b' ' && !byte.is_ascii_whitespace()).count();
+    start.contains(&0) && controls > 1 + start.len() / 32
+}
+
+/// Finds an accented letter or a curly quote in UTF-8, which Windows-1252 would garble as `Ã©` or
+/// `â€™`. Other valid sequences prove nothing: `ß“` is one.
+fn find_telltale_utf8(bytes: &[u8]) -> Option<usize> {
+    memchr::memchr2_iter(0xc3, 0xe2, bytes)
+        .find(|&at| matches!(bytes[at..], [0xc3, 0x80..=0xbf, ..] | [0xe2, 0x80, 0x80..=0xbf, ..]))
 }
 
 /// Without a mark, UTF-16 shows in the zero bytes of its separators, digits and line ends.

@@ -13,6 +13,8 @@ use record::{Extent, Field};
 pub(crate) struct Delimited {
     window: TextWindow,
     separator: u8,
+    /// The header has a space after every separator, so that space is no part of a cell.
+    spaced: bool,
     names: Vec<String>,
     header_line: u64,
     /// The width and line of the first row, which every other row must match.
@@ -26,6 +28,7 @@ impl Delimited {
         let mut table = Self {
             window,
             separator,
+            spaced: false,
             names: Vec::new(),
             header_line: 0,
             first_row: None,
@@ -39,6 +42,8 @@ impl Delimited {
             field.append_to(table.window.rest(), &mut name);
             table.names.push(name.trim().to_owned());
         }
+        table.spaced =
+            table.fields[1..].iter().all(|field| field.is_spaced(table.window.rest(), separator));
         table.header_line = table.window.line;
         table.window.consume(extent.bytes, extent.lines);
         Ok(table)
@@ -129,6 +134,9 @@ impl Table for Delimited {
                     let start = chunk.text.len();
                     field.append_to(record, &mut chunk.text);
                     Span::new(start..chunk.text.len())
+                }
+                Some(field) if self.spaced && field.is_spaced(record, self.separator) => {
+                    Span::new(base + field.range.start + 1..base + field.range.end)
                 }
                 Some(field) => Span::new(base + field.range.start..base + field.range.end),
             });

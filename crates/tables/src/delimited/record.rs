@@ -25,6 +25,13 @@ impl Field {
         }
     }
 
+    /// Whether the field is unquoted and has a space between it and the separator before it.
+    pub fn is_spaced(&self, record: &str, separator: u8) -> bool {
+        let bytes = record.as_bytes();
+        bytes[..self.range.start].ends_with(&[separator])
+            && bytes[self.range.clone()].starts_with(b" ")
+    }
+
     pub fn is_blank(&self, record: &str) -> bool {
         // 0x1a is the end-of-file mark of DOS programs.
         record[self.range.clone()].chars().all(|c| c.is_whitespace() || c == '\x1a')

@@ -32,8 +32,10 @@ pub(super) fn seek_header(window: &mut TextWindow, options: &ReadOptions) -> Res
     let wanted: Vec<String> = options.named_columns().map(fold).collect();
 
     window.look_ahead(SAMPLE_BYTES)?;
-    let candidates: Vec<Candidate> =
-        separators.iter().flat_map(|&separator| sample(window, separator, &wanted)).collect();
+    let mut candidates = Vec::new();
+    for &separator in &separators {
+        candidates.extend(sample(window, separator, &wanted)?);
+    }
     let Some(header) = choose(&candidates, !options.required.is_empty())? else {
         // No row could be split. Reading the header will say why.
         return Ok(separators[0]);
@@ -70,7 +72,7 @@ fn declared_separator(line: &str) -> Option<Separator> {
     separator.parse().ok().filter(|_| is_declaration)
 }
 
-fn sample(window: &TextWindow, separator: u8, wanted: &[String]) -> Vec<Candidate> {
+fn sample(window: &TextWindow, separator: u8, wanted: &[String]) -> Result<Vec<Candidate>, Fault> {
     // Longer cells cannot be a wanted name, and are not worth folding.
     let longest_name = 4 * wanted.iter().map(String::len).max().unwrap_or(0) + 256;
     let (mut rows, mut fields, mut cell) = (Vec::new(), Vec::new(), String::new());
@@ -79,6 +81,7 @@ fn sample(window: &TextWindow, separator: u8, wanted: &[String]) -> Vec<Candidat
         let (text, complete) = (&window.rest()[offset..], window.is_complete());
         let extent = match record::split(text.as_bytes(), complete, separator, line, &mut fields) {
             Ok(Some(extent)) => extent,
+            Err(fault) if offset == 0 && fields.len() == limits::COLUMNS => return Err(fault),
             // A title is free text, so its quotes need not follow the rules.
             Ok(None) | Err(_) => {
                 let Some((_, len)) = first_line(text, complete) else { break };
@@ -111,7 +114,7 @@ fn sample(window: &TextWindow, separator: u8, wanted: &[String]) -> Vec<Candidat
         let alike = below.iter().filter(|row| row.width == rows[index].width).count();
         rows[index].fits = 2 * alike > below.len();
     }
-    rows
+    Ok(rows)
 }
 
 fn choose(candidates: &[Candidate], names_required: bool) -> Result<Option<&Candidate>, Fault> {

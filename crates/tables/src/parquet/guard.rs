@@ -19,6 +19,9 @@ use std::sync::{Arc, Once};
 /// Decoders set aside up to 32 bytes for each value that a page claims to hold.
 const MOST_VALUES_SET_ASIDE: u64 = PARQUET_PAGE_BYTES as u64 / 32;
 
+/// A page this small is harmless, so a writer that understates a column's size is forgiven.
+const PAGE_BYTES_ON_TRUST: u64 = 16 << 20;
+
 pub(super) fn damaged(cause: impl Display) -> Fault {
     let cause = cause.to_string().replace("Parquet error: ", "").replace("External: ", "");
     Fault::new(format!("the Parquet file is damaged or cut short: {cause}"))
@@ -57,7 +60,7 @@ pub(super) fn pages(
             "Brotli and LZO are not supported; save it with Snappy, Zstandard, gzip or LZ4",
         ));
     }
-    let most_page_bytes = Some(chunk.uncompressed_size().unsigned_abs());
+    let most_page_bytes = Some(chunk.uncompressed_size().unsigned_abs().max(PAGE_BYTES_ON_TRUST));
     let file = Arc::new(CheckedFile { store: Arc::clone(store), most_page_bytes });
     // The row count matters only with a page index, which is not used.
     let pages = SerializedPageReader::new(file, chunk, 0, None).map_err(damaged)?;

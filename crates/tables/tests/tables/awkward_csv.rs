@@ -12,6 +12,8 @@ fn the_same_table_in_many_dresses() {
         "\n \nid,name\n,\n\n007,Ann\n\"\",\"\"\n\n\x1a",
         "Name,,\nExported today,,\n,,\nid,name,x\n007,Ann,1\n",
         " ID , NAME \n007, \"Ann\" \n",
+        "id, name\n007, Ann\n",
+        "id,name,x\n007,Ann,\0\n",
         "id,name,\n007,Ann,\n",
         "id,name,\n007,Ann\n",
         "id,name\n007,Ann,\n",
@@ -43,6 +45,11 @@ fn names_match_across_spaces_and_accents() {
 }
 
 #[test]
+fn spaces_in_cells_are_kept() {
+    assert_eq!(read("a,b\n 1, 2 \n", &["a", "b"]).unwrap(), [[" 1", " 2 "]]);
+}
+
+#[test]
 fn a_header_alone_is_an_empty_table() {
     assert!(read("id,name\n", &["id"]).unwrap().is_empty());
 }
@@ -60,6 +67,7 @@ fn ambiguity_is_refused_with_its_line() {
     assert_refused("a,b\n\"1\"x,2\n", &["a"], Some(2), "closing quote");
     assert_refused("a,b;a\n1,2;3\n", &["a"], Some(1), "could be the separator");
     assert_refused(b"a\n\xc3\xa9\nb\n\xe9x\n", &["a"], Some(4), "UTF-8");
+    assert_refused(b"a\n\xe9x\n\xc3\xa9\n", &["a"], Some(3), "windows-1252");
     assert_refused(b"PK\x03\x04", &["a"], None, "Excel");
 }
 

@@ -28,6 +28,7 @@ fn a_late_key_joins_the_header_for_the_next_pass() {
 fn faults_name_their_line() {
     assert_refused("{\"a\":1}\n{\"a\":1,\"A\":2}\n", &["a"], Some(2), "twice");
     assert_refused("{\"a\":1}\n\n{\"a\":", &["a"], Some(3), "whole JSON object");
+    assert_refused("// note\n{\"a\":1}", &["a"], Some(1), "no other text");
     assert_refused("[{\"a\":1}]", &["a"], Some(1), "one JSON object a line");
     assert_refused("{\"b\":1}", &["a"], None, "found \"b\"");
 }
