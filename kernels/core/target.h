@@ -1,4 +1,5 @@
-// The three targets: a CUDA device, the host CPU, and the device's code emulated on the host.
+// The three targets: a CUDA device, the host CPU, and the device's code
+// emulated on the host.
 #pragma once
 
 #if defined(__CUDACC__)
@@ -6,12 +7,14 @@
 #define HG_INLINE __device__ __forceinline__
 #define HG_CALLED __device__ __noinline__
 #define HG_CONSTANT static __constant__ const
+#define HG_FOLDED static __device__ constexpr
 #define HG_UNROLL _Pragma("unroll")
 #define HG_ROLLED _Pragma("unroll 1")
 #elif defined(HG_EMULATED)
 #define HG_INLINE inline
 #define HG_CALLED __attribute__((noinline))
 #define HG_CONSTANT static const
+#define HG_FOLDED static constexpr
 #define HG_UNROLL
 #define HG_ROLLED
 #else
@@ -20,7 +23,7 @@
 #define HG_CALLED __attribute__((noinline))
 #define HG_CONSTANT static const
 #define HG_UNROLL _Pragma("GCC unroll 32")
-#define HG_ROLLED _Pragma("GCC unroll 1")
+#define HG_ROLLED
 #endif
 
 namespace hg {
@@ -31,4 +34,12 @@ using u64 = unsigned long long;
 using i32 = int;
 using i64 = long long;
 
-}  // namespace hg
+// An argument of an out-of-line function: the GPU passes it in registers, the
+// CPU by address.
+#ifdef HG_HOST
+template <class T> using In = const T &;
+#else
+template <class T> using In = const T;
+#endif
+
+} // namespace hg

@@ -1,0 +1,197 @@
+// The group law of y^2 = x^3 + ax + b in Jacobian coordinates, where z = 0 is
+// infinity. Costs are in products (M) and squares (S). All of it is
+// constant-time.
+#pragma once
+
+#include "curve/group.h"
+
+namespace hg {
+
+enum WeierstrassSlot : u8 {
+  kA = kCurveSlots,
+  kB,
+  kGeneratorX,
+  kGeneratorY,
+  kShape,
+  kHasCofactor,
+  kSplitBits, // The size of a split scalar's halves, or 0 for a curve with no
+              // endomorphism.
+  kBeta,
+  kSplitRounders, // Two slots.
+  kSplitBasis = kSplitRounders +
+      2, // Two vectors of two slots, in two's complement.
+  kMapA = kSplitBasis + 4,
+  kMapB,
+  kMapZ,
+  kMapRootOfMinusZ,
+  kHasIsogeny,
+  kIsogenyX,
+  kIsogenyV,
+  kIsogenyU,
+};
+
+enum Shape : u8 { kAIsZero, kAIsMinusThree, kAIsGeneral };
+
+template <int N> struct Weierstrass {
+  using F = Element<N, kBaseField>;
+  using S = Element<N, kScalarField>;
+  static constexpr int kLimbs = N;
+  static constexpr bool kMaySplit = true;
+
+  struct Point {
+    F x, y, z;
+
+    friend HG_INLINE Point select(Mask take_first, const Point &first,
+                                  const Point &second) {
+      return {select(take_first, first.x, second.x),
+              select(take_first, first.y, second.y),
+              select(take_first, first.z, second.z)};
+    }
+  };
+
+  struct alignas(entry_alignment(2 * N)) Entry {
+    F x, y;
+
+    HG_INLINE Entry negated_if(Mask negate) const {
+      return {x, y.negated_if(negate)};
+    }
+
+    friend HG_INLINE Entry select(Mask take_first, const Entry &first,
+                                  const Entry &second) {
+      return {select(take_first, first.x, second.x),
+              select(take_first, first.y, second.y)};
+    }
+  };
+
+  static HG_INLINE int scalar_bits() { return S::bits(); }
+  static HG_INLINE bool has_cofactor() { return fact<N>(kHasCofactor) != 0; }
+  static HG_INLINE Point generator() {
+    return {F::in_slot(kGeneratorX), F::in_slot(kGeneratorY), F::one()};
+  }
+
+  static HG_INLINE F y_squared(const F &x) {
+    const F square = x.squared();
+    return (fact<N>(kShape) == kAIsZero ? square : square + F::in_slot(kA)) *
+               x +
+           F::in_slot(kB);
+  }
+
+  static HG_INLINE Point lift(const Entry &p) { return {p.x, p.y, F::one()}; }
+
+  static HG_CALLED Entry entry_of(In<Point> p, In<F> z_inverse) {
+    const F square = z_inverse.squared();
+    return {p.x * square, p.y * square * z_inverse};
+  }
+
+  // 2^times p. The slope is halved rather than z doubled, which saves four
+  // additions. Each takes 3M + 4S when a = 0, 4M + 4S when a = -3, and
+  // otherwise 4M + 6S.
+  static HG_FORMULA Point doubled(In<Point> start, int times) {
+    Point p = start;
+    HG_ROLLED
+    for (; times > 0; --times) {
+      F slope;
+      if (fact<N>(kShape) == kAIsMinusThree) {
+        const F zz = p.z.squared_hot();
+        const F third = (p.x - zz).times_hot(p.x + zz);
+        slope = third + third.half();
+      } else {
+        const F xx = p.x.squared_hot();
+        slope = xx;
+        if (fact<N>(kShape) == kAIsGeneral) {
+          slope =
+              slope + p.z.squared_hot().squared_hot().times_hot(F::in_slot(kA));
+        }
+        slope = xx + slope.half();
+      }
+      const F yy = p.y.squared_hot();
+      const F xyy = p.x.times_hot(yy);
+      p.z = p.y.times_hot(p.z);
+      p.x = slope.squared_hot() - xyy - xyy;
+      p.y = slope.times_hot(xyy - p.x) - yy.squared_hot();
+    }
+    return p;
+  }
+
+  // 8M + 3S. Opposite points give infinity; equal points give x = z = 0, which
+  // is no point.
+  static HG_FORMULA Point add_entry(In<Point> p, In<Entry> q) {
+    const F zz = p.z.squared_hot();
+    const F run = q.x.times_hot(zz) - p.x;
+    const F rise = q.y.times_hot(zz.times_hot(p.z)) - p.y;
+    Point sum;
+    sum.z = p.z.times_hot(run);
+    const F run2 = run.squared_hot();
+    const F run3 = run.times_hot(run2);
+    const F scaled_x = p.x.times_hot(run2);
+    sum.x = rise.squared_hot() - run3 - scaled_x - scaled_x;
+    sum.y = rise.times_hot(scaled_x - sum.x) - p.y.times_hot(run3);
+    return sum;
+  }
+
+  static HG_CALLED Point add_any_entry(In<Point> p, In<Entry> q) {
+    const Point sum = add_entry(p, q);
+    const Mask were_equal = sum.x.is_zero() & sum.z.is_zero();
+    return select(p.z.is_zero(), lift(q),
+                  select(were_equal, doubled(p, 1), sum));
+  }
+
+  // Scaling p by q's z makes q affine on an isomorphic curve, and addition does
+  // not involve a or b.
+  static HG_CALLED Point add(In<Point> p, In<Point> q) {
+    const F zz = q.z.squared();
+    Point sum = add_entry({p.x * zz, p.y * zz * q.z, p.z}, {q.x, q.y});
+    sum.z = sum.z * q.z;
+    sum = select(sum.x.is_zero() & sum.z.is_zero(), doubled(p, 1), sum);
+    return select(p.z.is_zero(), q, select(q.z.is_zero(), p, sum));
+  }
+
+  // For k in [0, n): n is odd, so one of k and n - k is.
+  static HG_INLINE SignedOdd<N> odd_form(const Uint<N> &k) {
+    return {select(is_odd(k), k, difference(S::modulus(), k)), ~is_odd(k)};
+  }
+  static HG_INLINE Point correct(const Point &product, const Entry & /*base*/,
+                                 const Uint<N> & /*k*/) {
+    return product;
+  }
+
+  // Fills `entries` with p, 3p, 5p, ... by Meloni's additions of points that
+  // share their z, at 5M + 2S each. links[i] is z_i / z_(i-1). Returns the last
+  // z, for the caller to invert.
+  static HG_CALLED F start_multiples(Entry *entries, F *links, int count,
+                                     In<Point> p) {
+    Point step = doubled(p, 1);
+    const F yy = p.y.squared();
+    Entry last{p.x * yy, yy.squared()};
+    entries[0] = last;
+    HG_ROLLED
+    for (int i = 1; i < count; ++i) {
+      const F run = last.x - step.x;
+      const F rise = last.y - step.y;
+      links[i] = run;
+      const F run2 = run.squared();
+      const F scaled_x = last.x * run2;
+      step.x = step.x * run2;
+      step.y = step.y * (scaled_x - step.x);
+      step.z = step.z * run;
+      last.x = rise.squared() - step.x - scaled_x;
+      last.y = rise * (step.x - last.x) - step.y;
+      entries[i] = last;
+    }
+    return step.z;
+  }
+
+  static HG_CALLED void finish_multiples(Entry *entries, const F *links,
+                                         int count, In<F> inverse) {
+    F z_inverse = inverse;
+    HG_ROLLED
+    for (int i = count - 1; i >= 0; --i) {
+      entries[i] = entry_of(lift(entries[i]), z_inverse);
+      if (i > 0) {
+        z_inverse = z_inverse * links[i];
+      }
+    }
+  }
+};
+
+} // namespace hg

@@ -1,0 +1,121 @@
+// Products on the GPU. IMAD.WIDE adds into an aligned pair of registers, so
+// products at even and odd positions go to two separate sums, each a single
+// carry chain, and meet at the end.
+#pragma once
+
+#include "limb/uint.h"
+
+namespace hg {
+
+template <int N> struct SplitSum {
+  Uint<2 * N> by_parity[2];
+
+  // Adds a[j] * b at position row + j, for j = first, first + 2, and so on.
+  // Rows come in rising order, so the sum stays below position row + N + 1, and
+  // position row + N is still empty.
+  HG_INLINE void add_alternate(Chain chain, const Uint<N> &a, Limb b, int row,
+                               int first) {
+    Uint<2 * N> &sum = by_parity[(row + first) & 1];
+    HG_UNROLL
+    for (int j = 0; j < N; ++j) {
+      if (j >= first && (j - first) % 2 == 0) {
+        chain.multiply_add(sum.limb[row + j], sum.limb[row + j + 1], a.limb[j],
+                           b);
+      }
+    }
+    if (first < N && (N - first) % 2 == 0) {
+      sum.limb[row + N] = chain.add(0, 0);
+    }
+  }
+
+  // The first row lands on zeros, so it needs no carries.
+  HG_INLINE SplitSum(const Uint<N> &a, Limb b, int first) : by_parity{} {
+    HG_UNROLL
+    for (int j = 0; j < N; ++j) {
+      if (j >= first) {
+        const u64 product = u64{a.limb[j]} * b;
+        by_parity[j & 1].limb[j] = static_cast<Limb>(product);
+        by_parity[j & 1].limb[j + 1] = static_cast<Limb>(product >> 32);
+      }
+    }
+  }
+
+  HG_INLINE explicit SplitSum(const Uint<N> &start)
+      : by_parity{slice<0, 2 * N>(start), {}} {}
+
+  // The odd sum has nothing at position 0.
+  HG_INLINE Uint<2 * N> total() const {
+    Uint<2 * N> sum = by_parity[0];
+    Chain chain;
+    HG_UNROLL
+    for (int i = 1; i < 2 * N; ++i) {
+      sum.limb[i] = chain.add(sum.limb[i], by_parity[1].limb[i]);
+    }
+    return sum;
+  }
+};
+
+template <int N>
+HG_INLINE Uint<2 * N> product(const Uint<N> &a, const Uint<N> &b) {
+  SplitSum<N> sum(a, b.limb[0], 0);
+  HG_UNROLL
+  for (int row = 1; row < N; ++row) {
+    sum.add_alternate({}, a, b.limb[row], row, 0);
+    sum.add_alternate({}, a, b.limb[row], row, 1);
+  }
+  return sum.total();
+}
+
+// N(N + 1)/2 limb products: those off the diagonal once, doubled.
+template <int N> HG_INLINE Uint<2 * N> square(const Uint<N> &a) {
+  SplitSum<N> sum(a, a.limb[0], 1);
+  HG_UNROLL
+  for (int row = 1; row < N - 1; ++row) {
+    sum.add_alternate({}, a, a.limb[row], row, row + 1);
+    sum.add_alternate({}, a, a.limb[row], row, row + 2);
+  }
+  const Uint<2 * N> half = sum.total();
+  Uint<2 * N> result =
+      shift_right(slice<-1, 2 * N>(half), kLimbBits - 1, half.limb[2 * N - 1]);
+  Chain chain;
+  HG_UNROLL
+  for (int i = 0; i < N; ++i) {
+    chain.multiply_add(result.limb[2 * i], result.limb[2 * i + 1], a.limb[i],
+                       a.limb[i]);
+  }
+  return result;
+}
+
+// sum += a * b. Returns the limb that overflows.
+template <int N>
+HG_INLINE Limb add_multiple(Uint<N> &sum, const Uint<N> &a, Limb b) {
+  SplitSum<N> split(sum);
+  split.add_alternate({}, a, b, 0, 0);
+  split.add_alternate({}, a, b, 0, 1);
+  const Uint<2 * N> total = split.total();
+  sum = slice<0, N>(total);
+  return total.limb[N];
+}
+
+// low / 2^(32N) mod m, as a value of at most m. `neg_inverse` is -1/m mod 2^32.
+template <int N>
+HG_INLINE Uint<N> divide_by_radix(const Uint<N> &low, const Uint<N> &m,
+                                  Limb neg_inverse) {
+  SplitSum<N> sum(low);
+  HG_UNROLL
+  for (int row = 0; row < N; ++row) {
+    Limb &lowest = sum.by_parity[row & 1].limb[row];
+    Chain chain;
+    if (row > 0) {
+      lowest = chain.add(lowest, sum.by_parity[~row & 1].limb[row]);
+    }
+    const Limb quotient = lowest * neg_inverse;
+    sum.add_alternate(chain, m, quotient, row, 1);
+    sum.add_alternate({}, m, quotient, row, 0);
+  }
+  Uint<N> result = slice<N, N>(sum.by_parity[0]);
+  add_to(result, slice<N, N>(sum.by_parity[1]));
+  return result;
+}
+
+} // namespace hg

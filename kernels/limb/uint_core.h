@@ -1,0 +1,58 @@
+// Unsigned integers of N limbs, least significant first, and the steps that a
+// target may replace.
+#pragma once
+
+#include "limb/chain.h"
+
+namespace hg {
+
+template <int N> struct Uint {
+  Limb limb[N];
+};
+
+// Limbs From to From + Count of `a`, with zeros wherever `a` has none.
+template <int From, int Count, int N>
+HG_INLINE Uint<Count> slice(const Uint<N> &a) {
+  Uint<Count> part;
+  HG_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    part.limb[i] = From + i >= 0 && From + i < N ? a.limb[From + i] : 0;
+  }
+  return part;
+}
+
+// a += b. Returns the carry, 0 or 1.
+template <int N> HG_INLINE Limb add_to(Uint<N> &a, const Uint<N> &b) {
+  Chain chain;
+  HG_UNROLL
+  for (int i = 0; i < N; ++i) {
+    a.limb[i] = chain.add(a.limb[i], b.limb[i]);
+  }
+  return chain.add(0, 0);
+}
+
+// a -= b. Returns `top` less the borrow: by default, a mask of whether a was
+// below b.
+template <int N>
+HG_INLINE Limb subtract_from(Uint<N> &a, const Uint<N> &b, Limb top = 0) {
+  Chain chain;
+  HG_UNROLL
+  for (int i = 0; i < N; ++i) {
+    a.limb[i] = chain.sub(a.limb[i], b.limb[i]);
+  }
+  return opaque(chain.sub(top, 0));
+}
+
+template <int N>
+HG_INLINE Uint<N> select(Mask take_first, const Uint<N> &first,
+                         const Uint<N> &second) {
+  Uint<N> chosen;
+  HG_UNROLL
+  for (int i = 0; i < N; ++i) {
+    chosen.limb[i] =
+        (first.limb[i] & take_first) | (second.limb[i] & ~take_first);
+  }
+  return chosen;
+}
+
+} // namespace hg

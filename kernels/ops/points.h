@@ -1,0 +1,162 @@
+// Operations on points of any group. `Codec` reads and writes the group's
+// encodings, and `Source` turns an input cell into a point, by decoding it or
+// by mapping uniform bytes.
+#pragma once
+
+#include "curve/multiply.h"
+
+namespace hg {
+
+// Reads a row's point. Infinity, where the batch allows it, is no failure: it
+// comes back as the generator with `infinite` set.
+template <class Source>
+HG_INLINE auto read_point(const Batch &batch, const Cells &cells, u32 row,
+                          bool &infinite) {
+  const auto decoded = Source::decode_var(batch, cells, row);
+  infinite = decoded.status == Status::kInfinity && !has(batch, kFinite);
+  if (!infinite) {
+    report(batch, row, decoded.status);
+  }
+  return decoded.point;
+}
+
+// cells: result, point.
+template <class Codec, class Source = Codec>
+HG_INLINE void recode_points(const Batch &batch, const Lane &lane) {
+  typename Codec::Point points[kRows];
+  HG_ROLLED
+  for (int item = 0; item < lane.count(); ++item) {
+    bool infinite = false;
+    const auto point =
+        read_point<Source>(batch, batch.cells[1], lane.row(item), infinite);
+    points[item] = infinite ? Codec::identity() : point;
+  }
+  Codec::encode_all(batch, lane, points);
+}
+
+// Multiplies each row's point in cells[2] as `multiply(multiples, item)` says,
+// into cells[0].
+template <class Codec, class Source, int Width = HG_WINDOW, class Multiply>
+HG_INLINE void multiply_each(const Batch &batch, const Lane &lane,
+                             const Multiply &multiply) {
+  Multiples<typename Codec::G, Width> multiples;
+  bool infinite[kRows];
+  HG_ROLLED
+  for (int item = 0; item < lane.count(); ++item) {
+    multiples.set(item, read_point<Source>(batch, batch.cells[2],
+                                           lane.row(item), infinite[item]));
+  }
+  multiples.finish(lane.count());
+  typename Codec::Point products[kRows];
+  HG_ROLLED
+  for (int item = 0; item < lane.count(); ++item) {
+    const auto product = multiply(multiples, item);
+    products[item] = infinite[item] ? Codec::identity() : product;
+  }
+  Codec::encode_all(batch, lane, products);
+}
+
+// cells: result, scalar, point. Constant-time in the scalar.
+template <class Codec, class Source = Codec>
+HG_INLINE void multiply_points(const Batch &batch, const Lane &lane) {
+  multiply_each<Codec, Source>(
+      batch, lane, [&](const auto &multiples, int item) {
+        const auto k =
+            Codec::read_scalar(batch, batch.cells[1], lane.row(item));
+        return multiples.template times<true>(item, k);
+      });
+}
+
+// One step of a schedule that crates/algebra/src/ops/schedule.rs made from a
+// public scalar: add a table entry, and then double.
+struct ScheduleStep {
+  enum Option : u8 { kNegate = 1, kTimesLambda = 2, kMayCoincide = 4 };
+  static constexpr int kWidth = 4;
+
+  u8 index;
+  u8 options;
+  u8 doublings[2]; // Little-endian.
+};
+
+// cells: result, schedule, point. All rows share one public scalar, so all
+// threads can follow its sparse digits in step, with no table scans.
+template <class Codec>
+HG_INLINE void multiply_points_var(const Batch &batch, const Lane &lane) {
+  using G = typename Codec::G;
+  const auto *const steps =
+      reinterpret_cast<const ScheduleStep *>(batch.cells[1].data);
+  multiply_each<Codec, Codec, ScheduleStep::kWidth>(
+      batch, lane, [&](const auto &multiples, int item) {
+        auto sum = Codec::identity();
+        HG_ROLLED
+        for (u32 i = 0; i < batch.cells[1].length / sizeof(ScheduleStep); ++i) {
+          const ScheduleStep step = steps[i];
+          auto term = multiples.entry(item, step.index)
+                          .negated_if(mask_of_bit(step.options));
+          if constexpr (G::kMaySplit) {
+            if ((step.options & ScheduleStep::kTimesLambda) != 0) {
+              term = times_lambda(term);
+            }
+          }
+          const bool may_coincide =
+              (step.options & ScheduleStep::kMayCoincide) != 0;
+          sum = may_coincide ? G::add_any_entry(sum, term)
+                             : G::add_entry(sum, term);
+          sum = G::doubled(sum, step.doublings[0] | step.doublings[1] << 8);
+        }
+        return sum;
+      });
+}
+
+// cells: result, scalar. tables: the comb of the point. Constant-time in the
+// scalar.
+template <class Codec>
+HG_INLINE void multiply_fixed(const Batch &batch, const Lane &lane) {
+  typename Codec::Point products[kRows];
+  HG_ROLLED
+  for (int item = 0; item < lane.count(); ++item) {
+    const auto k = Codec::read_scalar(batch, batch.cells[1], lane.row(item));
+    products[item] = multiply_comb<typename Codec::G, true>(
+        batch.tables[0], table_window(batch, 0), k);
+  }
+  Codec::encode_all(batch, lane, products);
+}
+
+// cells: a segment of the comb, the point. Row r holds entries from r *
+// kCombSegment on.
+template <class Codec>
+HG_INLINE void build_comb(const Batch &batch, const Lane &lane) {
+  using G = typename Codec::G;
+  const int width = table_window(batch, 0);
+  HG_ROLLED
+  for (int item = 0; item < lane.count(); ++item) {
+    const u32 row = lane.row(item);
+    const auto decoded = Codec::decode_var(batch, batch.cells[1], row);
+    report(batch, row, decoded.status);
+    const auto first = static_cast<u32>((batch.first_row + row) * kCombSegment);
+    const auto base = G::doubled(
+        decoded.point, static_cast<int>(first >> (width - 1)) * width);
+    const auto step = G::doubled(base, 1);
+    const Uint<1> multiple{{(2 * first + 1) & ((1U << width) - 1)}};
+    int bits = 1;
+    while ((multiple.limb[0] >> bits) != 0) {
+      ++bits;
+    }
+    typename G::Point points[kCombSegment];
+    typename G::F z[kCombSegment];
+    HG_ROLLED
+    for (int i = 0; i < kCombSegment; ++i) {
+      points[i] = i == 0 ? multiply_slowly_var<G>(base, multiple, bits)
+                         : G::add(points[i - 1], step);
+      z[i] = points[i].z;
+    }
+    invert_all(z, kCombSegment);
+    HG_ROLLED
+    for (int i = 0; i < kCombSegment; ++i) {
+      reinterpret_cast<typename G::Entry *>(batch.cells[0].at(row))[i] =
+          G::entry_of(points[i], z[i]);
+    }
+  }
+}
+
+} // namespace hg
