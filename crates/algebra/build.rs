@@ -1,0 +1,43 @@
+//! Compiles the kernels for the CPU, and embeds their headers for NVRTC.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).expect("the kernels are in the checkout");
+    let mut files: Vec<_> = entries.map(|entry| entry.expect("a readable folder").path()).collect();
+    files.retain(|file| file.extension().is_some_and(|found| found == extension));
+    files.sort();
+    files
+}
+
+fn main() {
+    let kernels =
+        Path::new(&env::var("CARGO_MANIFEST_DIR").expect("set by Cargo")).join("../../kernels");
+    println!("cargo::rerun-if-changed={}", kernels.display());
+
+    cc::Build::new()
+        .cpp(true)
+        .cpp_link_stdlib(None)
+        .std("c++17")
+        .opt_level(2)
+        .debug(false)
+        .include(&kernels)
+        .flags(["-fno-strict-aliasing", "-fno-exceptions", "-fno-rtti"])
+        // Vector loads of limbs that were just stored one by one stall the processor.
+        .flag("-fno-tree-vectorize")
+        .flag_if_supported("-fno-slp-vectorize")
+        .files(files_in(&kernels.join("host"), "cpp"))
+        .compile("hushgrid_kernels");
+
+    let mut headers = String::from("&[\n");
+    for folder in ["core", "limb", "field", "curve", "hash", "ops"] {
+        for file in files_in(&kernels.join(folder), "h") {
+            let name = file.file_name().expect("a file").to_string_lossy();
+            writeln!(headers, "(\"{folder}/{name}\", include_str!({file:?})),").expect("a string");
+        }
+    }
+    let output = Path::new(&env::var("OUT_DIR").expect("set by Cargo")).join("headers.rs");
+    fs::write(output, headers + "]").expect("a writable build folder");
+}

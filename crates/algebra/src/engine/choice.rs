@@ -1,0 +1,92 @@
+//! Which device to use, and when `auto` gains from the GPU.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::{Error, Result};
+
+/// Where batches run. Every device gives the same answers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Device {
+    /// The first GPU, when there is one and the batch is large enough to gain; else the CPU.
+    #[default]
+    Auto,
+    /// The CPU.
+    Cpu,
+    /// The NVIDIA GPU with this number.
+    Cuda(usize),
+}
+
+impl FromStr for Device {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_ascii_lowercase().as_str() {
+            "auto" => Some(Self::Auto),
+            "cpu" => Some(Self::Cpu),
+            "cuda" => Some(Self::Cuda(0)),
+            other => {
+                other.strip_prefix("cuda:").and_then(|number| number.parse().ok()).map(Self::Cuda)
+            }
+        }
+        .ok_or_else(|| {
+            Error::UnknownName(format!(
+                "unknown device {name:?}; choose from auto, cpu, cuda, cuda:N"
+            ))
+        })
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Auto => f.write_str("auto"),
+            Self::Cpu => f.write_str("cpu"),
+            Self::Cuda(ordinal) => write!(f, "cuda:{ordinal}"),
+        }
+    }
+}
+
+// The model below is fitted to `hushgrid bench --sweep`; docs/performance.md shows the sweep.
+
+/// Seconds for one 256-bit field product of a row's cost, on one CPU thread.
+const CPU_PRODUCT: f64 = 16e-9;
+
+/// The same on one GPU thread: a batch of any small size takes as long as one row.
+const GPU_PRODUCT: f64 = 300e-9;
+
+/// Seconds that a call to the GPU takes besides, and for each row's copies.
+const GPU_CALL: f64 = 100e-6;
+const GPU_ROW: f64 = 10e-9;
+
+/// Seconds to start the driver, and to compile kernels that are not in the cache.
+pub(super) const OPENING_SECONDS: f64 = 0.6;
+pub(super) const COMPILING_SECONDS: f64 = 5.0;
+
+/// The seconds that a running GPU saves on a batch. Below the crossover it is negative.
+pub(super) fn gpu_saving(rows: usize, row_cost: f64, cpu_threads: usize) -> f64 {
+    let on_cpu = rows.div_ceil(cpu_threads) as f64 * row_cost * CPU_PRODUCT;
+    on_cpu - (GPU_CALL + row_cost * GPU_PRODUCT + rows as f64 * GPU_ROW)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn small_batches_and_cheap_rows_stay_on_the_cpu() {
+        assert!(gpu_saving(16, 2500.0, 16) < 0.0);
+        assert!(gpu_saving(1_000_000, 8.0, 64) < 0.0);
+        assert!(gpu_saving(1_000_000, 2500.0, 16) > OPENING_SECONDS);
+    }
+
+    #[test]
+    fn device_names_round_trip() {
+        for device in [Device::Auto, Device::Cpu, Device::Cuda(3)] {
+            assert_eq!(device.to_string().parse::<Device>().unwrap(), device);
+        }
+        assert_eq!("CUDA".parse::<Device>().unwrap(), Device::Cuda(0));
+        assert!("cuda:x".parse::<Device>().is_err());
+    }
+}

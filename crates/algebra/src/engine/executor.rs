@@ -1,0 +1,179 @@
+//! One device, with the kernels and tables that it has made so far.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use hushgrid_runtime::{Column, Cpu, Gpu, Job, Kernel, Stage, Table};
+
+use crate::kernel::device::{self, Tuning};
+use crate::kernel::{Arithmetic, Domain, KernelId, flags, host};
+use crate::plan::{Comb, CombUse, Plan};
+use crate::{Result, Rows};
+
+/// kCombSegment in kernels/curve/multiply.h.
+const COMB_SEGMENT: usize = 16;
+
+/// Tables beyond this many push out the one that was used longest ago.
+const KEPT_COMBS: usize = 8;
+
+/// A wide comb takes the CPU as long to build as it saves on about this many rows.
+const ROWS_FOR_WIDE_COMB: usize = 4096;
+
+pub(crate) enum Backend {
+    Native {
+        cpu: Arc<Cpu>,
+        use_adx: bool,
+    },
+    #[cfg_attr(not(feature = "testing"), expect(dead_code))]
+    Emulated(Cpu),
+    Gpu(Arc<Gpu>),
+}
+
+#[derive(PartialEq)]
+struct CombKey {
+    domain: Arc<Domain>,
+    point: Vec<u8>,
+    mode: u32,
+    window: u32,
+}
+
+type Retune = Box<dyn Fn(Tuning) -> Tuning + Send + Sync>;
+
+pub(crate) struct Executor {
+    pub backend: Backend,
+    pub retune: Retune,
+    kernels: Mutex<HashMap<KernelId, Arc<Kernel>>>,
+    combs: Mutex<Vec<(CombKey, Arc<Table>)>>,
+}
+
+/// These caches are whole after every change, so a panic elsewhere leaves them usable.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Executor {
+    pub fn new(backend: Backend) -> Self {
+        let retune = Box::new(|tuning| tuning);
+        Self { backend, retune, kernels: Mutex::default(), combs: Mutex::default() }
+    }
+
+    pub fn gpu(&self) -> Option<&Gpu> {
+        match &self.backend {
+            Backend::Gpu(gpu) => Some(gpu),
+            _ => None,
+        }
+    }
+
+    pub fn kernel(&self, id: &KernelId) -> Arc<Kernel> {
+        let make = || {
+            let code = match self.backend {
+                Backend::Native { use_adx, .. } => host::code(id, use_adx),
+                _ => device::code(id, &(self.retune)(Tuning::of(id))),
+            };
+            // SAFETY: plans give each kernel the cells, widths and tables that kernels/ops/ lists
+            // for it, and kernels check the length of every cell whose width a plan leaves open.
+            unsafe { Kernel::new(code) }
+        };
+        lock(&self.kernels).entry(id.clone()).or_insert_with(make).clone()
+    }
+
+    /// Compiles kernels side by side, rather than each at its first launch.
+    pub fn load(&self, kernels: &[KernelId]) -> Result<()> {
+        let Some(gpu) = self.gpu() else { return Ok(()) };
+        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        // Not on the engine's pool: a worker that waits for a kernel could be the one to make it.
+        kernels.chunks(threads).try_for_each(|kernels| {
+            std::thread::scope(|scope| {
+                let load = |id| scope.spawn(move || gpu.load(&self.kernel(id)));
+                let loads: Vec<_> = kernels.iter().map(load).collect();
+                loads.into_iter().try_for_each(|load| {
+                    Ok(load.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?)
+                })
+            })
+        })
+    }
+
+    fn comb_window(&self, comb: &Comb, rows: usize) -> u32 {
+        let is_large = comb.domain.bits() > 256;
+        let window = match (&self.backend, comb.usage) {
+            (Backend::Gpu(_), CombUse::SecretScalars) => 8,
+            (Backend::Gpu(_), CombUse::PublicGenerator) if !is_large => 16,
+            (Backend::Gpu(_), _) => 12,
+            (Backend::Emulated(_), _) => 7,
+            (_, CombUse::SecretScalars) => 6,
+            _ if rows < ROWS_FOR_WIDE_COMB => 6,
+            (_, CombUse::PublicGenerator) if !is_large => 11,
+            _ => 8,
+        };
+        // No entry may be infinity, which only a test's tiny curve could make it.
+        window.min(comb.domain.order().bits() as u32 - 1)
+    }
+
+    fn comb(&self, comb: &Comb, window: u32) -> Result<Arc<Table>> {
+        let Comb { domain, point, mode, .. } = comb.clone();
+        let key = CombKey { domain, point, mode, window };
+        {
+            let mut combs = lock(&self.combs);
+            if let Some(index) = combs.iter().position(|(known, _)| *known == key) {
+                combs[..=index].rotate_right(1);
+                return Ok(combs[0].1.clone());
+            }
+        }
+        let table = self.build_comb(&key)?;
+        let mut combs = lock(&self.combs);
+        combs.insert(0, (key, table.clone()));
+        combs.truncate(KEPT_COMBS);
+        Ok(table)
+    }
+
+    fn build_comb(&self, CombKey { domain, point, mode, window }: &CombKey) -> Result<Arc<Table>> {
+        let element_bytes = match self.backend {
+            Backend::Native { .. } => host::limb_bytes(domain),
+            _ => 4 * device::limbs(domain),
+        };
+        let entry_bytes = element_bytes * if **domain == Domain::Curve25519 { 3 } else { 2 };
+        let entries = (domain.scalar_bits().div_ceil((*window).into()) as usize) << (window - 1);
+        let mut job = Job::new(entries / COMB_SEGMENT);
+        let cells =
+            vec![job.output(COMB_SEGMENT * entry_bytes), job.input(Column::repeated(point))];
+        let kernel = self.kernel(&KernelId::Arithmetic(Arithmetic::BuildComb, domain.clone()));
+        job.stage(Stage {
+            kernel,
+            cells,
+            tables: vec![],
+            flags: mode | flags::table_window(0, *window),
+        });
+        Ok(match &self.backend {
+            Backend::Native { cpu, .. } => cpu.table(&job),
+            Backend::Emulated(cpu) => cpu.table(&job),
+            Backend::Gpu(gpu) => gpu.table(&job),
+        }?)
+    }
+
+    /// The job that runs the first `rows` rows of a plan here.
+    pub fn job<'a>(&self, plan: &'a Plan, rows: usize) -> Result<Job<'a>> {
+        let (mut job, slots) = plan.columns(rows);
+        for step in &plan.steps {
+            let cells = step.cells.iter().map(|cell| cell.slot(&slots)).collect();
+            let kernel = self.kernel(&step.kernel);
+            let mut stage = Stage { kernel, cells, tables: vec![], flags: step.flags };
+            for (index, comb) in step.combs.iter().enumerate() {
+                let window = self.comb_window(comb, rows);
+                stage.tables.push(self.comb(comb, window)?);
+                stage.flags |= flags::table_window(index, window);
+            }
+            job.stage(stage);
+        }
+        Ok(job)
+    }
+
+    pub fn run(&self, plan: &Plan, rows: usize) -> Result<Vec<Rows>> {
+        let job = if rows == 0 { plan.columns(0).0 } else { self.job(plan, rows)? };
+        let outcome = match &self.backend {
+            Backend::Native { cpu, .. } => cpu.run(&job),
+            Backend::Emulated(cpu) => cpu.run(&job),
+            Backend::Gpu(gpu) => gpu.run(&job),
+        }?;
+        Ok(plan.results(outcome))
+    }
+}

@@ -1,0 +1,192 @@
+//! The engine: it sends each plan to a device, and checks a GPU before trusting it.
+
+mod choice;
+pub(crate) mod executor;
+
+use std::collections::HashSet;
+use std::fmt;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use hushgrid_runtime::{Cpu, Gpu};
+
+use crate::kernel::{KernelId, host};
+use crate::plan::Plan;
+use crate::{Error, Result, Rows};
+pub use choice::Device;
+use choice::{COMPILING_SECONDS, OPENING_SECONDS, gpu_saving};
+use executor::{Backend, Executor, lock};
+
+/// The rows that the CPU works out again, the first time that a GPU kernel runs.
+const KNOWN_ANSWER_ROWS: usize = 64;
+
+/// Runs batches. It keeps threads, kernels and tables, so make one and share it.
+pub struct Engine {
+    pub(crate) device: Device,
+    pub(crate) threads: Arc<Cpu>,
+    pub(crate) cpu: Executor,
+    pub(crate) gpu: OnceLock<Option<Executor>>,
+    /// GPU kernels that have agreed with the CPU on a valid row.
+    proven: Mutex<HashSet<KernelId>>,
+    expected_rows: AtomicU64,
+    /// The seconds that a running GPU would have saved on the batches that the CPU took.
+    forgone: Mutex<f64>,
+    gpu_failed: AtomicBool,
+    used_cpu: AtomicBool,
+    used_gpu: AtomicBool,
+}
+
+impl Engine {
+    /// An engine that uses every core.
+    ///
+    /// # Errors
+    /// If a GPU is asked for and cannot be used. The error says what is missing.
+    pub fn new(device: Device) -> Result<Self> {
+        Self::with_threads(device, None)
+    }
+
+    /// An engine with this many CPU threads, or one for each core.
+    ///
+    /// # Errors
+    /// As [`Engine::new`], or if the threads cannot start.
+    pub fn with_threads(device: Device, threads: Option<usize>) -> Result<Self> {
+        let threads = Arc::new(Cpu::new(threads)?);
+        let gpu = match device {
+            Device::Auto => OnceLock::new(),
+            Device::Cpu => None.into(),
+            Device::Cuda(ordinal) => Some(open(ordinal)?).into(),
+        };
+        Ok(Self {
+            device,
+            cpu: Executor::new(Backend::Native { cpu: threads.clone(), use_adx: host::has_adx() }),
+            threads,
+            gpu,
+            proven: Mutex::default(),
+            expected_rows: AtomicU64::new(0),
+            forgone: Mutex::default(),
+            gpu_failed: AtomicBool::new(false),
+            used_cpu: AtomicBool::new(false),
+            used_gpu: AtomicBool::new(false),
+        })
+    }
+
+    /// Whether this engine may use a GPU. With [`Device::Auto`] it starts the driver to find out.
+    pub fn has_gpu(&self) -> bool {
+        self.usable_gpu().is_some()
+    }
+
+    /// Where batches have run so far: `cpu`, `cuda:0` or `cpu+cuda:0`.
+    pub fn device_used(&self) -> String {
+        let gpu = if let Device::Cuda(_) = self.device { self.device } else { Device::Cuda(0) };
+        match (self.used_cpu.load(Relaxed), self.used_gpu.load(Relaxed)) {
+            (true, true) => format!("cpu+{gpu}"),
+            (false, true) => gpu.to_string(),
+            _ if self.device == gpu => gpu.to_string(),
+            _ => "cpu".into(),
+        }
+    }
+
+    /// Says how many rows a stream of batches will have in all, so that [`Device::Auto`] can weigh
+    /// starting the GPU against the whole stream.
+    pub fn expect_rows(&self, rows: u64) {
+        self.expected_rows.store(rows, Relaxed);
+    }
+
+    /// Runs `work` where its rayon calls use this engine's threads.
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.threads.install(work)
+    }
+
+    pub(crate) fn usable_gpu(&self) -> Option<&Executor> {
+        let opened = self.gpu.get_or_init(|| {
+            open(0).inspect_err(|error| tracing::debug!(%error, "using the CPU")).ok()
+        });
+        opened.as_ref().filter(|_| !self.gpu_failed.load(Relaxed))
+    }
+
+    /// The GPU starts once it would pay for that: on this stream, or on the batches so far.
+    fn choose_gpu(&self, plan: &Plan) -> Option<&Executor> {
+        if self.device != Device::Auto {
+            return self.usable_gpu();
+        }
+        let saving = gpu_saving(plan.rows, plan.cost(), self.threads.threads());
+        if saving <= 0.0 {
+            return None;
+        }
+        let batches_to_come = (self.expected_rows.load(Relaxed) as f64 / plan.rows as f64).max(1.0);
+        let gain = *lock(&self.forgone) + saving * batches_to_come;
+        let gpu = if self.gpu.get().is_some() || gain > OPENING_SECONDS {
+            self.usable_gpu()
+        } else {
+            None
+        };
+        let is_ready = |executor: &Executor, id: &KernelId| {
+            lock(&self.proven).contains(id)
+                || executor.gpu().is_some_and(|gpu| gpu.is_cached(&executor.kernel(id)))
+        };
+        let gpu = gpu.filter(|executor| {
+            gain > COMPILING_SECONDS || plan.kernels().iter().all(|id| is_ready(executor, id))
+        });
+        if gpu.is_none() {
+            *lock(&self.forgone) += saving;
+        }
+        gpu
+    }
+
+    fn run_on_gpu(&self, gpu: &Executor, plan: &Plan) -> Result<Vec<Rows>> {
+        let mut unproven = plan.kernels();
+        unproven.retain(|id| plan.rows > 0 && !lock(&self.proven).contains(id));
+        gpu.load(&unproven)?;
+        let results = gpu.run(plan, plan.rows)?;
+        if !unproven.is_empty() {
+            let known = self.cpu.run(plan, plan.rows.min(KNOWN_ANSWER_ROWS))?;
+            let agree = |(known, found): (&Rows, &Rows)| {
+                let same = |row| {
+                    (known.status(row), known.get(row)) == (found.status(row), found.get(row))
+                };
+                (0..known.len()).all(same)
+            };
+            if !known.iter().zip(&results).all(agree) {
+                let names: Vec<_> = unproven.iter().map(KernelId::name).collect();
+                return Err(Error::WrongResult(format!(
+                    "the GPU disagrees with the CPU in {}; use --device cpu",
+                    names.join(", ")
+                )));
+            }
+            if known[0].failures() < known[0].len() {
+                lock(&self.proven).extend(unproven);
+            }
+        }
+        self.used_gpu.store(true, Relaxed);
+        Ok(results)
+    }
+
+    /// The rows of each of the plan's outputs.
+    pub(crate) fn run_all(&self, plan: &Plan) -> Result<Vec<Rows>> {
+        if let Some(gpu) = self.choose_gpu(plan) {
+            match self.run_on_gpu(gpu, plan) {
+                Err(error) if self.device == Device::Auto && error.is_device_failure() => {
+                    tracing::warn!(%error, "going on with the CPU");
+                    self.gpu_failed.store(true, Relaxed);
+                }
+                result => return result,
+            }
+        }
+        self.used_cpu.store(true, Relaxed);
+        self.cpu.run(plan, plan.rows)
+    }
+
+    pub(crate) fn run(&self, plan: &Plan) -> Result<Rows> {
+        Ok(self.run_all(plan)?.swap_remove(0))
+    }
+}
+
+fn open(ordinal: usize) -> Result<Executor> {
+    Ok(Executor::new(Backend::Gpu(Arc::new(Gpu::open(ordinal)?))))
+}
+
+impl fmt::Debug for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Engine").field("device", &self.device).finish_non_exhaustive()
+    }
+}

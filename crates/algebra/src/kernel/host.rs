@@ -1,0 +1,72 @@
+//! The kernels that were compiled for the CPU.
+
+use std::ffi::{CString, c_char};
+
+use hushgrid_runtime::{Code, Entry};
+
+use super::constants::{Form, Layout};
+use super::{Domain, KernelId};
+
+type Find = unsafe extern "C" fn(name: *const c_char) -> Option<Entry>;
+
+unsafe extern "C" {
+    fn hg_find_limbs3(name: *const c_char) -> Option<Entry>;
+    fn hg_find_limbs4(name: *const c_char) -> Option<Entry>;
+    fn hg_find_limbs6(name: *const c_char) -> Option<Entry>;
+    fn hg_find_limbs8(name: *const c_char) -> Option<Entry>;
+    fn hg_find_limbs9(name: *const c_char) -> Option<Entry>;
+    fn hg_find_curve25519(name: *const c_char) -> Option<Entry>;
+    fn hg_find_hashing(name: *const c_char, hash: *const c_char) -> Option<Entry>;
+}
+
+/// A prime goes to the smallest family that holds it, which keeps the build short.
+const FAMILIES: [(usize, Find); 5] = [
+    (3, hg_find_limbs3),
+    (4, hg_find_limbs4),
+    (6, hg_find_limbs6),
+    (8, hg_find_limbs8),
+    (9, hg_find_limbs9),
+];
+
+fn family(domain: &Domain) -> (usize, Find) {
+    if *domain == Domain::Curve25519 {
+        return (4, hg_find_curve25519);
+    }
+    let holds = |&(limbs, _): &(usize, Find)| 64 * limbs as u64 >= domain.bits();
+    FAMILIES.into_iter().find(holds).expect("primes are checked for size")
+}
+
+pub(crate) fn limb_bytes(domain: &Domain) -> usize {
+    8 * family(domain).0
+}
+
+pub(crate) fn has_adx() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("adx") && is_x86_feature_detected!("bmi2");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+pub(crate) fn code(id: &KernelId, use_adx: bool) -> Code {
+    let text = |text: String| CString::new(text).expect("names have no NUL");
+    let name = text(id.name().into());
+    let (entry, constants) = match id {
+        KernelId::Arithmetic(_, domain) => {
+            let (limbs, find) = family(domain);
+            // The CPU has no special code for these three.
+            let form = match Form::of(domain.prime()) {
+                Form::P192 | Form::P224 | Form::P384 => Form::Montgomery,
+                form => form,
+            };
+            let layout = Layout { limb_bits: 64, limbs, form, use_adx };
+            // SAFETY: the function only compares the string, which ends in a NUL.
+            (unsafe { find(name.as_ptr()) }, layout.block(domain))
+        }
+        KernelId::Hashing(_, hash) => {
+            let hash = text(format!("{hash:?}"));
+            // SAFETY: the function only compares the strings, which end in a NUL.
+            (unsafe { hg_find_hashing(name.as_ptr(), hash.as_ptr()) }, vec![])
+        }
+    };
+    Code::Host { entry: entry.expect("plans use only kernels that their curve has"), constants }
+}

@@ -1,0 +1,148 @@
+//! From an operation and its parameters to code that an executor can run.
+
+mod chain;
+mod constants;
+pub(crate) mod device;
+pub(crate) mod flags;
+pub(crate) mod host;
+
+use std::sync::{Arc, LazyLock};
+
+use num_bigint::BigUint;
+
+use crate::Hash;
+use crate::curve::weierstrass::Weierstrass;
+use crate::number::{hex, power_of_two};
+
+static PRIME_25519: LazyLock<BigUint> = LazyLock::new(|| power_of_two(255) - 19u8);
+static ORDER_25519: LazyLock<BigUint> =
+    LazyLock::new(|| power_of_two(252) + hex("14def9dea2f79cd65812631a5cf5d3ed"));
+
+/// The numbers that a kernel computes with.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Domain {
+    Field(BigUint),
+    Weierstrass(Weierstrass),
+    Curve25519,
+}
+
+impl Domain {
+    pub fn prime(&self) -> &BigUint {
+        match self {
+            Self::Field(prime) => prime,
+            Self::Weierstrass(curve) => &curve.p,
+            Self::Curve25519 => &PRIME_25519,
+        }
+    }
+
+    /// The modulus of scalars. A bare field has its own prime here.
+    pub fn order(&self) -> &BigUint {
+        match self {
+            Self::Field(prime) => prime,
+            Self::Weierstrass(curve) => &curve.n,
+            Self::Curve25519 => &ORDER_25519,
+        }
+    }
+
+    /// The size of the larger modulus.
+    pub fn bits(&self) -> u64 {
+        self.prime().bits().max(self.order().bits())
+    }
+
+    /// The bits of a scalar that windows must cover.
+    pub fn scalar_bits(&self) -> u64 {
+        if *self == Self::Curve25519 { 256 } else { self.order().bits() }
+    }
+}
+
+/// The kernels that compute in a [`Domain`]. kernels/ops/ says what cells each takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Arithmetic {
+    Field,
+    FieldChain,
+    Recode,
+    MapToPoint,
+    Multiply,
+    MapAndMultiply,
+    MultiplyVar,
+    MultiplyFixed,
+    BuildComb,
+    Add,
+    Sign,
+    Verify,
+    Recover,
+    SchnorrMask,
+    SchnorrRespond,
+    SchnorrVerify,
+    Ed25519Respond,
+    Ed25519Verify,
+    X25519,
+}
+
+/// The kernels that hash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Hashing {
+    Digest,
+    ExpandMessage,
+    Rfc6979,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum KernelId {
+    Arithmetic(Arithmetic, Arc<Domain>),
+    /// The hash is a single one: a double hash is two stages.
+    Hashing(Hashing, Hash),
+}
+
+impl Arithmetic {
+    /// The name that the CPU's entry goes by, and about how many field products a row takes on a
+    /// 256-bit curve.
+    fn describe(self) -> (&'static str, u32) {
+        match self {
+            Self::Field => ("field_arithmetic", 8),
+            Self::FieldChain => ("field_chain", 4096),
+            Self::Recode => ("recode_points", 30),
+            Self::MapToPoint => ("map_to_points", 650),
+            Self::Multiply => ("multiply_points", 2500),
+            Self::MapAndMultiply => ("map_and_multiply", 3100),
+            Self::MultiplyVar => ("multiply_points_var", 2200),
+            Self::MultiplyFixed => ("multiply_fixed", 700),
+            Self::BuildComb => ("build_comb", 2000),
+            Self::Add => ("add_points", 30),
+            Self::Sign => ("sign", 750),
+            Self::Verify => ("verify", 2500),
+            Self::Recover => ("recover", 2800),
+            Self::SchnorrMask => ("schnorr_mask", 8),
+            Self::SchnorrRespond => ("schnorr_respond", 10),
+            Self::SchnorrVerify => ("schnorr_verify", 2500),
+            Self::Ed25519Respond => ("ed25519_respond", 12),
+            Self::Ed25519Verify => ("ed25519_verify", 3300),
+            Self::X25519 => ("x25519", 2600),
+        }
+    }
+}
+
+impl KernelId {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Arithmetic(operation, _) => operation.describe().0,
+            Self::Hashing(Hashing::Digest, _) => "digest",
+            Self::Hashing(Hashing::ExpandMessage, _) => "expand_message",
+            Self::Hashing(Hashing::Rfc6979, _) => "rfc6979",
+        }
+    }
+
+    /// The work of a row, in 256-bit field products.
+    pub fn cost(&self) -> f64 {
+        match self {
+            Self::Arithmetic(operation, domain) => {
+                let products = operation.describe().1;
+                let scale = domain.bits() as f64 / 256.0;
+                f64::from(products) * scale.powi(if products > 100 { 3 } else { 2 })
+            }
+            Self::Hashing(Hashing::Digest, _) => 30.0,
+            Self::Hashing(Hashing::ExpandMessage, _) => 120.0,
+            Self::Hashing(Hashing::Rfc6979, _) => 600.0,
+        }
+    }
+}

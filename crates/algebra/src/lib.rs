@@ -1,0 +1,31 @@
+//! Batch arithmetic on prime fields and elliptic curves, with the same answers on every device.
+//!
+//! Each method of [`Engine`] turns its columns into a plan of kernel stages, runs the plan on the
+//! CPU or the GPU, and returns [`Rows`] with a [`Status`] for each.
+
+pub mod bench;
+mod curve;
+mod engine;
+mod error;
+mod field;
+mod kernel;
+mod names;
+mod number;
+mod ops;
+mod plan;
+mod rows;
+mod status;
+#[cfg(feature = "testing")]
+pub mod testing;
+
+pub use curve::{Curve, Strength};
+pub use engine::{Device, Engine};
+pub use error::{Error, Result};
+pub use field::Field;
+pub use hushgrid_runtime::{Column, ColumnBuf, Survey, survey};
+pub use ops::{
+    FieldOperation, Hash, Keys, Message, Profile, Recovered, Scheme, SignatureFormat,
+    SignatureOptions, UnaryOperation,
+};
+pub use rows::Rows;
+pub use status::Status;

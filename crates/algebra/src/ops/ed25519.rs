@@ -1,0 +1,74 @@
+//! The stages of Ed25519.
+
+use super::options::Settings;
+use crate::error::invalid;
+use crate::kernel::{Arithmetic, flags};
+use crate::plan::{Cell, Comb, CombUse, Plan};
+use crate::{Column, Curve, Hash, Message, Result, Scheme, Status};
+
+fn whole_messages<'a>(plan: &mut Plan<'a>, message: Message<'a>) -> Result<Cell> {
+    match message {
+        Message::Bytes(messages) => Ok(plan.input(messages)),
+        Message::Digest(_) => invalid("ed25519 signs whole messages, not digests"),
+    }
+}
+
+fn check(
+    plan: &mut Plan,
+    curve: &Curve,
+    [key, signature, message]: [Cell; 3],
+    key_comb: Option<Comb>,
+) {
+    let challenge = plan.digest(Hash::Sha512, &[signature.part(0, 32), key, message]);
+    plan.compute(
+        Arithmetic::Ed25519Verify,
+        &curve.domain,
+        &[key, signature, challenge],
+        flags::FINITE,
+    )
+    .combs = [curve.generator_comb(CombUse::PublicGenerator)].into_iter().chain(key_comb).collect();
+}
+
+pub(super) fn sign<'a>(
+    plan: &mut Plan<'a>,
+    settings: &Settings,
+    secret: Cell,
+    message: Message<'a>,
+) -> Result<()> {
+    let curve = settings.curve;
+    let message = whole_messages(plan, message)?;
+    let expanded = plan.digest(Hash::Sha512, &[secret]);
+    let (scalar, prefix) = (expanded.part(0, 32), expanded.part(32, 32));
+    let (key, signature) = (plan.scratch(32), plan.output(64));
+    plan.multiply_generator(curve, key, scalar, flags::SCALAR_IS_KEY);
+    let nonce = if settings.deterministic {
+        plan.digest(Hash::Sha512, &[prefix, message])
+    } else {
+        plan.hedge(curve, Scheme::Ed25519, 64, &[prefix, message])?
+    };
+    plan.multiply_generator(curve, signature.part(0, 32), nonce, 0);
+    let challenge = plan.digest(Hash::Sha512, &[signature.part(0, 32), key, message]);
+    plan.compute(
+        Arithmetic::Ed25519Respond,
+        &curve.domain,
+        &[signature.part(32, 32), scalar, nonce, challenge],
+        0,
+    );
+    if settings.deterministic {
+        check(plan, curve, [key, signature, message], None);
+    }
+    Ok(())
+}
+
+pub(super) fn verify<'a>(
+    plan: &mut Plan<'a>,
+    settings: &Settings,
+    [public, signature]: [Column<'a>; 2],
+    message: Message<'a>,
+    key_comb: Option<Comb>,
+) -> Result<()> {
+    let signature = plan.sized(signature, 64..=64, Status::SignatureEncoding);
+    let cells = [plan.input(public), signature, whole_messages(plan, message)?];
+    check(plan, settings.curve, cells, key_comb);
+    Ok(())
+}

@@ -1,0 +1,120 @@
+//! Hashing to curves by RFC 9380, and the blinding that private set intersection is built on.
+
+use crate::curve::{Form, map};
+use crate::error::invalid;
+use crate::kernel::{Arithmetic, Hashing, flags};
+use crate::plan::{Cell, Plan};
+use crate::{Column, Curve, Engine, Result, Rows};
+
+/// The mode and length of a blinded point: the shortest encoding that keeps all of it.
+fn blinded_form(curve: &Curve) -> Result<(u32, usize)> {
+    let checks = flags::SCALAR_IS_KEY | flags::FINITE;
+    match curve.form {
+        Form::Sec1 => Ok((flags::COMPRESSED | checks, 1 + curve.field_bytes())),
+        Form::Ristretto255 => Ok((flags::RISTRETTO | checks, 32)),
+        _ => invalid(format!("{} is not of prime order; blind on ristretto255", curve.name())),
+    }
+}
+
+impl Engine {
+    /// Adds expand_message_xmd, and returns its uniform bytes.
+    fn expand<'a>(
+        &self,
+        plan: &mut Plan<'a>,
+        curve: &Curve,
+        tag: &[u8],
+        message: Column<'a>,
+    ) -> Result<Cell> {
+        let Some((hash, length)) = map::expansion(curve) else {
+            return invalid(format!(
+                "{} has no hash-to-curve suite; use ristretto255, P-256, P-384, P-521, secp256k1 or SM2",
+                curve.name()
+            ));
+        };
+        let mut tag = match tag.len() {
+            0 => return invalid("the domain separation tag must not be empty"),
+            1..=255 => tag.to_vec(),
+            _ => {
+                let long = [b"H2C-OVERSIZE-DST-", tag].concat();
+                self.digest(hash, Column::repeated(&long))?.column().get(0).to_vec()
+            }
+        };
+        tag.push(tag.len() as u8);
+        let cells = [plan.scratch(length), plan.input(message), plan.constant(tag)];
+        plan.hash(Hashing::ExpandMessage, hash, &cells, 0);
+        Ok(cells[0])
+    }
+
+    pub(crate) fn plan_hash_to_curve<'a>(
+        &self,
+        curve: &Curve,
+        tag: &[u8],
+        message: Column<'a>,
+    ) -> Result<Plan<'a>> {
+        let mut plan = Plan::over(&[message])?;
+        let cells =
+            [plan.output(curve.point_bytes()), self.expand(&mut plan, curve, tag, message)?];
+        plan.compute(Arithmetic::MapToPoint, &curve.domain, &cells, curve.mode() | flags::FINITE);
+        Ok(plan)
+    }
+
+    /// Hashes each message to a point, by the curve's random-oracle suite of RFC 9380.
+    ///
+    /// # Errors
+    /// If the curve has no suite, the tag is empty, or the device fails.
+    pub fn hash_to_curve<'a>(
+        &self,
+        curve: &Curve,
+        domain_tag: &[u8],
+        message: impl Into<Column<'a>>,
+    ) -> Result<Rows> {
+        self.run(&self.plan_hash_to_curve(curve, domain_tag, message.into())?)
+    }
+
+    pub(crate) fn plan_hash_and_blind<'a>(
+        &self,
+        curve: &Curve,
+        tag: &[u8],
+        secret: &'a [u8],
+        message: Column<'a>,
+    ) -> Result<Plan<'a>> {
+        let (flags, width) = blinded_form(curve)?;
+        let mut plan = Plan::over(&[message])?;
+        let secret = plan.secrets(curve, Column::repeated(secret));
+        let cells = [plan.output(width), secret, self.expand(&mut plan, curve, tag, message)?];
+        plan.compute(Arithmetic::MapAndMultiply, &curve.domain, &cells, flags);
+        Ok(plan)
+    }
+
+    /// `secret × hash_to_curve(message)`, compressed, in one pass and in constant time.
+    ///
+    /// # Errors
+    /// As [`Engine::hash_to_curve`].
+    pub fn hash_and_blind<'a>(
+        &self,
+        curve: &Curve,
+        domain_tag: &[u8],
+        secret: &[u8],
+        message: impl Into<Column<'a>>,
+    ) -> Result<Rows> {
+        self.run(&self.plan_hash_and_blind(curve, domain_tag, secret, message.into())?)
+    }
+
+    /// `secret × point`, compressed, in constant time. The identity is refused.
+    ///
+    /// # Errors
+    /// If the curve is ed25519 or x25519, or the device fails.
+    pub fn blind<'a>(
+        &self,
+        curve: &Curve,
+        secret: &[u8],
+        point: impl Into<Column<'a>>,
+    ) -> Result<Rows> {
+        let (flags, width) = blinded_form(curve)?;
+        let point = point.into();
+        let mut plan = Plan::over(&[point])?;
+        let cells = [plan.output(width), plan.secrets(curve, Column::repeated(secret))];
+        self.multiply_into(&mut plan, curve, cells, point, flags)?;
+        self.run(&plan)
+    }
+}

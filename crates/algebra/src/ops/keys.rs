@@ -1,0 +1,101 @@
+//! Making keys.
+
+use rayon::prelude::*;
+
+use crate::curve::Form;
+use crate::number::{fill_random, to_bytes};
+use crate::plan::Plan;
+use crate::{Column, Curve, Engine, Result, Rows};
+
+/// Secrets are drawn from the system in pieces of this many.
+const SECRETS_PER_DRAW: usize = 2048;
+
+/// Key pairs, row by row.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Keys {
+    /// The secret keys, which are wiped on drop.
+    pub secret: Rows,
+    /// The public keys.
+    pub public: Rows,
+}
+
+/// Whether 0 < `candidate` < `bound`, both big-endian, with no branch on the candidate's bytes.
+fn is_in_range<'a>(candidate: impl DoubleEndedIterator<Item = &'a u8>, bound: &[u8]) -> bool {
+    let (borrow, any) =
+        candidate.rev().zip(bound.iter().rev()).fold((0, 0), |(borrow, any), (&a, &b)| {
+            ((i32::from(a) - i32::from(b) + borrow) >> 8, any | a)
+        });
+    (borrow != 0) & (any != 0)
+}
+
+/// Fills `secrets` with uniform keys: a draw that is out of range is thrown away.
+fn draw_secrets(curve: &Curve, secrets: &mut [u8]) -> Result<()> {
+    fill_random(secrets)?;
+    if matches!(curve.form, Form::Ed25519 | Form::X25519) {
+        return Ok(());
+    }
+    // n - 1 is left out, because SM2's signatures divide by the key plus one.
+    let bound = to_bytes(&(curve.domain.order() - 1u8), curve.secret_bytes());
+    let top_mask = u8::MAX >> bound[0].leading_zeros();
+    for secret in secrets.chunks_exact_mut(bound.len()) {
+        secret[0] &= top_mask;
+        while !is_in_range(secret.iter(), &bound) {
+            fill_random(secret)?;
+            secret[0] &= top_mask;
+        }
+        if curve.form == Form::Ristretto255 {
+            secret.reverse();
+        }
+    }
+    Ok(())
+}
+
+impl Engine {
+    pub(crate) fn random_secrets(&self, curve: &Curve, count: usize) -> Result<Rows> {
+        let width = curve.secret_bytes();
+        let bytes = count.saturating_mul(width);
+        let mut secrets = Vec::new();
+        secrets
+            .try_reserve_exact(bytes)
+            .map_err(|_| hushgrid_runtime::Error::HostMemory { bytes })?;
+        secrets.resize(bytes, 0);
+        let pieces = secrets.par_chunks_mut(SECRETS_PER_DRAW * width);
+        self.install(|| pieces.try_for_each(|piece| draw_secrets(curve, piece)))?;
+        Ok(Rows::new(vec![0; count], secrets, width, true))
+    }
+
+    /// `count` key pairs, from the operating system's random numbers.
+    ///
+    /// # Errors
+    /// If the system gives no random numbers or memory, or the device fails.
+    pub fn keygen(&self, curve: &Curve, count: usize) -> Result<Keys> {
+        let secret = self.random_secrets(curve, count)?;
+        Ok(Keys { public: self.public_key(curve, &secret)?, secret })
+    }
+
+    /// The public key of each secret key.
+    ///
+    /// # Errors
+    /// If the device fails.
+    pub fn public_key<'a>(&self, curve: &Curve, secret: impl Into<Column<'a>>) -> Result<Rows> {
+        let secret = secret.into();
+        let mut plan = Plan::over(&[secret])?;
+        let (public, secret) = (plan.output(curve.point_bytes()), plan.secrets(curve, secret));
+        plan.public_keys(curve, public, secret);
+        self.run(&plan)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_range_check_agrees_with_integers() {
+        for candidate in 0..=u16::MAX {
+            let found = is_in_range(candidate.to_be_bytes().iter(), &0x1280u16.to_be_bytes());
+            assert_eq!(found, (1..0x1280).contains(&candidate));
+        }
+    }
+}

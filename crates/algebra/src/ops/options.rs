@@ -1,0 +1,236 @@
+//! What to sign, and how.
+
+use crate::error::invalid;
+use crate::names::named_enum;
+use crate::{Column, Curve, Hash, Result};
+
+/// SM2 counts the bits of an ID in two bytes.
+const MAX_ID_BYTES: usize = 8191;
+const DEFAULT_ID: &[u8] = b"1234567812345678";
+
+/// What each row signs.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Message<'a> {
+    /// Messages, which are hashed on the device.
+    Bytes(Column<'a>),
+    /// Digests of 1 to 256 bytes. For SM2 they must already cover the user's ID and key.
+    Digest(Column<'a>),
+}
+
+impl<'a> Message<'a> {
+    /// Messages, which are hashed on the device.
+    pub fn bytes(messages: impl Into<Column<'a>>) -> Self {
+        Self::Bytes(messages.into())
+    }
+
+    /// Digests that the caller computed.
+    pub fn digest(digests: impl Into<Column<'a>>) -> Self {
+        Self::Digest(digests.into())
+    }
+
+    pub(crate) fn column(self) -> Column<'a> {
+        let (Self::Bytes(column) | Self::Digest(column)) = self;
+        column
+    }
+
+    /// The same kind of message, with other cells.
+    pub(crate) fn with(self, column: Column<'_>) -> Message<'_> {
+        if let Self::Bytes(_) = self { Message::Bytes(column) } else { Message::Digest(column) }
+    }
+}
+
+named_enum! {
+    /// A signature scheme.
+    Scheme, "scheme" {
+        /// ECDSA, on any Weierstrass curve.
+        Ecdsa = "ecdsa",
+        /// SM2's own scheme, on any Weierstrass curve.
+        Sm2 = "sm2",
+        /// BIP-340, on secp256k1.
+        Schnorr = "schnorr",
+        /// RFC 8032's Ed25519.
+        Ed25519 = "ed25519",
+    }
+}
+
+named_enum! {
+    /// How signatures are written. Raw and DER signatures are read whatever the format.
+    SignatureFormat, "signature format" {
+        /// r‖s.
+        Raw = "raw",
+        /// The DER sequence of r and s.
+        Der = "der",
+        /// r‖s‖v, with v from 0 to 3.
+        Recoverable = "recoverable",
+        /// r‖s‖v, with v from 27 to 30.
+        Ethereum = "ethereum",
+    }
+}
+
+named_enum! {
+    /// An ecosystem's hash, format and rule for s. Options that are set beside it win.
+    Profile, "profile" {
+        /// Double SHA-256, DER and the low s.
+        Bitcoin = "bitcoin",
+        /// Keccak-256, r‖s‖v and the low s.
+        Ethereum = "ethereum",
+        /// The SHA-2 hash of the curve's size, r‖s and either s.
+        Jose = "jose",
+    }
+}
+
+/// How to sign and verify. By default: the curve's usual scheme and hash, hedged nonces, r‖s.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct SignatureOptions {
+    scheme: Option<Scheme>,
+    hash: Option<Hash>,
+    id: Option<Vec<u8>>,
+    deterministic: bool,
+    low_s: bool,
+    format: Option<SignatureFormat>,
+    profile: Option<Profile>,
+}
+
+/// Options that have been checked against a curve, with every default filled in.
+pub(crate) struct Settings<'a> {
+    pub curve: &'a Curve,
+    pub scheme: Scheme,
+    /// `None` where the scheme takes the message as it is.
+    pub hash: Option<Hash>,
+    pub id: &'a [u8],
+    pub deterministic: bool,
+    pub low_s: bool,
+    pub format: SignatureFormat,
+}
+
+impl SignatureOptions {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Chooses the scheme.
+    pub fn scheme(self, scheme: Scheme) -> Self {
+        Self { scheme: Some(scheme), ..self }
+    }
+
+    /// Chooses the hash of messages. BIP-340 signs them unhashed unless this is set.
+    pub fn hash(self, hash: Hash) -> Self {
+        Self { hash: Some(hash), ..self }
+    }
+
+    /// Sets SM2's user ID, which is otherwise `1234567812345678`.
+    pub fn id(self, id: &[u8]) -> Self {
+        Self { id: Some(id.into()), ..self }
+    }
+
+    /// Derives nonces from key and message alone, and verifies each signature before returning it.
+    pub fn deterministic(self, deterministic: bool) -> Self {
+        Self { deterministic, ..self }
+    }
+
+    /// Makes ECDSA produce, and demand, the lower of the two valid values of s.
+    pub fn low_s(self, low_s: bool) -> Self {
+        Self { low_s, ..self }
+    }
+
+    /// Chooses how signatures are written. With a recovery id, verification checks that too.
+    pub fn format(self, format: SignatureFormat) -> Self {
+        Self { format: Some(format), ..self }
+    }
+
+    /// Follows an ecosystem's conventions for ECDSA.
+    pub fn profile(self, profile: Profile) -> Self {
+        Self { profile: Some(profile), ..self }
+    }
+
+    fn scheme_for(&self, curve: &Curve) -> Result<Scheme> {
+        let Some(usual) = curve.default_scheme() else {
+            return invalid(format!("{} has no signatures; use ed25519", curve.name()));
+        };
+        let scheme = self.scheme.unwrap_or(usual);
+        let fits = match scheme {
+            Scheme::Ecdsa | Scheme::Sm2 => usual != Scheme::Ed25519,
+            Scheme::Schnorr => curve.is("secp256k1"),
+            Scheme::Ed25519 => usual == scheme,
+        };
+        if fits {
+            Ok(scheme)
+        } else {
+            invalid(format!("the {scheme} scheme does not work on {}", curve.name()))
+        }
+    }
+
+    pub(crate) fn settings<'a>(&'a self, curve: &'a Curve) -> Result<Settings<'a>> {
+        let scheme = self.scheme_for(curve)?;
+        let (hash, format, low_s) = match (scheme, self.profile) {
+            (Scheme::Ecdsa, None) => (Some(Hash::Sha256), SignatureFormat::Raw, false),
+            (Scheme::Ecdsa, Some(Profile::Bitcoin)) => {
+                (Some(Hash::DoubleSha256), SignatureFormat::Der, true)
+            }
+            (Scheme::Ecdsa, Some(Profile::Ethereum)) => {
+                (Some(Hash::Keccak256), SignatureFormat::Ethereum, true)
+            }
+            (Scheme::Ecdsa, Some(Profile::Jose)) => {
+                let hash = match curve.field_bytes() {
+                    ..=32 => Hash::Sha256,
+                    33..=48 => Hash::Sha384,
+                    _ => Hash::Sha512,
+                };
+                (Some(hash), SignatureFormat::Raw, false)
+            }
+            (Scheme::Sm2, None) => (Some(Hash::Sm3), SignatureFormat::Raw, false),
+            (_, None)
+            | (Scheme::Schnorr, Some(Profile::Bitcoin))
+            | (Scheme::Ed25519, Some(Profile::Jose)) => (None, SignatureFormat::Raw, false),
+            (_, Some(profile)) => {
+                return invalid(format!("the {profile} profile has no {scheme} signatures"));
+            }
+        };
+        let settings = Settings {
+            curve,
+            scheme,
+            hash: self.hash.or(hash),
+            id: self.id.as_deref().unwrap_or(DEFAULT_ID),
+            deterministic: self.deterministic,
+            low_s: self.low_s || low_s,
+            format: self.format.unwrap_or(format),
+        };
+        if self.id.is_some() && scheme != Scheme::Sm2 {
+            return invalid(format!("a user ID belongs to the sm2 scheme, not to {scheme}"));
+        }
+        settings.check()?;
+        Ok(settings)
+    }
+}
+
+impl Settings<'_> {
+    pub fn has_recovery_id(&self) -> bool {
+        matches!(self.format, SignatureFormat::Recoverable | SignatureFormat::Ethereum)
+    }
+
+    fn check(&self) -> Result<()> {
+        let Self { scheme, format, .. } = *self;
+        let has_cofactor = self.curve.weierstrass().is_some_and(|curve| curve.cofactor.bits() > 1);
+        if self.id.len() > MAX_ID_BYTES {
+            invalid(format!("the user ID is longer than {MAX_ID_BYTES} bytes"))
+        } else if self.low_s && scheme != Scheme::Ecdsa {
+            invalid(format!("only ecdsa has a low and a high s; {scheme} does not"))
+        } else if format != SignatureFormat::Raw
+            && matches!(scheme, Scheme::Schnorr | Scheme::Ed25519)
+        {
+            invalid(format!("{scheme} signatures have no {format} format"))
+        } else if self.has_recovery_id() && has_cofactor {
+            invalid(format!(
+                "{} has a cofactor, so v cannot name every nonce point",
+                self.curve.name()
+            ))
+        } else if scheme == Scheme::Ed25519 && self.hash.is_some_and(|hash| hash != Hash::Sha512) {
+            invalid("ed25519 always hashes with sha512")
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The results of a batch.
+
+use std::fmt;
+
+use zeroize::Zeroize;
+
+use crate::{Column, Status};
+
+/// A result and a [`Status`] for each row of a batch. Secret results are wiped on drop.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Rows {
+    status: Vec<u8>,
+    data: Vec<u8>,
+    width: usize,
+    /// Set when cells differ in length, and `width` no longer applies.
+    offsets: Option<Vec<u64>>,
+    secret: bool,
+}
+
+impl Rows {
+    pub(crate) fn new(status: Vec<u8>, data: Vec<u8>, width: usize, secret: bool) -> Self {
+        debug_assert_eq!(status.len() * width, data.len());
+        Self { status, data, width, offsets: None, secret }
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.status.len()
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.status.is_empty()
+    }
+
+    /// A row's verdict.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn status(&self, row: usize) -> Status {
+        Status::from_code(self.status[row])
+    }
+
+    /// A row's result, or `None` if it failed. A valid signature's result is empty.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn get(&self, row: usize) -> Option<&[u8]> {
+        (self.status[row] == 0).then(|| match &self.offsets {
+            Some(offsets) => &self.data[offsets[row] as usize..offsets[row + 1] as usize],
+            None => &self.data[row * self.width..][..self.width],
+        })
+    }
+
+    /// Whether every row succeeded.
+    pub fn all_ok(&self) -> bool {
+        self.failures() == 0
+    }
+
+    /// How many rows failed.
+    pub fn failures(&self) -> usize {
+        self.status.iter().filter(|&&code| code != 0).count()
+    }
+
+    /// The results as the input of another call. A row that failed is zeros, or empty.
+    pub fn column(&self) -> Column<'_> {
+        match &self.offsets {
+            Some(offsets) => Column::variable(&self.data, offsets),
+            None if self.width == 0 => Ok(Column::repeated(&[])),
+            None => Column::fixed(&self.data, self.width),
+        }
+        .expect("rows keep their data and offsets in step")
+    }
+
+    /// Overrules a row's status. The cells must still have one width.
+    pub(crate) fn set_status(&mut self, row: usize, status: Status) {
+        self.status[row] = status as u8;
+        if !status.is_ok() {
+            self.data[row * self.width..][..self.width].fill(0);
+        }
+    }
+
+    /// The same verdicts, with each result rewritten to any length.
+    pub(crate) fn recoded(&self, recode: impl Fn(&[u8], &mut Vec<u8>)) -> Self {
+        let mut data = Vec::with_capacity(self.data.len() + 9 * self.len());
+        let mut offsets = Vec::with_capacity(self.len() + 1);
+        offsets.push(0);
+        for row in 0..self.len() {
+            if let Some(cell) = self.get(row) {
+                recode(cell, &mut data);
+            }
+            offsets.push(data.len() as u64);
+        }
+        let status = self.status.clone();
+        Self { status, data, width: 0, offsets: Some(offsets), secret: self.secret }
+    }
+}
+
+impl<'a> From<&'a Rows> for Column<'a> {
+    fn from(rows: &'a Rows) -> Self {
+        rows.column()
+    }
+}
+
+impl Drop for Rows {
+    fn drop(&mut self) {
+        if self.secret {
+            // Whole words at a time: a volatile write for each byte would cost more than the kernel.
+            self.data.fill(0);
+            std::hint::black_box(&mut self.data);
+            self.data.spare_capacity_mut().zeroize();
+        }
+    }
+}
+
+// Results may be secret keys, so only counts are shown.
+impl fmt::Debug for Rows {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Rows")
+            .field("len", &self.len())
+            .field("failures", &self.failures())
+            .finish()
+    }
+}

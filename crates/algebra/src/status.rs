@@ -1,0 +1,66 @@
+//! A row's verdict.
+
+use std::fmt;
+
+macro_rules! statuses {
+    ($($variant:ident = $code:literal, $text:literal, $doc:literal;)*) => {
+        /// Whether a row succeeded, or the first thing that was wrong with it.
+        // kernels/core/status.h has the same numbers.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Status {
+            $(#[doc = $doc] $variant = $code,)*
+        }
+
+        impl Status {
+            pub(crate) fn from_code(code: u8) -> Self {
+                match code {
+                    $($code => Self::$variant,)*
+                    _ => Self::Fault,
+                }
+            }
+
+            /// `ok`, or a short reason.
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)*
+                }
+            }
+        }
+    };
+}
+
+statuses! {
+    Ok = 0, "ok", "The row has its result, or its signature is valid.";
+    Mismatch = 1, "signature does not match", "The signature is well formed, but not valid.";
+    SignatureEncoding = 2, "malformed signature", "The signature is in no accepted encoding.";
+    SignatureRange = 3, "r or s out of range", "r or s is zero, or not below the order.";
+    HighS = 4, "high s", "s is in the upper half, and the low s was demanded.";
+    PointEncoding = 5, "malformed point", "A point has the wrong length or first byte.";
+    NotOnCurve = 6, "point not on the curve", "A point's coordinates name no point of the group.";
+    NotInSubgroup = 7, "point not in the subgroup", "A point is outside the generator's group.";
+    Infinity = 8, "point at infinity", "A key is the identity.";
+    SecretRange = 9, "secret out of range", "A secret is zero, too large or of the wrong length.";
+    ScalarRange = 10, "scalar empty or too long", "A scalar or an exponent is empty or too long.";
+    DigestLength = 11, "digest empty or too long", "A digest is empty or over 256 bytes.";
+    RecoveryId = 12, "bad recovery id", "v is not in 0-3 or 27-30.";
+    Unreduced = 13, "value not below the modulus", "A field element is empty or unreduced.";
+    NotInvertible = 14, "zero has no inverse", "The value to invert is zero.";
+    NotSquare = 15, "not a square", "The value has no square root.";
+    SmallOrder = 16, "point of small order", "A Curve25519 key is of small order.";
+    UnluckyNonce = 17, "nonce gave a zero", "The nonce made r or s zero, as one in about n does.";
+    Fault = 255, "device fault", "The device returned a status that no kernel sets.";
+}
+
+impl Status {
+    /// Whether the row succeeded.
+    pub fn is_ok(self) -> bool {
+        self == Self::Ok
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}

@@ -1,0 +1,73 @@
+//! What tests and tuning need beyond the public interface.
+
+use std::sync::Arc;
+
+use hushgrid_runtime::{Cpu, Source};
+
+use crate::curve::weierstrass::Weierstrass;
+use crate::engine::executor::{Backend, Executor};
+pub use crate::kernel::device::Tuning;
+use crate::kernel::{Arithmetic, KernelId, device};
+use crate::ops::warm_up;
+use crate::{Curve, Device, Engine, Result};
+
+unsafe extern "C" {
+    fn hg_classify(bytes: *const u8, length: usize, secret: bool) -> bool;
+}
+
+/// An engine on the CPU with or without MULX and ADX.
+///
+/// # Safety
+/// With `use_adx`, the processor (or Valgrind) must be able to run them.
+pub unsafe fn cpu_engine(use_adx: bool) -> Result<Engine> {
+    let mut engine = Engine::new(Device::Cpu)?;
+    engine.cpu = Executor::new(Backend::Native { cpu: engine.threads.clone(), use_adx });
+    Ok(engine)
+}
+
+/// An engine that runs the GPU's source on the host, in blocks of two warps.
+pub fn emulated_engine() -> Result<Engine> {
+    let mut engine = Engine::new(Device::Cpu)?;
+    engine.cpu = Executor::new(Backend::Emulated(Cpu::emulating_gpu(None)?));
+    engine.cpu.retune =
+        Box::new(|tuning| Tuning { threads: 64, rows: tuning.rows.min(2), ..tuning });
+    Ok(engine)
+}
+
+/// An engine on the same GPU as `engine`, whose kernels are tuned otherwise.
+pub fn retuned(
+    engine: &Engine,
+    retune: impl Fn(Tuning) -> Tuning + Send + Sync + 'static,
+) -> Result<Engine> {
+    let mut tuned = Engine::new(Device::Cpu)?;
+    if let Some(Backend::Gpu(gpu)) = engine.usable_gpu().map(|executor| &executor.backend) {
+        let mut executor = Executor::new(Backend::Gpu(Arc::clone(gpu)));
+        executor.retune = Box::new(retune);
+        tuned.device = engine.device;
+        tuned.gpu = Some(executor).into();
+    }
+    Ok(tuned)
+}
+
+/// The GPU source of each of a curve's kernels, and of those of its base field.
+pub fn sources(curve: &Curve, retune: impl Fn(Tuning) -> Tuning) -> Vec<Source> {
+    let field = Arc::new(crate::kernel::Domain::Field(curve.domain.prime().clone()));
+    let mut kernels = warm_up::kernels(curve);
+    kernels.extend(
+        [Arithmetic::Field, Arithmetic::FieldChain]
+            .map(|kernel| KernelId::Arithmetic(kernel, field.clone())),
+    );
+    kernels.iter().map(|id| device::source(id, &retune(Tuning::of(id)))).collect()
+}
+
+/// A curve of any size, unchecked, from p, a, b, x, y, n and the cofactor.
+pub fn tiny_curve(numbers: [u32; 7]) -> Curve {
+    let [p, a, b, x, y, n, cofactor] = numbers.map(Into::into);
+    Curve::of_weierstrass("tiny", None, Weierstrass { p, a, b, generator: (x, y), n, cofactor })
+}
+
+/// Tells Valgrind whether these bytes are secret. Returns whether it is there.
+pub fn classify(bytes: &[u8], secret: bool) -> bool {
+    // SAFETY: the function neither reads nor writes the bytes.
+    unsafe { hg_classify(bytes.as_ptr(), bytes.len(), secret) }
+}
