@@ -1,0 +1,38 @@
+//! The flags of every command.
+
+use hushgrid_algebra::Device;
+use hushgrid_tables::CsvFormat;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Every command", next_display_order = 900)]
+pub struct CommonArgs {
+    /// auto, cpu or cuda[:N]; auto takes the GPU when the batch is large enough to gain
+    #[arg(long, global = true, default_value = "auto")]
+    pub device: Device,
+    /// CPU threads [default: one a core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Write results to FILE, which appears whole or not at all
+    #[arg(short, long, global = true, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Show no progress and no notes
+    #[arg(short, long, global = true)]
+    pub quiet: bool,
+    /// Write the device, seconds and rows to FILE as one JSON object
+    #[arg(long, global = true, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+    /// Do not escape cells that a spreadsheet would run as formulas
+    #[arg(long, global = true)]
+    raw: bool,
+}
+
+impl CommonArgs {
+    pub fn threads(&self) -> Option<usize> {
+        self.threads.map(usize::from)
+    }
+
+    pub fn csv_format(&self) -> CsvFormat {
+        CsvFormat { raw: self.raw }
+    }
+}

@@ -1,0 +1,61 @@
+//! Choosing the curve: by name, from a TOML file, or from a key.
+
+use super::SmallFile;
+use crate::key::Key;
+use crate::outcome::{Failure, Result};
+use hushgrid_algebra::{Curve, Strength};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct CurveArgs {
+    /// A name that `hushgrid curves` lists, or FILE.toml
+    #[arg(long, value_name = "NAME")]
+    curve: Option<String>,
+    /// Allow curves under 224 bits
+    #[arg(long)]
+    insecure: bool,
+}
+
+impl CurveArgs {
+    pub fn load(&self) -> Result<Curve> {
+        self.given()?
+            .ok_or_else(|| Failure::input("give --curve NAME; `hushgrid curves` lists them"))
+    }
+
+    fn given(&self) -> Result<Option<Curve>> {
+        self.curve.as_deref().map(|name| load_curve(name, self.insecure)).transpose()
+    }
+}
+
+/// The curve, and perhaps one key for all rows.
+#[derive(clap::Args)]
+pub struct KeyedCurveArgs {
+    #[command(flatten)]
+    curve: CurveArgs,
+    /// One PEM or DER key for all rows; --curve may then be left out
+    #[arg(long, value_name = "FILE")]
+    key: Option<PathBuf>,
+}
+
+impl KeyedCurveArgs {
+    pub fn load(&self) -> Result<(Curve, Option<Key>)> {
+        let Some(path) = &self.key else { return Ok((self.curve.load()?, None)) };
+        let key = Key::read(path, self.curve.given()?.as_ref(), strength(self.curve.insecure))?;
+        Ok((key.curve().clone(), Some(key)))
+    }
+}
+
+/// The curve of a `--curve` flag.
+pub fn load_curve(name: &str, insecure: bool) -> Result<Curve> {
+    let path = Path::new(name);
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+        return Ok(Curve::lookup(name, strength(insecure))?);
+    }
+    SmallFile::read(path)
+        .and_then(|file| Ok(Curve::from_toml(&file.text(), strength(insecure))?))
+        .map_err(|failure| failure.about(name))
+}
+
+fn strength(insecure: bool) -> Strength {
+    if insecure { Strength::AllowInsecure } else { Strength::Secure }
+}

@@ -1,0 +1,127 @@
+//! The decoded inputs of one engine call.
+
+use super::Role;
+use super::decode::{Piece, Rejected};
+use super::input::Layout;
+use hushgrid_algebra::{Column, ColumnBuf, Message};
+
+/// Where a batch lies in its table, and which of its rows never reach the engine.
+#[derive(Default)]
+pub struct Extent {
+    /// Rows of the table before this batch.
+    pub first_row: u64,
+    /// Rows of the table in this batch, rejected ones included.
+    pub rows: usize,
+    /// In rising order.
+    pub rejected: Vec<Rejected>,
+    /// The table's rows in all: an estimate until the last batch, and unknown for a pipe.
+    pub total_rows: Option<u64>,
+}
+
+struct Cells {
+    role: Role,
+    cells: ColumnBuf,
+    /// The first cell stands for all rows.
+    repeated: bool,
+}
+
+/// The well-formed rows of a stretch of the table.
+#[derive(Default)]
+pub struct Batch {
+    pub(super) extent: Extent,
+    inputs: Vec<Cells>,
+    bytes: usize,
+}
+
+impl Batch {
+    /// Rows without inputs.
+    pub(super) fn of_count(extent: Extent) -> Self {
+        Self { extent, ..Self::default() }
+    }
+
+    /// One row, from the values that flags give.
+    pub(super) fn of_flags(layout: &Layout) -> Self {
+        let mut batch = Self::starting_at(0, layout);
+        batch.inputs.iter_mut().for_each(|input| input.repeated = false);
+        batch.extent.rows = 1;
+        batch
+    }
+
+    /// No rows yet. The table's columns come first among the inputs, in the layout's order.
+    pub(super) fn starting_at(first_row: u64, layout: &Layout) -> Self {
+        let columns = layout.columns.iter().map(|&(role, _)| (role, ColumnBuf::new(), false));
+        let fixed =
+            layout.fixed.iter().map(|(role, value)| (*role, [value].into_iter().collect(), true));
+        let inputs =
+            columns.chain(fixed).map(|(role, cells, repeated)| Cells { role, cells, repeated });
+        Self {
+            extent: Extent { first_row, ..Extent::default() },
+            inputs: inputs.collect(),
+            bytes: 0,
+        }
+    }
+
+    pub(super) fn append(&mut self, piece: Piece) {
+        for (input, cells) in self.inputs.iter_mut().zip(&piece.columns) {
+            for cell in (0..cells.len()).map(|row| cells.get(row)) {
+                input.cells.push(cell);
+                self.bytes += cell.len();
+            }
+        }
+        self.extent.rows += piece.rows;
+        self.extent.rejected.extend(piece.rejected);
+    }
+
+    /// Finds keys that are the same in every row, for which the engine has faster paths.
+    pub(super) fn mark_repeated_keys(&mut self) {
+        for index in 0..self.inputs.len() {
+            // One whole column must remain, to tell the engine how many rows there are.
+            let is_last = self.inputs.iter().filter(|input| !input.repeated).count() == 1;
+            let input = &mut self.inputs[index];
+            input.repeated |= !is_last && input.role.gains_from_repeating && all_same(&input.cells);
+        }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// The number of rows for the engine.
+    pub fn rows(&self) -> usize {
+        self.extent.rows - self.extent.rejected.len()
+    }
+
+    /// An input that may be absent.
+    pub fn find(&self, role: Role) -> Option<Column<'_>> {
+        let input = self.inputs.iter().find(|input| input.role == role)?;
+        Some(if input.repeated {
+            Column::repeated(input.cells.get(0))
+        } else {
+            input.cells.column()
+        })
+    }
+
+    /// An input that the job requires.
+    pub fn column(&self, role: Role) -> Column<'_> {
+        self.find(role).expect("a job reads only the inputs that it declares")
+    }
+
+    /// The column `message` or `message_hex`.
+    pub fn message_bytes(&self) -> Column<'_> {
+        self.find(Role::MESSAGE).unwrap_or_else(|| self.column(Role::MESSAGE_HEX))
+    }
+
+    /// The input that [`Input::message`](super::Input::message) declares.
+    pub fn message(&self) -> Message<'_> {
+        self.find(Role::DIGEST)
+            .map_or_else(|| Message::bytes(self.message_bytes()), Message::digest)
+    }
+}
+
+fn all_same(cells: &ColumnBuf) -> bool {
+    // The cells may be secrets, so the time taken must not tell where two of them differ.
+    let same = |a: &[u8], b: &[u8]| {
+        a.len() == b.len() && a.iter().zip(b).fold(0, |differ, (a, b)| differ | (a ^ b)) == 0
+    };
+    cells.len() > 1 && (1..cells.len()).all(|row| same(cells.get(0), cells.get(row)))
+}

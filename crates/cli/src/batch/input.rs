@@ -1,0 +1,187 @@
+//! Finding each of a command's inputs, in a flag or in a column of the table.
+
+use super::Role;
+use crate::args::TableArgs;
+use crate::key::Key;
+use crate::outcome::{Failure, Result};
+use hushgrid_algebra::Engine;
+use hushgrid_tables::{ReadOptions, Reader};
+use std::path::PathBuf;
+use zeroize::Zeroizing;
+
+/// Small enough to stay in the cache between the reader and the decoders.
+const CHUNK_BYTES: usize = 4 << 20;
+const CHUNK_ROWS: usize = 16_384;
+
+/// Something that a command needs for each row.
+pub enum Input {
+    /// Exactly one of these columns.
+    OneOf(Vec<Role>),
+    Optional(Role),
+    /// One value for all rows.
+    Fixed(Role, Zeroizing<Vec<u8>>),
+}
+
+impl Input {
+    pub fn column(role: Role) -> Self {
+        Self::OneOf(vec![role])
+    }
+
+    /// The value if there is one, or else the column.
+    pub fn fixed_or_column(role: Role, value: Option<Zeroizing<Vec<u8>>>) -> Self {
+        value.map_or_else(|| Self::column(role), |value| Self::Fixed(role, value))
+    }
+
+    /// The key's secret if there is a key, or else the column `secret`.
+    pub fn secret(key: Option<&Key>) -> Result<Self> {
+        Ok(Self::fixed_or_column(Role::SECRET, key.map(Key::secret).transpose()?))
+    }
+
+    /// The key's public half if there is a key, or else the column `public`.
+    pub fn public(key: Option<&Key>, engine: &Engine) -> Result<Self> {
+        Ok(Self::fixed_or_column(Role::PUBLIC, key.map(|key| key.public(engine)).transpose()?))
+    }
+
+    /// What is signed, in any of its three forms.
+    pub fn message() -> Self {
+        Self::OneOf(vec![Role::MESSAGE, Role::MESSAGE_HEX, Role::DIGEST])
+    }
+
+    fn roles_in_table(&self) -> &[Role] {
+        match self {
+            Self::OneOf(roles) => roles,
+            Self::Optional(role) => std::slice::from_ref(role),
+            Self::Fixed(..) => &[],
+        }
+    }
+}
+
+/// Where the inputs were found.
+#[derive(Default)]
+pub struct Layout {
+    /// Each with its index in the table.
+    pub columns: Vec<(Role, usize)>,
+    pub fixed: Vec<(Role, Zeroizing<Vec<u8>>)>,
+}
+
+#[derive(clap::Args)]
+pub struct InputArgs {
+    /// A CSV, TSV, JSON Lines or Parquet table, or - for standard input
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    table: TableArgs,
+    /// Read an input from another column, as in `signature=sig`; or choose one, as in `digest`
+    #[arg(long = "column", value_name = "INPUT[=COLUMN]")]
+    columns: Vec<String>,
+}
+
+impl InputArgs {
+    pub fn has_file(&self) -> bool {
+        self.file.is_some()
+    }
+
+    /// Opens the table, if there is one, and finds the inputs.
+    pub(super) fn open(&self, inputs: Vec<Input>) -> Result<(Option<Reader>, Layout)> {
+        self.check_column_flags(&inputs)?;
+        let inputs: Vec<_> = inputs.into_iter().map(|input| self.narrow(input)).collect();
+        let open = |file| Reader::open(file, &self.read_options(&inputs));
+        let reader = self.file.as_ref().map(open).transpose()?;
+        let mut layout = Layout::default();
+        for input in inputs {
+            match (input, &reader) {
+                (Input::Fixed(role, value), _) => layout.fixed.push((role, value)),
+                (Input::Optional(_), None) => {}
+                (Input::Optional(role), Some(reader)) => {
+                    layout.columns.extend(self.find(reader, role)?);
+                }
+                (Input::OneOf(roles), Some(reader)) => {
+                    layout.columns.push(self.find_one(reader, &roles)?);
+                }
+                (Input::OneOf(roles), None) => {
+                    return Err(Failure::input(format!(
+                        "give a FILE, or - for standard input, with the column {}",
+                        self.quoted(&roles, " or ")
+                    )));
+                }
+            }
+        }
+        match &reader {
+            Some(reader) if layout.columns.is_empty() => {
+                Err(Failure::input("the flags give every input, so leave the file out")
+                    .about(reader.name()))
+            }
+            _ => Ok((reader, layout)),
+        }
+    }
+
+    /// Each `--column` flag, as an input's name and a column's.
+    fn column_flags(&self) -> impl DoubleEndedIterator<Item = (&str, &str)> {
+        self.columns.iter().map(|flag| flag.split_once('=').unwrap_or((flag, flag)))
+    }
+
+    fn check_column_flags(&self, inputs: &[Input]) -> Result<()> {
+        let known: Vec<_> =
+            inputs.iter().flat_map(Input::roles_in_table).map(|role| role.name).collect();
+        match self.column_flags().find(|(input, _)| !known.contains(input)) {
+            None => Ok(()),
+            Some((unknown, _)) => Err(Failure::input(format!(
+                "--column: no input is called {unknown:?}; this command reads {known:?}"
+            ))),
+        }
+    }
+
+    fn chosen_name(&self, role: Role) -> Option<&str> {
+        self.column_flags().rfind(|(input, _)| *input == role.name).map(|(_, column)| column)
+    }
+
+    fn name(&self, role: Role) -> &str {
+        self.chosen_name(role).unwrap_or(role.name)
+    }
+
+    /// A column that the user names must be there, and rules out its alternatives.
+    fn narrow(&self, input: Input) -> Input {
+        let roles = input.roles_in_table().iter().copied();
+        let chosen: Vec<_> = roles.filter(|&role| self.chosen_name(role).is_some()).collect();
+        if chosen.is_empty() { input } else { Input::OneOf(chosen) }
+    }
+
+    fn read_options(&self, inputs: &[Input]) -> ReadOptions {
+        let mut options = ReadOptions {
+            only_named_columns: true,
+            chunk_rows: CHUNK_ROWS,
+            chunk_bytes: CHUNK_BYTES,
+            ..self.table.read_options()
+        };
+        for input in inputs {
+            let names = match input {
+                Input::OneOf(roles) if roles.len() == 1 => &mut options.required,
+                _ => &mut options.optional,
+            };
+            names.extend(input.roles_in_table().iter().map(|&role| self.name(role).to_owned()));
+        }
+        options
+    }
+
+    fn find(&self, reader: &Reader, role: Role) -> Result<Option<(Role, usize)>> {
+        Ok(reader.find_column(self.name(role))?.map(|index| (role, index)))
+    }
+
+    fn find_one(&self, reader: &Reader, roles: &[Role]) -> Result<(Role, usize)> {
+        let found = roles.iter().filter_map(|&role| self.find(reader, role).transpose());
+        let found: Vec<_> = found.collect::<Result<_>>()?;
+        let cause = match found[..] {
+            [only] => return Ok(only),
+            [] => format!("there is no column {}", self.quoted(roles, " or ")),
+            [(first, _), ..] => format!(
+                "the columns {} are alternatives; choose one, as in `--column {}`",
+                self.quoted(&Vec::from_iter(found.iter().map(|&(role, _)| role)), " and "),
+                first.name
+            ),
+        };
+        Err(Failure::input(cause).about(reader.name()))
+    }
+
+    fn quoted(&self, roles: &[Role], joint: &str) -> String {
+        Vec::from_iter(roles.iter().map(|&role| format!("{:?}", self.name(role)))).join(joint)
+    }
+}

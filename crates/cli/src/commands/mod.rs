@@ -1,0 +1,56 @@
+//! The commands. To add one, write a module with `Args` and `run`, and list it below.
+
+mod add;
+mod bench;
+mod curves;
+mod demo;
+mod devices;
+mod ecdh;
+mod field;
+mod hash_to_curve;
+mod keygen;
+mod mul;
+mod public;
+mod recover;
+mod sign;
+mod verify;
+mod warmup;
+
+use crate::context::Context;
+use crate::outcome::{Answer, Result};
+
+macro_rules! commands {
+    ($($variant:ident => $module:ident,)*) => {
+        #[derive(clap::Subcommand)]
+        pub enum Command {
+            $($variant($module::Args),)*
+        }
+
+        impl Command {
+            pub fn run(self, context: &Context) -> Result<Answer> {
+                match self {
+                    $(Self::$variant(args) => $module::run(args, context),)*
+                }
+            }
+        }
+    };
+}
+
+// In the order of `--help`, which takes each summary from the doc comment on `Args`.
+commands! {
+    Keygen => keygen,
+    Public => public,
+    Sign => sign,
+    Verify => verify,
+    Recover => recover,
+    Ecdh => ecdh,
+    Mul => mul,
+    Add => add,
+    HashToCurve => hash_to_curve,
+    Field => field,
+    Curves => curves,
+    Devices => devices,
+    Warmup => warmup,
+    Bench => bench,
+    Demo => demo,
+}

@@ -1,0 +1,50 @@
+use crate::args::load_curve;
+use crate::context::Context;
+use crate::outcome::{Answer, Result};
+use hushgrid_algebra::Curve;
+use std::io::Write;
+use std::time::Instant;
+
+/// Compile GPU kernels into the cache, so that later commands start at once
+#[derive(clap::Args)]
+pub struct Args {
+    /// Names or TOML files, with commas between them or in several flags
+    #[arg(
+        long,
+        value_name = "NAME",
+        value_delimiter = ',',
+        default_value = "secp256k1,p256,sm2,ristretto255"
+    )]
+    curve: Vec<String>,
+    /// Every named curve
+    #[arg(long, conflicts_with = "curve")]
+    all: bool,
+    /// Allow curves under 224 bits
+    #[arg(long)]
+    insecure: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Answer> {
+    let curves: Vec<_> = if args.all {
+        Curve::names().filter_map(|name| load_curve(name, args.insecure).ok()).collect()
+    } else {
+        args.curve.iter().map(|name| load_curve(name, args.insecure)).collect::<Result<_>>()?
+    };
+    let mut output = context.output()?;
+    if context.engine.has_gpu() {
+        for curve in curves {
+            let started = Instant::now();
+            let kernels = context.engine.warm_up(&curve)?;
+            let seconds = started.elapsed().as_secs_f64();
+            writeln!(output, "{}: {kernels} kernels ready in {seconds:.1} s", curve.name())?;
+            output.flush()?;
+        }
+    } else {
+        writeln!(
+            output,
+            "no GPU is in use, so there is nothing to compile; see `hushgrid devices`"
+        )?;
+    }
+    output.commit()?;
+    Ok(Answer::Yes)
+}

@@ -1,0 +1,64 @@
+//! What every command is given: the engine, its output, and the report.
+
+use crate::args::CommonArgs;
+use crate::outcome::Result;
+use hushgrid_algebra::Engine;
+use hushgrid_tables::Output;
+use serde_json::{Map, Value};
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
+
+pub struct Context {
+    pub args: CommonArgs,
+    pub engine: Engine,
+    started: Instant,
+    report_file: Option<Output>,
+    report: Mutex<Map<String, Value>>,
+}
+
+impl Context {
+    pub fn start(args: CommonArgs) -> Result<Self> {
+        let started = Instant::now();
+        // Opened now, so that a bad path is found before the work and not after it.
+        let report_file =
+            args.report.as_deref().map(|path| Output::create(Some(path))).transpose()?;
+        let engine = Engine::with_threads(args.device, args.threads())?;
+        Ok(Self { args, engine, started, report_file, report: Mutex::default() })
+    }
+
+    /// Standard output or `-o`. The command must commit it.
+    pub fn output(&self) -> Result<Output> {
+        Ok(Output::create(self.args.output.as_deref())?)
+    }
+
+    /// Like [`output`](Self::output), but only its owner can read a file.
+    pub fn private_output(&self) -> Result<Output> {
+        Ok(Output::create_private(self.args.output.as_deref())?)
+    }
+
+    /// Tells the user something on standard error, unless `--quiet` was given.
+    pub fn note(&self, message: impl Display) {
+        if !self.args.quiet {
+            // A closed standard error is no reason to abandon the work.
+            let _ = writeln!(io::stderr(), "{message}");
+        }
+    }
+
+    /// Sets a key of `--report`.
+    pub fn record(&self, key: &str, value: impl Into<Value>) {
+        let mut report = self.report.lock().unwrap_or_else(PoisonError::into_inner);
+        report.insert(key.to_owned(), value.into());
+    }
+
+    /// Writes `--report`.
+    pub fn finish(self) -> Result<()> {
+        let Some(mut file) = self.report_file else { return Ok(()) };
+        let mut report = self.report.into_inner().unwrap_or_else(PoisonError::into_inner);
+        report.entry("device").or_insert_with(|| self.engine.device_used().into());
+        report.insert("seconds".to_owned(), self.started.elapsed().as_secs_f64().into());
+        writeln!(file, "{}", Value::Object(report))?;
+        Ok(file.commit()?)
+    }
+}

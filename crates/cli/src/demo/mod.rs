@@ -1,0 +1,32 @@
+//! The demo. To add a step, write a module with a `run` function, and list it in [`STEPS`].
+//!
+//! Steps run this executable in a scratch folder, so each command shown is one that a user can type.
+
+mod agreement;
+mod arithmetic;
+mod runner;
+mod signing;
+mod verifying;
+
+pub use runner::Demo;
+
+use crate::outcome::Result;
+
+pub const STEPS: &[fn(&mut Demo) -> Result<()>] =
+    &[verifying::run, signing::run, agreement::run, arithmetic::run];
+
+/// A file of the repository's `examples` folder, built into the executable.
+pub struct Sample {
+    pub path: &'static str,
+    pub bytes: &'static [u8],
+}
+
+macro_rules! sample {
+    ($name:literal) => {
+        $crate::demo::Sample {
+            path: concat!("examples/", $name),
+            bytes: include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/", $name)),
+        }
+    };
+}
+use sample;

@@ -1,0 +1,13 @@
+//! Runs the real executable, as a user would.
+#![cfg(unix)]
+
+mod arithmetic;
+mod bad_input;
+mod common_flags;
+mod dialects;
+mod keys;
+mod openssl;
+mod signatures;
+mod streaming;
+mod support;
+mod tools;

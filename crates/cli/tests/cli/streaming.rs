@@ -1,0 +1,76 @@
+//! Tables of many batches, pipes and terminals.
+
+use crate::support::{Folder, HUSHGRID, MODULUS, Run, pipe};
+use std::io::{BufRead, BufReader, Write};
+
+#[test]
+fn rows_keep_their_order_and_verdicts_across_batches() {
+    // Scattered bad rows, and a stretch of them that covers whole batches.
+    let is_bad = |row: u64| row.is_multiple_of(1023) || (30_000..70_000).contains(&row);
+    let (mut table, mut expected) = ("a\n".to_owned(), vec!["row,result,status".to_owned()]);
+    for row in 1..=98_304 {
+        table += &if is_bad(row) { "?\n".to_owned() } else { format!("{row:x}\n") };
+        let good = format!("{row},{:032x},ok", row * row);
+        expected.push(if is_bad(row) { format!("{row},,a: not hex") } else { good });
+    }
+    let run = pipe(&format!("field sqr --modulus {MODULUS} --threads 2"), table).exits(1);
+    assert_eq!(run.stdout.lines().count(), expected.len());
+    assert_eq!(run.stdout.lines().zip(&expected).find(|(found, wanted)| found != wanted), None);
+}
+
+#[test]
+fn a_key_that_changes_in_the_last_row_is_not_taken_for_repeated() {
+    let keys = crate::support::run("keygen --curve p256 --count 2").exits(0);
+    let (secrets, publics) = (keys.column("secret"), keys.column("public"));
+    let signed = pipe("sign --curve p256", format!("secret,message\n{},m\n", secrets[0]));
+    let signature = signed.cell("signature");
+    let row = |key: usize| format!("{},{signature},m\n", publics[key]);
+    let same = format!("public,signature,message\n{}", row(0).repeat(100));
+    assert_eq!(pipe("verify --curve p256", &same).exits(0).column("status"), ["ok"; 100]);
+    let changed = pipe("verify --curve p256", same + &row(1)).exits(1);
+    assert_eq!(changed.column("status")[99..], ["ok", "signature does not match"]);
+}
+
+#[test]
+fn keygen_numbers_its_rows_across_batches() {
+    let keys = crate::support::run("keygen --curve p256 --count 9000 --threads 1").exits(0);
+    assert_eq!(keys.column("row"), Vec::from_iter((1..=9000).map(|row| row.to_string())));
+}
+
+#[test]
+fn results_flow_before_the_input_ends_and_a_closed_pipe_ends_quietly() {
+    let folder = Folder::new();
+    let arguments = format!("field sqr --modulus {MODULUS} -");
+    let mut child = folder.command(HUSHGRID, &arguments).spawn().unwrap();
+    let (mut stdin, stdout) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+    let endless = std::thread::spawn(move || {
+        stdin.write_all(b"a\n").unwrap();
+        while stdin.write_all("02\n".repeat(1000).as_bytes()).is_ok() {}
+    });
+    let second_line = BufReader::new(stdout).lines().nth(1).unwrap().unwrap();
+    assert_eq!(second_line, format!("1,{:032x},ok", 4));
+    let ended = child.wait_with_output().unwrap();
+    assert_eq!((ended.status.code(), &ended.stderr[..]), (Some(141), &b""[..]));
+    endless.join().unwrap();
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_an_error() {
+    crate::support::run("keygen --curve p256 -o /dev/full").is_refused("/dev/full: cannot write");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_terminal_shows_the_rate_and_the_time_left() {
+    let folder = Folder::new();
+    let on_terminal = |flags: &str| {
+        let keygen = format!("'{HUSHGRID}' keygen --curve p256 --count 9000 --threads 1 {flags}");
+        // util-linux's `script` lends a command a terminal.
+        let mut script = folder.command("script", "--quiet --return /dev/null --command");
+        Run::of(script.arg(keygen).env("TERM", "xterm"), b"").exits(0).stdout
+    };
+    let shown = on_terminal("-o keys.csv");
+    assert!(shown.contains("rows/s") && shown.contains(" left"), "{shown:?}");
+    assert!(!on_terminal("-o keys.csv --quiet").contains("rows"));
+}
