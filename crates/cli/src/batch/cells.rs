@@ -18,9 +18,18 @@ pub struct Extent {
     pub total_rows: Option<u64>,
 }
 
+/// The size of a batch, which the next one reserves so that its columns seldom have to grow.
+#[derive(Default)]
+pub struct Room {
+    rows: usize,
+    column_bytes: Vec<usize>,
+}
+
 struct Cells {
     role: Role,
     cells: ColumnBuf,
+    /// The length of the cells that came from the table.
+    bytes: usize,
     /// The first cell stands for all rows.
     repeated: bool,
 }
@@ -30,7 +39,6 @@ struct Cells {
 pub struct Batch {
     pub(super) extent: Extent,
     inputs: Vec<Cells>,
-    bytes: usize,
 }
 
 impl Batch {
@@ -41,31 +49,34 @@ impl Batch {
 
     /// One row, from the values that flags give.
     pub(super) fn of_flags(layout: &Layout) -> Self {
-        let mut batch = Self::starting_at(0, layout);
+        let mut batch = Self::starting_at(0, layout, &Room::default());
         batch.inputs.iter_mut().for_each(|input| input.repeated = false);
         batch.extent.rows = 1;
         batch
     }
 
     /// No rows yet. The table's columns come first among the inputs, in the layout's order.
-    pub(super) fn starting_at(first_row: u64, layout: &Layout) -> Self {
-        let columns = layout.columns.iter().map(|&(role, _)| (role, ColumnBuf::new(), false));
-        let fixed =
-            layout.fixed.iter().map(|(role, value)| (*role, [value].into_iter().collect(), true));
-        let inputs =
-            columns.chain(fixed).map(|(role, cells, repeated)| Cells { role, cells, repeated });
-        Self {
-            extent: Extent { first_row, ..Extent::default() },
-            inputs: inputs.collect(),
+    pub(super) fn starting_at(first_row: u64, layout: &Layout, room: &Room) -> Self {
+        let columns = layout.columns.iter().enumerate().map(|(index, &(role, _))| {
+            let bytes = room.column_bytes.get(index).map_or(0, |bytes| bytes + bytes / 8);
+            let cells = ColumnBuf::with_capacity(room.rows + room.rows / 8, bytes);
+            Cells { role, cells, bytes: 0, repeated: false }
+        });
+        let fixed = layout.fixed.iter().map(|(role, value)| Cells {
+            role: *role,
+            cells: ColumnBuf::from_iter([value]),
             bytes: 0,
-        }
+            repeated: true,
+        });
+        let extent = Extent { first_row, ..Extent::default() };
+        Self { extent, inputs: columns.chain(fixed).collect() }
     }
 
     pub(super) fn append(&mut self, piece: Piece) {
         for (input, cells) in self.inputs.iter_mut().zip(&piece.columns) {
             for cell in (0..cells.len()).map(|row| cells.get(row)) {
                 input.cells.push(cell);
-                self.bytes += cell.len();
+                input.bytes += cell.len();
             }
         }
         self.extent.rows += piece.rows;
@@ -83,7 +94,14 @@ impl Batch {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.bytes
+        self.inputs.iter().map(|input| input.bytes).sum()
+    }
+
+    pub(super) fn room(&self) -> Room {
+        Room {
+            rows: self.rows(),
+            column_bytes: self.inputs.iter().map(|input| input.bytes).collect(),
+        }
     }
 
     /// The number of rows for the engine.

@@ -1,14 +1,14 @@
 //! Cutting a table, or a count of rows, into batches of the size that the device likes.
 
-use super::cells::{Batch, Extent};
+use super::cells::{Batch, Extent, Room};
 use super::decode::decode;
 use super::input::Layout;
 use super::pipeline::no_thread;
-use crate::outcome::Result;
+use crate::outcome::{Failure, Result};
 use hushgrid_algebra::Engine;
 use hushgrid_tables::{Chunk, Progress, Reader};
 use std::sync::mpsc::{Receiver, sync_channel};
-use std::{iter, thread};
+use std::thread;
 
 /// Enough to fill a large GPU.
 const GPU_BATCH_ROWS: usize = 1 << 18;
@@ -43,7 +43,9 @@ pub fn counted_batches(engine: &Engine, count: u64) -> impl Iterator<Item = Resu
 pub struct TableBatches<'a> {
     engine: &'a Engine,
     layout: Layout,
-    chunks: Receiver<Result<(Chunk, Progress)>>,
+    /// `None` marks the end, so that a reader that dies cannot pass for a shorter table.
+    chunks: Receiver<(Result<Option<Chunk>>, Progress)>,
+    room: Room,
     rows: u64,
     ended: bool,
 }
@@ -52,29 +54,37 @@ impl<'a> TableBatches<'a> {
     /// Starts reading on a thread of its own, so that parsing never waits for decoding.
     pub fn start(engine: &'a Engine, mut reader: Reader, layout: Layout) -> Result<Self> {
         let (sender, chunks) = sync_channel(2);
-        let read = iter::from_fn(move || {
-            let chunk = reader.next()?;
-            Some(chunk.map(|chunk| (chunk, reader.progress())).map_err(Into::into))
-        });
-        let forward = move || read.into_iter().try_for_each(|chunk| sender.send(chunk).ok());
-        thread::Builder::new().spawn(forward).map_err(no_thread)?;
-        Ok(Self { engine, layout, chunks, rows: 0, ended: false })
+        let read = move || {
+            loop {
+                let chunk = reader.next().transpose().map_err(Failure::from);
+                let is_last = !matches!(chunk, Ok(Some(_)));
+                if sender.send((chunk, reader.progress())).is_err() || is_last {
+                    break;
+                }
+            }
+        };
+        thread::Builder::new().spawn(read).map_err(no_thread)?;
+        Ok(Self { engine, layout, chunks, room: Room::default(), rows: 0, ended: false })
     }
 
     fn fill(&mut self) -> Result<Batch> {
-        let mut batch = Batch::starting_at(self.rows, &self.layout);
+        let mut batch = Batch::starting_at(self.rows, &self.layout, &self.room);
         while !self.is_full(&batch) {
-            let Ok(chunk) = self.chunks.recv() else {
+            let (chunk, progress) = self
+                .chunks
+                .recv()
+                .map_err(|_| Failure::input("the table was not read to its end"))?;
+            let Some(chunk) = chunk? else {
                 self.ended = true;
                 batch.extent.total_rows = Some(self.rows);
                 break;
             };
-            let (chunk, progress) = chunk?;
             let pieces = self.engine.install(|| decode(&chunk, &self.layout.columns));
             pieces.into_iter().for_each(|piece| batch.append(piece));
             self.rows = progress.rows;
             batch.extent.total_rows = estimate_rows(progress);
         }
+        self.room = batch.room();
         batch.mark_repeated_keys();
         Ok(batch)
     }
