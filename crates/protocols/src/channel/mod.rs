@@ -1,0 +1,250 @@
+//! A mutually authenticated TLS 1.3 channel of several streams.
+//!
+//! A message has no length of its own: the receiver knows what the protocol sends next, and any
+//! other size is an error. Background threads send signs of life on every connection, so the
+//! timeout measures silence and never computation.
+
+mod credentials;
+mod identity;
+mod job;
+mod link;
+mod listener;
+mod pinning;
+mod tls;
+
+pub use credentials::Credentials;
+pub use identity::{Fingerprint, Identity};
+pub use job::Job;
+pub use link::{Link, Side};
+
+use crate::sync::{join, lock};
+use crate::{Error, Result};
+use bytemuck::Pod;
+use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+use tls::{Patience, Tls, explain, invalid};
+
+/// The number of streams in a channel.
+pub const STREAMS: usize = 16;
+
+const FRAME_BYTES: usize = 128 << 10;
+/// Frame headers other than lengths.
+const ALIVE: u32 = 0;
+const GOODBYE: u32 = u32::MAX;
+/// Well under the shortest timeout that the peer can have.
+const PULSE: Duration = Duration::from_millis(250);
+
+/// An open channel. Dropping it without [`finish`](Self::finish) fails the job at the peer.
+pub struct Channel {
+    shared: Arc<Shared>,
+    side: Side,
+    monitor: Option<JoinHandle<()>>,
+    pulses: Vec<JoinHandle<()>>,
+}
+
+struct Shared {
+    /// The first carries only signs of life and the goodbye, so it is always read.
+    connections: Vec<Tls>,
+    patience: Patience,
+    said_goodbye: Mutex<bool>,
+    closed: AtomicBool,
+    /// The first failure: it closes every connection, and later ones only echo it.
+    failure: OnceLock<String>,
+}
+
+/// Bytes on the wire, with TLS's handshakes and overhead.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Traffic {
+    /// Bytes written to the sockets.
+    pub sent: u64,
+    /// Bytes read from them.
+    pub received: u64,
+}
+
+impl Channel {
+    fn start(side: Side, connections: Vec<Tls>, timeout: Duration) -> Self {
+        let shared = Arc::new(Shared {
+            connections,
+            patience: Patience::Silence(timeout),
+            said_goodbye: Mutex::new(false),
+            closed: AtomicBool::new(false),
+            failure: OnceLock::new(),
+        });
+        let spawn = |task: fn(&Shared, usize), index| {
+            let shared = Arc::clone(&shared);
+            thread::spawn(move || task(&shared, index))
+        };
+        let monitor = Some(spawn(Shared::monitor, 0));
+        let pulses = (0..=STREAMS).map(|index| spawn(Shared::pulse, index)).collect();
+        Self { shared, side, monitor, pulses }
+    }
+
+    /// Which end this is.
+    pub fn side(&self) -> Side {
+        self.side
+    }
+
+    /// The stream that is joined to the peer's of the same `index`.
+    ///
+    /// # Panics
+    /// If `index` is not below [`STREAMS`].
+    pub fn stream(&self, index: usize) -> Stream<'_> {
+        Stream { shared: &self.shared, tls: &self.shared.connections[index + 1] }
+    }
+
+    /// Runs `lane` on each of the first `count` streams, each in a thread of its own. The first
+    /// error closes the channel, so that no lane is left waiting, and is the one returned.
+    pub fn on_streams(
+        &self,
+        count: usize,
+        lane: impl Fn(usize, Stream<'_>) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let first_error = OnceLock::new();
+        let run = |index| {
+            let attempt = std::panic::AssertUnwindSafe(|| lane(index, self.stream(index)));
+            match std::panic::catch_unwind(attempt) {
+                Ok(Ok(())) => return,
+                Ok(Err(error)) => drop(first_error.set(error)),
+                Err(panic) => {
+                    self.shared.close();
+                    std::panic::resume_unwind(panic);
+                }
+            }
+            self.shared.close();
+        };
+        thread::scope(|scope| {
+            let threads: Vec<_> = (0..count).map(|index| scope.spawn(move || run(index))).collect();
+            threads.into_iter().for_each(join);
+        });
+        first_error.into_inner().map_or(Ok(()), Err)
+    }
+
+    /// Fails if the peer is known to have failed. Long computations can ask, to stop early.
+    pub fn check(&self) -> Result<()> {
+        self.shared.failure.get().map_or(Ok(()), |failure| Err(Error::Peer(failure.clone())))
+    }
+
+    /// Says that this side has all it needs, and waits for the peer to say the same.
+    pub fn finish(mut self) -> Result<Traffic> {
+        {
+            let mut said_goodbye = lock(&self.shared.said_goodbye);
+            *said_goodbye = true;
+            self.shared.connections[0]
+                .write(&[&GOODBYE.to_le_bytes()])
+                .map_err(|error| self.shared.fail(&error))?;
+        }
+        self.monitor.take().map(JoinHandle::join);
+        self.check()?;
+        Ok(self.shared.connections.iter().fold(Traffic::default(), |sum, tls| Traffic {
+            sent: sum.sent + tls.sent.load(Ordering::Relaxed),
+            received: sum.received + tls.received.load(Ordering::Relaxed),
+        }))
+    }
+}
+
+impl Drop for Channel {
+    fn drop(&mut self) {
+        self.shared.close();
+        for thread in self.pulses.drain(..).chain(self.monitor.take()) {
+            thread.thread().unpark();
+            let _ = thread.join();
+        }
+    }
+}
+
+impl Shared {
+    fn close(&self) {
+        self.closed.store(true, Ordering::Release);
+        self.connections.iter().for_each(Tls::close);
+    }
+
+    fn fail(&self, error: &io::Error) -> Error {
+        let failure = self.failure.get_or_init(|| format!("the peer failed: {}", explain(error)));
+        self.close();
+        Error::Peer(failure.clone())
+    }
+
+    fn next_header(&self, tls: &Tls) -> io::Result<u32> {
+        loop {
+            match u32::from_le_bytes(tls.read_array(self.patience)?) {
+                ALIVE => {}
+                header => return Ok(header),
+            }
+        }
+    }
+
+    /// Notices a dead peer even while every stream is blocked in a write.
+    fn monitor(&self, index: usize) {
+        match self.next_header(&self.connections[index]) {
+            Ok(GOODBYE) => {}
+            Ok(_) => drop(self.fail(&invalid("it sent data where none belongs"))),
+            Err(error) => drop(self.fail(&error)),
+        }
+    }
+
+    fn pulse(&self, index: usize) {
+        while !self.closed.load(Ordering::Acquire) {
+            thread::park_timeout(PULSE);
+            // Bytes left unread behind the goodbye would reset the connection, and could lose
+            // the goodbye that travels the other way.
+            let said_goodbye = (index == 0).then(|| lock(&self.said_goodbye));
+            if said_goodbye.as_deref() == Some(&true)
+                || self.connections[index].write(&[&ALIVE.to_le_bytes()]).is_err()
+            {
+                return;
+            }
+        }
+    }
+}
+
+/// One ordered, two-way stream of messages. One thread may send while another receives.
+#[derive(Clone, Copy)]
+pub struct Stream<'a> {
+    shared: &'a Shared,
+    tls: &'a Tls,
+}
+
+impl Stream<'_> {
+    /// Sends one message of little-endian values. It may block until the peer receives.
+    pub fn send<T: Pod>(&self, message: &[T]) -> Result<()> {
+        bytemuck::cast_slice::<T, u8>(message)
+            .chunks(FRAME_BYTES)
+            .try_for_each(|frame| self.tls.write(&[&(frame.len() as u32).to_le_bytes(), frame]))
+            .map_err(|error| self.shared.fail(&error))
+    }
+
+    /// Receives the next message, which must hold exactly `count` values.
+    pub fn receive<T: Pod>(&self, count: usize) -> Result<Vec<T>> {
+        let mut message = vec![T::zeroed(); count];
+        self.receive_into(&mut message).map(|()| message)
+    }
+
+    /// Receives a message of one value.
+    pub fn receive_one<T: Pod>(&self) -> Result<T> {
+        Ok(self.receive(1)?[0])
+    }
+
+    /// Receives the next message, which must fill `message` exactly.
+    pub fn receive_into<T: Pod>(&self, message: &mut [T]) -> Result<()> {
+        bytemuck::cast_slice_mut::<T, u8>(message)
+            .chunks_mut(FRAME_BYTES)
+            .try_for_each(|frame| match self.shared.next_header(self.tls)? {
+                length if length as usize == frame.len() => {
+                    self.tls.read(frame, self.shared.patience)
+                }
+                length => {
+                    Err(invalid(format!("it sent {length} bytes where {} belong", frame.len())))
+                }
+            })
+            .map_err(|error| self.shared.fail(&error))
+    }
+
+    /// Sends a small value and receives the peer's.
+    pub fn exchange<T: Pod>(&self, value: T) -> Result<T> {
+        self.send(&[value])?;
+        self.receive_one()
+    }
+}

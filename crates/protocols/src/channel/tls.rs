@@ -1,0 +1,169 @@
+//! One TLS connection that one thread can read while another writes.
+
+use crate::sync::lock;
+use rustls::{AlertDescription, CertificateError, Connection};
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::{Shutdown, TcpStream};
+use std::ops::Range;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+const READ_BUFFER_BYTES: usize = 64 << 10;
+
+/// How long a read may wait.
+#[derive(Clone, Copy)]
+pub(super) enum Patience {
+    /// For everything, so that a trickle of bytes cannot prolong the set-up.
+    Until(Instant),
+    /// For each next byte.
+    Silence(Duration),
+}
+
+pub(super) struct Tls {
+    socket: TcpStream,
+    /// Never held across a socket call, so that a blocked direction cannot block the other.
+    session: Mutex<Connection>,
+    incoming: Mutex<(Vec<u8>, Range<usize>)>,
+    /// Held from encryption to the end of the write, which keeps records in order.
+    outgoing: Mutex<Vec<u8>>,
+    pub sent: AtomicU64,
+    pub received: AtomicU64,
+}
+
+impl Tls {
+    pub fn handshake(socket: TcpStream, mut session: Connection, end: Instant) -> io::Result<Self> {
+        socket.set_nonblocking(false)?;
+        socket.set_nodelay(true)?;
+        session.set_buffer_limit(None);
+        let tls = Self {
+            socket,
+            session: Mutex::new(session),
+            incoming: Mutex::new((vec![0; READ_BUFFER_BYTES], 0..0)),
+            outgoing: Mutex::default(),
+            sent: AtomicU64::new(0),
+            received: AtomicU64::new(0),
+        };
+        tls.write(&[])?;
+        while lock(&tls.session).is_handshaking() {
+            let step = tls.take_in(&mut lock(&tls.incoming), Patience::Until(end));
+            // After a failure this sends the alert that tells the other side why.
+            step.and(tls.write(&[]))?;
+        }
+        Ok(tls)
+    }
+
+    pub fn inspect<T>(&self, look: impl FnOnce(&Connection) -> T) -> T {
+        look(&lock(&self.session))
+    }
+
+    /// Writes the parts with nothing between them. It blocks until the peer reads or `close`.
+    pub fn write(&self, parts: &[&[u8]]) -> io::Result<()> {
+        let mut records = lock(&self.outgoing);
+        records.clear();
+        {
+            let mut session = lock(&self.session);
+            if !parts.is_empty() {
+                let slices: Vec<_> = parts.iter().map(|part| io::IoSlice::new(part)).collect();
+                // With no buffer limit, everything is taken at once.
+                if session.writer().write_vectored(&slices)? < parts.iter().map(|p| p.len()).sum() {
+                    return Err(ErrorKind::WriteZero.into());
+                }
+            }
+            while session.wants_write() {
+                session.write_tls(&mut *records)?;
+            }
+        }
+        (&self.socket).write_all(&records)?;
+        self.sent.fetch_add(records.len() as u64, Relaxed);
+        Ok(())
+    }
+
+    pub fn read(&self, mut buffer: &mut [u8], patience: Patience) -> io::Result<()> {
+        let mut incoming = lock(&self.incoming);
+        while !buffer.is_empty() {
+            let read = lock(&self.session).reader().read(buffer);
+            match read {
+                Ok(0) => return Err(ErrorKind::UnexpectedEof.into()),
+                Ok(count) => buffer = &mut buffer[count..],
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                    self.take_in(&mut incoming, patience)?;
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn read_array<const N: usize>(&self, patience: Patience) -> io::Result<[u8; N]> {
+        let mut bytes = [0; N];
+        self.read(&mut bytes, patience).map(|()| bytes)
+    }
+
+    /// Wakes every blocked reader and writer with an error.
+    pub fn close(&self) {
+        // It fails only if the connection is closed already.
+        let _ = self.socket.shutdown(Shutdown::Both);
+    }
+
+    /// Hands the session some more of the peer's records.
+    fn take_in(
+        &self,
+        incoming: &mut (Vec<u8>, Range<usize>),
+        patience: Patience,
+    ) -> io::Result<()> {
+        let (buffer, unread) = incoming;
+        if unread.start == unread.end {
+            let wait = match patience {
+                Patience::Until(end) => end.saturating_duration_since(Instant::now()),
+                Patience::Silence(longest) => longest,
+            };
+            if wait.is_zero() {
+                return Err(ErrorKind::TimedOut.into());
+            }
+            self.socket.set_read_timeout(Some(wait))?;
+            *unread = match (&self.socket).read(buffer) {
+                Ok(0) => return Err(ErrorKind::UnexpectedEof.into()),
+                Ok(count) => 0..count,
+                Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(()),
+                Err(error) => return Err(error),
+            };
+            self.received.fetch_add(unread.len() as u64, Relaxed);
+        }
+        let mut session = lock(&self.session);
+        match session.read_tls(&mut &buffer[unread.clone()])? {
+            0 => return Err(ErrorKind::UnexpectedEof.into()),
+            count => unread.start += count,
+        }
+        session.process_new_packets().map(drop).map_err(invalid)
+    }
+}
+
+pub(super) fn invalid(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> io::Error {
+    io::Error::new(ErrorKind::InvalidData, error)
+}
+
+/// What the other end did, as a clause about "it".
+pub(super) fn explain(error: &io::Error) -> String {
+    use rustls::Error::{AlertReceived, InvalidCertificate, PeerIncompatible};
+    const ONE_WAY: &str = "both sides must use fingerprints, or both certificates";
+    match (error.get_ref().and_then(|inner| inner.downcast_ref()), error.kind()) {
+        (Some(InvalidCertificate(CertificateError::Other(why))), _) => why.to_string(),
+        (Some(InvalidCertificate(why)), _) => format!("its certificate is not accepted: {why}"),
+        (Some(AlertReceived(AlertDescription::HandshakeFailure)), _) => {
+            format!("it refused the TLS handshake; {ONE_WAY}")
+        }
+        (Some(AlertReceived(alert)), _) => format!(
+            "it refused this side ({alert:?}); check the fingerprint or authority that it was given"
+        ),
+        (Some(PeerIncompatible(why)), _) => format!("its TLS does not fit ({why:?}); {ONE_WAY}"),
+        (Some(why), _) => format!("it sent something that is not valid TLS ({why})"),
+        (None, ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
+            "it was silent for longer than the timeout".to_owned()
+        }
+        (None, ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset | ErrorKind::BrokenPipe) => {
+            "it closed the connection".to_owned()
+        }
+        (None, _) => error.to_string(),
+    }
+}

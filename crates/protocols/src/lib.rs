@@ -1,0 +1,22 @@
+//! Two-party protocols: the [`channel`], oblivious transfer ([`ot`]) and private set
+//! intersection ([`psi`]).
+//!
+//! They keep each side's input from a peer that follows the protocol. A peer that does not can
+//! cause an error or a wrong answer, but no crash and no allocation of its choosing.
+#![forbid(unsafe_code)]
+
+#[cfg(target_endian = "big")]
+compile_error!("messages are sent as they lie in little-endian memory");
+
+#[macro_use]
+mod named_enum;
+
+pub mod channel;
+mod error;
+pub mod ot;
+pub mod psi;
+mod random;
+mod symmetric;
+mod sync;
+
+pub use error::{Error, Result};

@@ -1,0 +1,76 @@
+//! Base OT on ristretto255: the "simplest OT" of Chou and Orlandi (2015).
+//!
+//! The sender publishes A = aG. For choice c the receiver sends B = bG + cA and keeps H(bA). The
+//! sender's keys are H(aB) and H(a(B − A)).
+
+use crate::channel::Stream;
+use crate::symmetric::{hash, mask};
+use crate::{Error, Result};
+use hushgrid_algebra::{Column, Curve, Device, Engine, Rows};
+use zeroize::Zeroizing;
+
+type Point = [u8; 32];
+
+const IDENTITY: Point = [0; 32];
+/// The group's order less one, little-endian.
+const MINUS_ONE: [u8; 32] = [
+    0xec, 0xd3, 0xf5, 0x5c, 0x1a, 0x63, 0x12, 0x58, 0xd6, 0x9c, 0xf7, 0xa2, 0xde, 0xf9, 0xde, 0x14,
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x10,
+];
+
+/// Gives `count` pairs of random keys.
+pub(super) fn send(stream: Stream<'_>, count: usize) -> Result<Zeroizing<Vec<[u128; 2]>>> {
+    let (engine, curve) = group()?;
+    let own = engine.keygen(&curve, 1)?;
+    let (a, big_a) = (points(&own.secret)?, points(&own.public)?);
+    stream.send(&big_a)?;
+    let minus_a = points(&engine.mul_vartime(&curve, &MINUS_ONE, &*big_a)?)?;
+    let big_b = stream.receive::<Point>(count)?;
+    let shifted = points(&engine.add(&curve, &big_b, Column::repeated(&minus_a[0]))?)?;
+    let zero = points(&engine.blind(&curve, &a[0], &big_b)?)?;
+    let one = points(&engine.blind(&curve, &a[0], &*shifted)?)?;
+    let pair = |i| [&zero[i], &one[i]].map(|shared| key(i, &big_a[0], &big_b[i], shared));
+    Ok(Zeroizing::new((0..count).map(pair).collect()))
+}
+
+/// Gives the chosen key of each pair.
+pub(super) fn receive(stream: Stream<'_>, choices: &[bool]) -> Result<Zeroizing<Vec<u128>>> {
+    let (engine, curve) = group()?;
+    let own = engine.keygen(&curve, choices.len())?;
+    let big_a = stream.receive_one::<Point>()?;
+    if big_a == IDENTITY {
+        return Err(invalid_point());
+    }
+    let plain = points(&own.public)?;
+    let shifted = points(&engine.add(&curve, &*plain, Column::repeated(&big_a))?)?;
+    let choose = |i: usize| {
+        let chosen = mask(choices[i]) as u8;
+        std::array::from_fn(|byte| plain[i][byte] & !chosen | shifted[i][byte] & chosen)
+    };
+    let big_b: Vec<Point> = (0..choices.len()).map(choose).collect();
+    stream.send(&big_b)?;
+    let shared = points(&engine.mul(&curve, own.secret.column(), Column::repeated(&big_a))?)?;
+    Ok(Zeroizing::new((0..choices.len()).map(|i| key(i, &big_a, &big_b[i], &shared[i])).collect()))
+}
+
+/// A few hundred points are done on one core before a GPU could start.
+fn group() -> Result<(Engine, Curve)> {
+    Ok((Engine::with_threads(Device::Cpu, Some(1))?, Curve::named("ristretto255")?))
+}
+
+fn points(rows: &Rows) -> Result<Zeroizing<Vec<Point>>> {
+    let mut points = Zeroizing::new(Vec::with_capacity(rows.len()));
+    for row in 0..rows.len() {
+        let point = rows.get(row).and_then(|point| point.try_into().ok());
+        points.push(point.ok_or_else(invalid_point)?);
+    }
+    Ok(points)
+}
+
+fn invalid_point() -> Error {
+    Error::violation("it sent an invalid point")
+}
+
+fn key(index: usize, big_a: &Point, big_b: &Point, shared: &Point) -> u128 {
+    hash(&[b"hushgrid base ot", &(index as u64).to_le_bytes(), big_a, big_b, shared])
+}

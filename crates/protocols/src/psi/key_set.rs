@@ -1,0 +1,186 @@
+//! One side's keys, with the rows that they came from.
+
+use super::bits::Bits;
+use super::key::Digested;
+use super::shelf::{Batch, PARTITIONS, Shelf, partition_of};
+use crate::Result;
+use crate::symmetric::Cipher;
+use crate::sync::map_in_order;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// The most rows in a table. The bounds on false matches are worked out up to this size.
+pub(super) const MOST_ROWS: u64 = 1 << 32;
+/// Working space for each key of a partition that is being sorted or searched.
+const WORKING_BYTES: u64 = 96;
+
+/// A key's two halves; then its letter case above its row number.
+type Record = [u64; 3];
+
+pub(super) fn add_record(batch: &mut Batch, key: &Digested, row: u64) {
+    push(batch, key.digest, u64::from(key.letter_case) << 32 | row);
+}
+
+fn push(batch: &mut Batch, key: u128, case_and_row: u64) {
+    batch.push(partition_of(key), &[key as u64, (key >> 64) as u64, case_and_row]);
+}
+
+fn key_of(record: &Record) -> u128 {
+    u128::from(record[1]) << 64 | u128::from(record[0])
+}
+
+/// The distinct keys are numbered in ascending order.
+pub(super) struct KeySet {
+    shelf: Shelf,
+    /// The number of each partition's first key, and then the number of keys.
+    starts: Vec<u64>,
+    /// Keys that stand for spellings which differ in case.
+    pub merged_by_case: u64,
+}
+
+impl KeySet {
+    /// `records` is how many the shelf holds.
+    pub fn new(shelf: Shelf, records: u64) -> Result<Self> {
+        let (mut starts, mut merged_by_case) = (vec![0], 0);
+        let count = |partition| {
+            let spellings = distinct(&shelf, partition, |r| (r[1], r[0], (r[2] >> 32) as u32))?;
+            let keys = spellings.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
+            Ok(keys.fold((0, 0), |sum, key| (sum.0 + 1, sum.1 + u64::from(key.len() > 1))))
+        };
+        map_in_order(workers(&shelf, records), 0..PARTITIONS, count, |(keys, merged)| {
+            starts.push(starts[starts.len() - 1] + keys);
+            merged_by_case += merged;
+            Ok(())
+        })?;
+        Ok(Self { shelf, starts, merged_by_case })
+    }
+
+    pub fn len(&self) -> u64 {
+        self.starts[PARTITIONS]
+    }
+
+    pub fn workers(&self) -> usize {
+        workers(&self.shelf, self.len())
+    }
+
+    /// The numbers of the keys in these partitions.
+    pub fn numbers(&self, partitions: Range<usize>) -> Range<u64> {
+        self.starts[partitions.start]..self.starts[partitions.end]
+    }
+
+    /// The distinct keys of these partitions, ascending.
+    pub fn keys(&self, partitions: Range<usize>) -> Result<Vec<u128>> {
+        let numbers = self.numbers(partitions.clone());
+        let mut keys = Vec::with_capacity((numbers.end - numbers.start) as usize);
+        for partition in partitions {
+            keys.extend(distinct(&self.shelf, partition, key_of)?);
+        }
+        Ok(keys)
+    }
+
+    /// The keys with these numbers, of which there must be at least one.
+    pub fn numbered(&self, numbers: Range<u64>) -> Result<Vec<u128>> {
+        let first = self.starts.partition_point(|&start| start <= numbers.start) - 1;
+        let end = self.starts.partition_point(|&start| start < numbers.end);
+        let mut keys = self.keys(first..end)?;
+        keys.truncate((numbers.end - self.starts[first]) as usize);
+        keys.drain(..(numbers.start - self.starts[first]) as usize);
+        Ok(keys)
+    }
+
+    /// The same set with every key encrypted, which numbers them in a secret order.
+    pub fn permuted(self, cipher: &Cipher) -> Result<Self> {
+        const BATCH_RECORDS: usize = 1 << 14;
+        let shelf = Shelf::new(&self.shelf.memory)?;
+        let move_partition = |partition| {
+            let (mut batch, mut pending) = (Batch::default(), 0);
+            self.shelf.scan(partition, |block| {
+                let records: &[Record] = bytemuck::cast_slice(block);
+                let mut keys: Vec<_> = records.iter().map(key_of).collect();
+                cipher.encrypt(&mut keys);
+                keys.iter()
+                    .zip(records)
+                    .for_each(|(&key, record)| push(&mut batch, key, record[2]));
+                pending += records.len();
+                if pending >= BATCH_RECORDS {
+                    pending = 0;
+                    shelf.add(&std::mem::take(&mut batch))?;
+                }
+                Ok(())
+            })?;
+            self.shelf.clear(partition);
+            shelf.add(&batch)
+        };
+        map_in_order(self.workers(), 0..PARTITIONS, move_partition, Ok)?;
+        Self::new(shelf, self.len())
+    }
+
+    /// Marks the rows of the `shared` keys, which are ascending and lie in `partitions`. That is
+    /// the last use of those partitions, so they are freed.
+    pub fn mark(&self, partitions: Range<usize>, mut shared: &[u128], marks: &Marks) -> Result<()> {
+        marks.keys.fetch_add(shared.len() as u64, Relaxed);
+        for partition in partitions {
+            let here;
+            (here, shared) =
+                shared.split_at(shared.partition_point(|&k| partition_of(k) <= partition));
+            let mut first_rows = vec![u32::MAX; here.len()];
+            self.shelf.scan(partition, |block| {
+                for record in bytemuck::cast_slice::<_, Record>(block) {
+                    if let Ok(index) = here.binary_search(&key_of(record)) {
+                        let row = record[2] as u32;
+                        marks.rows.set(row.into());
+                        first_rows[index] = first_rows[index].min(row);
+                    }
+                }
+                Ok(())
+            })?;
+            if let Some(firsts) = &marks.first_rows {
+                first_rows.into_iter().for_each(|row| firsts.set(row.into()));
+            }
+            self.shelf.clear(partition);
+        }
+        Ok(())
+    }
+}
+
+fn workers(shelf: &Shelf, keys: u64) -> usize {
+    shelf.memory.workers((1 << 20) + keys / PARTITIONS as u64 * WORKING_BYTES)
+}
+
+/// Sorted and without repeats. Repeats go as it reads, so a key on every row takes no room.
+fn distinct<T: Ord>(
+    shelf: &Shelf,
+    partition: usize,
+    view: impl Fn(&Record) -> T,
+) -> Result<Vec<T>> {
+    let tidy = |items: &mut Vec<T>| {
+        items.sort_unstable();
+        items.dedup();
+    };
+    let (mut items, mut limit) = (Vec::new(), 1 << 17);
+    shelf.scan(partition, |block| {
+        items.extend(bytemuck::cast_slice(block).iter().map(&view));
+        if items.len() > limit {
+            tidy(&mut items);
+            limit = limit.max(2 * items.len());
+        }
+        Ok(())
+    })?;
+    tidy(&mut items);
+    Ok(items)
+}
+
+/// The rows whose keys are shared.
+pub(super) struct Marks {
+    pub rows: Bits,
+    /// The first row of each shared key, if that is wanted.
+    pub first_rows: Option<Bits>,
+    pub keys: AtomicU64,
+}
+
+impl Marks {
+    pub fn new(rows: u64, with_first_rows: bool) -> Self {
+        let first_rows = with_first_rows.then(|| Bits::new(rows));
+        Self { rows: Bits::new(rows), first_rows, keys: AtomicU64::new(0) }
+    }
+}

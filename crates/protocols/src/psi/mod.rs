@@ -1,0 +1,187 @@
+//! Private set intersection of two tables.
+//!
+//! Each side opens its table as a [`Party`] and intersects it over a [`Link`]. Both learn the
+//! other's number of distinct keys; what else, and who, is set by [`Answer`] and [`Reveal`].
+
+pub mod bench;
+mod bits;
+mod by_dh;
+mod by_ot;
+mod key;
+mod key_set;
+mod memory;
+mod okvs;
+mod oprf;
+mod options;
+mod output;
+mod plan;
+mod shelf;
+mod spill;
+mod summary;
+mod table;
+mod tags;
+
+pub use key::{Conventions, DateOrder, DecimalMark, Key, KeyKind};
+pub use options::{Answer, Options, Protocol, Reveal, Stage};
+pub use summary::Summary;
+
+use crate::channel::{Channel, Link};
+use crate::sync::join;
+use crate::{Error, Result};
+use hushgrid_algebra::{Curve, Engine};
+use hushgrid_tables::{CsvFormat, Reader};
+use key_set::{KeySet, Marks};
+use memory::Memory;
+use plan::{Plan, Run};
+use std::io::{Read, Write};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+use table::{Census, Table};
+
+/// How often the peer is checked on during the first pass.
+const WATCH_PAUSE: Duration = Duration::from_millis(100);
+
+/// One side of an intersection: a table whose header has been read, and the options for it.
+pub struct Party {
+    table: Table,
+    options: Options,
+    curve: Curve,
+}
+
+impl Party {
+    /// Opens a file, or standard input for `-`. It must not change until the rows are written.
+    pub fn open(path: impl AsRef<Path>, options: Options) -> Result<Self> {
+        Self::new(Reader::open(path, &table::read_options(&options))?, options)
+    }
+
+    /// Like [`open`](Self::open), for any stream of bytes. Errors call it `name`.
+    pub fn from_stream(
+        name: &str,
+        stream: impl Read + Send + 'static,
+        options: Options,
+    ) -> Result<Self> {
+        Self::new(Reader::from_stream(name, stream, &table::read_options(&options))?, options)
+    }
+
+    fn new(reader: Reader, options: Options) -> Result<Self> {
+        if options.keys.is_empty() {
+            return Err(Error::Input("name at least one key column".into()));
+        }
+        if options.memory < Options::LEAST_MEMORY {
+            let least = Options::LEAST_MEMORY >> 20;
+            return Err(Error::Input(format!("--memory must be at least {least} MiB")));
+        }
+        Ok(Self { table: Table::new(reader, &options)?, curve: options.checked_curve()?, options })
+    }
+
+    /// Meets the peer and finds the shared keys. The peer is no longer needed when it returns.
+    pub fn intersect(mut self, engine: &Engine, link: Link) -> Result<Intersection> {
+        let threads = engine.install(rayon::current_num_threads);
+        let memory =
+            Arc::new(Memory::new(self.options.memory, &self.options.spill_folder, threads));
+        let (channel, has_gpu, keys, census) = self.meet_while_reading(engine, link, &memory)?;
+        let Self { table, options, curve } = self;
+
+        let plan = Plan::agree(&channel, &keys, &memory, has_gpu, options.reveal)?;
+        let learns = options.reveal.includes(channel.side());
+        let marks = Marks::new(census.rows, options.answer == Answer::AlignedRows);
+        let mut summary = Summary::new(census, &keys, plan.peer().keys, plan.protocol(&options));
+        if keys.len() > 0 && plan.peer().keys > 0 {
+            let run = Run {
+                engine,
+                channel: &channel,
+                plan: &plan,
+                options: &options,
+                keys_done: 0.into(),
+            };
+            let wants_ot = summary.protocol == Protocol::Ot;
+            match if wants_ot { by_ot::Layout::agree(&run, &keys)? } else { None } {
+                Some(layout) => by_ot::intersect(&run, &layout, &keys, &marks)?,
+                None => {
+                    summary.protocol = Protocol::Dh;
+                    by_dh::intersect(&run, &curve, keys, &memory, &marks)?;
+                }
+            }
+        }
+        let traffic = channel.finish()?;
+        summary.conclude(&options, learns.then_some(&marks), traffic, memory.spilled.load(Relaxed));
+        Ok(Intersection { summary, table, options, memory, marks })
+    }
+
+    /// A long read must not look like an absent peer, nor a bad file wait for one. Whichever of
+    /// the two fails first stops the other.
+    fn meet_while_reading(
+        &mut self,
+        engine: &Engine,
+        link: Link,
+        memory: &Arc<Memory>,
+    ) -> Result<(Channel, bool, KeySet, Census)> {
+        let (job, stop) = (&self.options.job(&self.curve), &AtomicBool::new(false));
+        let may_use_gpu =
+            self.options.protocol != Protocol::Ot || self.options.answer == Answer::Count;
+        let (reading, read_ended) = mpsc::channel::<()>();
+        let meet = move || {
+            let channel = Channel::open_unless(link, job, stop)?;
+            let has_gpu = may_use_gpu && engine.has_gpu();
+            while read_ended.recv_timeout(WATCH_PAUSE) == Err(mpsc::RecvTimeoutError::Timeout) {
+                channel.check()?;
+            }
+            Ok::<_, Error>((channel, has_gpu))
+        };
+        std::thread::scope(|scope| {
+            let meeting = scope.spawn(|| meet().inspect_err(|_| stop.store(true, Relaxed)));
+            let read = self.table.read_keys(&self.options, memory, stop);
+            drop(reading);
+            let read = read.inspect_err(|_| stop.store(true, Relaxed))?;
+            let (channel, has_gpu) = join(meeting)?;
+            let (keys, census) = read.expect("only a failed meeting stops the read");
+            Ok((channel, has_gpu, keys, census))
+        })
+    }
+}
+
+/// What one side learned.
+pub struct Intersection {
+    summary: Summary,
+    table: Table,
+    options: Options,
+    memory: Arc<Memory>,
+    marks: Marks,
+}
+
+impl Intersection {
+    /// Counts and warnings. For [`Answer::Count`], the answer is its `shared_keys`.
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    /// The matching rows' numbers, from 0 and ascending. There are none if no rows were learned.
+    pub fn row_numbers(&self) -> impl Iterator<Item = u64> {
+        (0..self.summary.rows).filter(|&row| self.marks.rows.get(row))
+    }
+
+    /// Reads the table again, and writes its header and the matching rows.
+    ///
+    /// It fails if this side learned no rows, or if the table has changed.
+    pub fn write_csv(&mut self, out: &mut (dyn Write + Send)) -> Result<()> {
+        let Self { summary, table, options, memory, marks } = self;
+        if summary.matching_rows.is_none() {
+            return Err(Error::Input("this side does not learn which rows match".into()));
+        }
+        table.rewind()?;
+        let format = CsvFormat { raw: !options.escape_formulas };
+        let mut header = Vec::new();
+        format.row(&mut header, table.header());
+        output::write(out, &header)?;
+        let width = table.header().len();
+        let writer = output::RowWriter { options, memory, matching: &marks.rows, format, width };
+        match &marks.first_rows {
+            Some(first_rows) => writer.aligned(table, first_rows, out)?,
+            None => writer.in_input_order(table, out)?,
+        }
+        summary.bytes_spilled = memory.spilled.load(Relaxed);
+        Ok(())
+    }
+}

@@ -1,0 +1,116 @@
+//! Writing the matching rows.
+
+use super::bits::Bits;
+use super::key::Digester;
+use super::memory::Memory;
+use super::options::Options;
+use super::shelf::{Batch, PARTITIONS, Shelf, partition_of};
+use super::table::Table;
+use crate::sync::map_in_order;
+use crate::{Error, Result};
+use hushgrid_tables::{Chunk, CsvFormat, Row};
+use std::io::Write;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+pub(super) struct RowWriter<'a> {
+    pub options: &'a Options,
+    pub memory: &'a Arc<Memory>,
+    pub matching: &'a Bits,
+    pub format: CsvFormat,
+    pub width: usize,
+}
+
+impl RowWriter<'_> {
+    pub fn in_input_order(&self, table: &mut Table, out: &mut (dyn Write + Send)) -> Result<()> {
+        let format_chunk = |chunk: &Chunk| {
+            let mut bytes = Vec::new();
+            self.matching_rows(chunk).for_each(|(_, row)| self.format_row(row, &mut bytes));
+            Ok(bytes)
+        };
+        table.pass(self.options, self.memory, &AtomicBool::new(false), format_chunk, |bytes| {
+            write(out, &bytes)
+        })
+    }
+
+    /// Writes the `first_rows` in the order of their digests, which both sides know. Duplicates
+    /// come after them all, where they cannot shift one side's rows against the other's.
+    pub fn aligned(
+        &self,
+        table: &mut Table,
+        first_rows: &Bits,
+        out: &mut (dyn Write + Send),
+    ) -> Result<()> {
+        let (firsts, repeats) = (Shelf::new(self.memory)?, Shelf::new(self.memory)?);
+        let columns = table.key_columns.clone();
+        let sort_chunk = |chunk: &Chunk| {
+            let Options { keys, conventions, .. } = self.options;
+            let mut digester = Digester::new(keys, &columns, conventions);
+            let (mut batch, mut later, mut line, mut record) = Default::default();
+            let mut size = 0;
+            for (number, row) in self.matching_rows(chunk) {
+                if !first_rows.get(number) {
+                    self.format_row(row, &mut later);
+                // A row that has lost its key means a changed file, which the pass reports.
+                } else if let Ok(key) = digester.digest(row) {
+                    Vec::clear(&mut line);
+                    self.format_row(row, &mut line);
+                    pack(key.digest, &line, &mut record);
+                    Batch::push(&mut batch, partition_of(key.digest), &record);
+                    size += size_of_val(&record[..]) as u64;
+                }
+            }
+            pack(0, &later, &mut record);
+            firsts.add(&batch).map(|()| (size, record))
+        };
+        let mut total = 0;
+        table.pass(
+            self.options,
+            self.memory,
+            &AtomicBool::new(false),
+            sort_chunk,
+            |(size, later)| {
+                total += size;
+                repeats.append(0, &later)
+            },
+        )?;
+        let sort_partition = |partition| {
+            let words = firsts.take(partition)?;
+            let mut lines: Vec<_> = unpack(&words).collect();
+            lines.sort_unstable_by_key(|&(digest, _)| digest);
+            Ok(lines.into_iter().map(|(_, line)| line).collect::<Vec<_>>().concat())
+        };
+        let workers = self.memory.workers(5 * total / PARTITIONS as u64);
+        map_in_order(workers, 0..PARTITIONS, sort_partition, |bytes| write(out, &bytes))?;
+        repeats.scan(0, |words| unpack(words).try_for_each(|(_, lines)| write(out, lines)))
+    }
+
+    fn matching_rows<'c>(&self, chunk: &'c Chunk) -> impl Iterator<Item = (u64, Row<'c>)> {
+        (chunk.first_row()..).zip(chunk.rows()).filter(|&(number, _)| self.matching.get(number))
+    }
+
+    fn format_row(&self, row: Row<'_>, bytes: &mut Vec<u8>) {
+        self.format.row(bytes, (0..self.width).map(|column| row.text(column)));
+    }
+}
+
+pub(super) fn write(out: &mut dyn Write, bytes: &[u8]) -> Result<()> {
+    out.write_all(bytes).map_err(Error::Output)
+}
+
+/// Makes `record` a digest, a length, and the text padded to whole words.
+fn pack(digest: u128, text: &[u8], record: &mut Vec<u64>) {
+    record.clear();
+    record.extend([(digest >> 64) as u64, digest as u64, text.len() as u64]);
+    record.resize(3 + text.len().div_ceil(8), 0);
+    bytemuck::cast_slice_mut(&mut record[3..])[..text.len()].copy_from_slice(text);
+}
+
+fn unpack(mut words: &[u64]) -> impl Iterator<Item = ([u64; 2], &[u8])> {
+    std::iter::from_fn(move || {
+        let (&[high, low, len], rest) = words.split_first_chunk()?;
+        let text;
+        (text, words) = rest.split_at((len as usize).div_ceil(8));
+        Some(([high, low], &bytemuck::cast_slice(text)[..len as usize]))
+    })
+}

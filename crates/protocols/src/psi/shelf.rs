@@ -1,0 +1,150 @@
+//! Records in partitions, held in memory while there is room and spilled after that.
+//!
+//! Everything that grows with the input lives on a shelf, and is worked on a partition at a time.
+
+use super::memory::Memory;
+use super::spill::{Spill, Ticket};
+use crate::Result;
+use crate::sync::lock;
+use std::sync::{Arc, Mutex};
+
+pub(super) const PARTITION_BITS: u32 = 10;
+pub(super) const PARTITIONS: usize = 1 << PARTITION_BITS;
+
+/// Partitions follow the top bits, so sorting each one sorts the whole shelf.
+pub(super) fn partition_of(value: u128) -> usize {
+    (value >> (128 - PARTITION_BITS)) as usize
+}
+
+pub(super) struct Shelf {
+    partitions: Vec<Mutex<Partition>>,
+    spill: Spill,
+    pub memory: Arc<Memory>,
+}
+
+#[derive(Default)]
+struct Partition {
+    closed: Vec<Block>,
+    open: Vec<u64>,
+}
+
+enum Block {
+    Held(Box<[u64]>),
+    Spilled(Ticket),
+}
+
+/// Records on their way to a shelf, so that each partition is locked once for many.
+#[derive(Default)]
+pub(super) struct Batch {
+    words: Vec<u64>,
+    /// Each record's partition and length.
+    records: Vec<(u32, u32)>,
+}
+
+impl Batch {
+    #[inline]
+    pub fn push(&mut self, partition: usize, record: &[u64]) {
+        self.words.extend_from_slice(record);
+        self.records.push((partition as u32, record.len() as u32));
+    }
+
+    /// The words grouped by partition, and where each group ends.
+    fn grouped(&self) -> (Vec<u64>, Vec<usize>) {
+        let mut next = vec![0; PARTITIONS];
+        self.records.iter().for_each(|&(partition, len)| next[partition as usize] += len as usize);
+        next.iter_mut().fold(0, |start, slot| start + std::mem::replace(slot, start));
+        let (mut grouped, mut rest) = (vec![0; self.words.len()], &self.words[..]);
+        for &(partition, len) in &self.records {
+            let (record, at);
+            ((record, rest), at) = (rest.split_at(len as usize), &mut next[partition as usize]);
+            grouped[*at..][..record.len()].copy_from_slice(record);
+            *at += record.len();
+        }
+        (grouped, next)
+    }
+}
+
+impl Shelf {
+    pub fn new(memory: &Arc<Memory>) -> Result<Self> {
+        let partitions = (0..PARTITIONS).map(|_| Mutex::default()).collect();
+        Ok(Self { partitions, spill: Spill::new()?, memory: Arc::clone(memory) })
+    }
+
+    pub fn add(&self, batch: &Batch) -> Result<()> {
+        let (words, ends) = batch.grouped();
+        let mut start = 0;
+        for (partition, end) in ends.into_iter().enumerate() {
+            self.append(partition, &words[std::mem::replace(&mut start, end)..end])?;
+        }
+        Ok(())
+    }
+
+    /// Adds whole records, which stay together in one block.
+    pub fn append(&self, partition: usize, records: &[u64]) -> Result<()> {
+        if records.is_empty() {
+            return Ok(());
+        }
+        let Partition { closed, open } = &mut *lock(&self.partitions[partition]);
+        let block_words = self.memory.block_words();
+        if !open.is_empty() && open.len() + records.len() > block_words {
+            closed.push(self.close(open)?);
+            open.clear();
+        }
+        if records.len() > block_words {
+            closed.push(self.close(&mut records.to_vec())?);
+        } else {
+            let room = (open.len() + records.len()).next_power_of_two().min(block_words);
+            open.reserve_exact(room - open.len());
+            open.extend_from_slice(records);
+        }
+        Ok(())
+    }
+
+    fn close(&self, block: &mut [u64]) -> Result<Block> {
+        if self.memory.reserve(size_of_val(block)) {
+            return Ok(Block::Held(block.into()));
+        }
+        self.spill.write(block, &self.memory).map(Block::Spilled)
+    }
+
+    /// Shows a partition's records, a block at a time, in the order in which they were added.
+    pub fn scan(
+        &self,
+        partition: usize,
+        mut visit: impl FnMut(&[u64]) -> Result<()>,
+    ) -> Result<()> {
+        let partition = lock(&self.partitions[partition]);
+        for block in &partition.closed {
+            match block {
+                Block::Held(words) => visit(words)?,
+                Block::Spilled(ticket) => visit(&self.spill.read(*ticket, &self.memory)?)?,
+            }
+        }
+        visit(&partition.open)
+    }
+
+    /// Removes a partition, and gives all its words.
+    pub fn take(&self, partition: usize) -> Result<Vec<u64>> {
+        let mut words = Vec::new();
+        self.scan(partition, |block| {
+            words.extend_from_slice(block);
+            Ok(())
+        })?;
+        self.clear(partition);
+        Ok(words)
+    }
+
+    pub fn clear(&self, partition: usize) {
+        for block in std::mem::take(&mut *lock(&self.partitions[partition])).closed {
+            if let Block::Held(words) = block {
+                self.memory.release(size_of_val(&*words));
+            }
+        }
+    }
+}
+
+impl Drop for Shelf {
+    fn drop(&mut self) {
+        (0..PARTITIONS).for_each(|partition| self.clear(partition));
+    }
+}
