@@ -36,6 +36,9 @@
 //! needs no CUDA toolkit; [`survey`] tells what was found at run time, and how to mend what was not.
 #![forbid(unsafe_code)]
 
+pub mod peer;
+pub mod psi;
+
 pub use hushgrid_algebra::{
     Column, ColumnBuf, Curve, Device, Engine, Error, Field, FieldOperation, Hash, Keys, Message,
     Profile, Recovered, Result, Rows, Scheme, SignatureFormat, SignatureOptions, Status, Strength,

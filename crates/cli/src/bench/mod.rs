@@ -3,6 +3,7 @@
 mod algebra;
 pub mod plot;
 mod printer;
+mod psi;
 pub mod sweep;
 
 pub use printer::Printer;
@@ -10,7 +11,7 @@ pub use printer::Printer;
 use crate::outcome::{Failure, Result};
 use hushgrid_algebra::Engine;
 
-const FAMILIES: &[Family] = &[algebra::FAMILY];
+const FAMILIES: &[Family] = &[psi::FAMILY, algebra::FAMILY];
 
 /// Benchmarks that one piece of code runs. Each is named `OPERATION/VARIANT`.
 pub struct Family {

@@ -8,8 +8,10 @@ mod devices;
 mod ecdh;
 mod field;
 mod hash_to_curve;
+mod identity;
 mod keygen;
 mod mul;
+mod psi;
 mod public;
 mod recover;
 mod sign;
@@ -23,13 +25,13 @@ macro_rules! commands {
     ($($variant:ident => $module:ident,)*) => {
         #[derive(clap::Subcommand)]
         pub enum Command {
-            $($variant($module::Args),)*
+            $($variant(Box<$module::Args>),)*
         }
 
         impl Command {
             pub fn run(self, context: &Context) -> Result<Answer> {
                 match self {
-                    $(Self::$variant(args) => $module::run(args, context),)*
+                    $(Self::$variant(args) => $module::run(*args, context),)*
                 }
             }
         }
@@ -48,6 +50,8 @@ commands! {
     Add => add,
     HashToCurve => hash_to_curve,
     Field => field,
+    Identity => identity,
+    Psi => psi,
     Curves => curves,
     Devices => devices,
     Warmup => warmup,

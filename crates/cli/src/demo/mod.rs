@@ -4,6 +4,7 @@
 
 mod agreement;
 mod arithmetic;
+mod matching;
 mod runner;
 mod signing;
 mod verifying;
@@ -13,7 +14,7 @@ pub use runner::Demo;
 use crate::outcome::Result;
 
 pub const STEPS: &[fn(&mut Demo) -> Result<()>] =
-    &[verifying::run, signing::run, agreement::run, arithmetic::run];
+    &[verifying::run, signing::run, agreement::run, arithmetic::run, matching::run];
 
 /// A file of the repository's `examples` folder, built into the executable.
 pub struct Sample {

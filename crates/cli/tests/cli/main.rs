@@ -11,3 +11,4 @@ mod signatures;
 mod streaming;
 mod support;
 mod tools;
+mod two_parties;

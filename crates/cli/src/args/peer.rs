@@ -1,0 +1,102 @@
+//! The flags of every two-party command: where the peer is, and how to know it.
+
+use crate::context::Context;
+use crate::outcome::{Failure, Result};
+use clap::ArgGroup;
+use hushgrid_protocols::channel::{Credentials, Fingerprint, Identity, Link};
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+#[derive(clap::Args)]
+#[command(
+    next_help_heading = "The other side",
+    group = ArgGroup::new("route").required(true).args(["listen", "connect", "with"]),
+)]
+pub struct PeerArgs {
+    /// Wait for the peer on this address
+    #[arg(long, value_name = "HOST:PORT")]
+    listen: Option<String>,
+    /// Call the peer at this address until it answers
+    #[arg(long, value_name = "HOST:PORT")]
+    connect: Option<String>,
+    /// Play both sides over loopback: this one listens, and the other has OTHER_FILE
+    #[arg(long, value_name = "OTHER_FILE", conflicts_with_all = ["identity", "cert"])]
+    pub with: Option<PathBuf>,
+    /// This side's key, from `hushgrid identity`
+    #[arg(long, value_name = "FILE", requires = "peer", conflicts_with = "cert")]
+    identity: Option<PathBuf>,
+    /// What `hushgrid identity` printed on the other side
+    #[arg(long, value_name = "FINGERPRINT", requires = "identity")]
+    peer: Option<Fingerprint>,
+    /// This side's PEM certificate chain, in place of --identity
+    #[arg(long, value_name = "FILE", requires_all = ["tls_key", "ca"])]
+    cert: Option<PathBuf>,
+    /// The certificate's PEM private key
+    #[arg(long, value_name = "FILE", requires = "cert")]
+    tls_key: Option<PathBuf>,
+    /// The PEM authorities that certify the peer
+    #[arg(long, value_name = "FILE", requires = "cert")]
+    ca: Option<PathBuf>,
+    /// A name that the peer's certificate must hold [default: the host of --connect; else any]
+    #[arg(long, value_name = "NAME", requires = "cert")]
+    peer_name: Option<String>,
+    /// How long to wait for the peer to come, and later for any sign of life
+    #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = seconds)]
+    timeout: Duration,
+}
+
+fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|&seconds| seconds > 0.0);
+    seconds.and_then(|s| Duration::try_from_secs_f64(s).ok()).ok_or("it is not a positive number")
+}
+
+impl PeerArgs {
+    /// The way to the peer of `--listen` or `--connect`.
+    pub fn link(&self, context: &Context) -> Result<Link> {
+        let Some(address) = &self.listen else {
+            let address = self.connect.as_deref().unwrap_or_default();
+            return Ok(Link::connect(address, self.credentials()?, self.timeout)?);
+        };
+        let link = Link::listen(address, self.credentials()?, self.timeout)?;
+        if let Some(address) = link.local_address() {
+            context.note(format_args!("listening on {address}"));
+        }
+        if context.args.quiet {
+            return Ok(link);
+        }
+        Ok(link.on_stranger(|who| drop(writeln!(io::stderr(), "warning: turned away {who}"))))
+    }
+
+    /// Plays both sides, for `--with`.
+    pub fn both_sides<A, B: Send>(
+        &self,
+        ours: impl FnOnce(Link) -> hushgrid_protocols::Result<A>,
+        theirs: impl FnOnce(Link) -> hushgrid_protocols::Result<B> + Send,
+    ) -> Result<(A, B)> {
+        Ok(Link::play_both(self.timeout, ours, theirs)?)
+    }
+
+    fn credentials(&self) -> Result<Credentials> {
+        if let (Some(identity), Some(peer)) = (&self.identity, self.peer) {
+            return Ok(Credentials::pinned(&Identity::load(identity)?, peer));
+        }
+        let (Some(cert), Some(key), Some(ca)) = (&self.cert, &self.tls_key, &self.ca) else {
+            return Err(Failure::input(
+                "both sides must be authenticated: run `hushgrid identity FILE` on each, and pass \
+                 --identity FILE --peer FINGERPRINT; or pass --cert, --tls-key and --ca",
+            ));
+        };
+        Ok(Credentials::certified(cert, key, ca, self.peer_name.as_deref())?)
+    }
+}
+
+impl From<hushgrid_protocols::Error> for Failure {
+    fn from(error: hushgrid_protocols::Error) -> Self {
+        match error {
+            hushgrid_protocols::Error::Output(error) => error.into(),
+            _ if error.is_peer_or_device_failure() => Self::Device(error.to_string()),
+            _ => Self::Input(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,24 @@
+use crate::context::Context;
+use crate::outcome::{Answer, Failure, Result};
+use hushgrid_protocols::channel::Identity;
+use std::io::Write;
+use std::path::PathBuf;
+
+/// Make a key for two-party commands if there is none, and print its fingerprint
+#[derive(clap::Args)]
+pub struct Args {
+    /// The private key. Keep it; give the other side only the fingerprint
+    file: PathBuf,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Answer> {
+    let identity = Identity::load_or_create(&args.file)?;
+    let target = context.args.output.as_ref().and_then(|path| path.canonicalize().ok());
+    if target.is_some() && target == args.file.canonicalize().ok() {
+        return Err(Failure::input("-o would replace the key with its fingerprint"));
+    }
+    let mut output = context.output()?;
+    writeln!(output, "{}", identity.fingerprint())?;
+    output.commit()?;
+    Ok(Answer::Yes)
+}
