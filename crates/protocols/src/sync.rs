@@ -13,6 +13,32 @@ pub(crate) fn join<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
+/// Lets a limited number of threads through at a time.
+pub(crate) struct Gate {
+    vacancies: Mutex<usize>,
+    vacated: Condvar,
+}
+
+impl Gate {
+    pub fn new(places: usize) -> Self {
+        Self { vacancies: Mutex::new(places), vacated: Condvar::new() }
+    }
+
+    pub fn pass<T>(&self, work: impl FnOnce() -> T) -> T {
+        struct Place<'a>(&'a Gate);
+        impl Drop for Place<'_> {
+            fn drop(&mut self) {
+                *lock(&self.0.vacancies) += 1;
+                self.0.vacated.notify_one();
+            }
+        }
+        let vacancies = self.vacated.wait_while(lock(&self.vacancies), |left| *left == 0);
+        *vacancies.unwrap_or_else(PoisonError::into_inner) -= 1;
+        let _place = Place(self);
+        work()
+    }
+}
+
 /// Runs two sides' work at once.
 pub(crate) fn both<A, B: Send>(
     first: impl FnOnce() -> Result<A>,

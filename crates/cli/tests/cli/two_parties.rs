@@ -188,6 +188,7 @@ fn bad_usage_is_refused_at_once() {
         ("good.csv --key born", "--listen"),
         ("--key born --with good.csv", "name this side's table"),
         ("good.csv --key died --with good.csv", "no column \"died\""),
+        ("good.csv --key born:email --with good.csv", "no row has a valid key"),
         ("good.csv --key born:time --with good.csv", "not one of text"),
         ("good.csv --key born --with good.csv --curve secp256k1", "takes the curves"),
         ("good.csv --key born --with good.csv --memory 1M", "at least 64 MiB"),

@@ -8,7 +8,7 @@ use super::bits::Bits;
 use super::key_set::{KeySet, Marks};
 use super::memory::Memory;
 use super::options::Answer;
-use super::plan::Run;
+use super::plan::{Plan, Run};
 use super::shelf::{Batch, PARTITION_BITS, PARTITIONS, Shelf, partition_of};
 use super::tags::{self, TagSize};
 use crate::channel::Stream;
@@ -74,6 +74,11 @@ pub(super) fn intersect(
         None => {}
     }
     Ok(())
+}
+
+/// The working space for one partition of both sides' tags.
+pub(super) fn partition_bytes(plan: &Plan) -> u64 {
+    48 * (plan.receiver.keys + plan.sender.keys) / PARTITIONS as u64
 }
 
 /// SEC 1 spends a byte on the sign, and ristretto255 does not.
@@ -190,8 +195,7 @@ impl Exchange<'_> {
     }
 
     fn workers(&self) -> usize {
-        let keys = self.run.plan.receiver.keys + self.run.plan.sender.keys;
-        self.receiver_tags.memory.workers(48 * keys / PARTITIONS as u64)
+        self.receiver_tags.memory.workers(partition_bytes(self.run.plan))
     }
 
     fn blind_keys(&self, numbers: Range<u64>) -> Result<Vec<u8>> {

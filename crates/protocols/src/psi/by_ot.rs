@@ -12,6 +12,7 @@ use super::shelf::PARTITIONS;
 use super::tags::{TagSize, merge};
 use crate::channel::{STREAMS, Stream};
 use crate::ot::small_vole::{Chooser, Holder};
+use crate::sync::Gate;
 use crate::{Error, Result, ot, random};
 use std::ops::Range;
 use zeroize::Zeroizing;
@@ -26,38 +27,37 @@ pub(super) struct Layout {
     sender_capacity: usize,
     tag: TagSize,
     lanes: usize,
+    /// The working space of one lane.
+    pub lane_bytes: u64,
 }
 
 impl Layout {
-    /// Gives `None` if a bucket would not fit both sides' memory, or if either side has one that is
-    /// too full. Short of keys crafted for it, the latter has a chance under 2^-42 a side.
-    pub fn agree(run: &Run<'_>, keys: &KeySet) -> Result<Option<Self>> {
-        let Some(layout) = Self::new(run.plan) else { return Ok(None) };
-        let capacity =
-            if run.plan.receives { layout.receiver_capacity } else { layout.sender_capacity };
-        let fits =
-            (0..layout.buckets).all(|b| keys.numbers(layout.partitions(b)).count() <= capacity);
-        let peer_fits = run.channel.stream(0).exchange(u8::from(fits))? == 1;
-        Ok((fits && peer_fits).then_some(layout))
-    }
-
-    fn new(plan: &Plan) -> Option<Self> {
+    pub fn new(plan: &Plan) -> Self {
         let Plan { receiver, sender, .. } = plan;
         let buckets = receiver.keys.max(sender.keys).div_ceil(BUCKET_KEYS).next_power_of_two();
         let buckets = buckets.min(PARTITIONS as u64);
-        let (ours, theirs) = (capacity(receiver.keys, buckets), capacity(sender.keys, buckets));
-        let lane_bytes = (1 << 20) + (280 * ours).max(50 * ours + 150 * theirs);
+        let [receivers, senders] = [receiver, sender].map(|side| capacity(side.keys, buckets));
+        let lane_bytes = (1 << 20) + (280 * receivers).max(50 * receivers + 150 * senders);
         // Twice the threads keeps them busy while some lanes wait for the network.
         let lanes = (plan.working_bytes() / lane_bytes)
             .min(2 * receiver.threads.max(sender.threads))
-            .min(buckets.min(STREAMS as u64));
-        (lanes > 0).then(|| Self {
+            .clamp(1, buckets.min(STREAMS as u64));
+        Self {
             buckets: buckets as usize,
-            receiver_capacity: ours as usize,
-            sender_capacity: theirs as usize,
-            tag: TagSize::for_comparisons(u128::from(receiver.keys) * u128::from(theirs)),
+            receiver_capacity: receivers as usize,
+            sender_capacity: senders as usize,
+            tag: TagSize::for_comparisons(u128::from(receiver.keys) * u128::from(senders)),
             lanes: lanes as usize,
-        })
+            lane_bytes,
+        }
+    }
+
+    /// Whether no bucket is too full on either side. Short of keys crafted for it, one is with a
+    /// chance under 2^-42.
+    pub fn fits_both(&self, run: &Run<'_>, keys: &KeySet) -> Result<bool> {
+        let most = if run.plan.receives { self.receiver_capacity } else { self.sender_capacity };
+        let fits = (0..self.buckets).all(|b| keys.numbers(self.partitions(b)).count() <= most);
+        Ok(run.channel.stream(0).exchange(u8::from(fits))? == 1 && fits)
     }
 
     fn partitions(&self, bucket: usize) -> Range<usize> {
@@ -86,7 +86,8 @@ pub(super) fn intersect(
 ) -> Result<()> {
     let value_bits = oprf::value_bits(run.plan.sender.keys);
     let public = Public::new(run.plan.salt, value_bits, okvs::columns(layout.receiver_capacity));
-    let side = Buckets { run, layout, public, keys, marks };
+    let cores = Gate::new(run.plan.own().threads as usize);
+    let side = Buckets { run, layout, cores, public, keys, marks };
     let (stream, seeds) = (run.channel.stream(0), value_bits * K);
     if run.plan.receives {
         let pairs = ot::Sender::new(stream, random::value()?)?.random(stream, seeds)?;
@@ -105,10 +106,12 @@ pub(super) fn intersect(
     }
 }
 
-/// Lanes wait for the network on their own threads, and compute on the engine's.
 struct Buckets<'a> {
     run: &'a Run<'a>,
     layout: &'a Layout,
+    /// Keeps to `--threads`. A lane computes on its own thread, and not in a pool, where the
+    /// allocator would keep a bucket's worth of memory for every thread.
+    cores: Gate,
     public: Public,
     keys: &'a KeySet,
     marks: &'a Marks,
@@ -118,7 +121,7 @@ impl Buckets<'_> {
     fn receive(&self, vole: &Holder<K>, lane: usize, stream: Stream<'_>) -> Result<()> {
         let Self { run, layout, .. } = *self;
         let prepare = |bucket: usize| {
-            run.engine.install(|| {
+            self.cores.pass(|| {
                 let keys = self.keys.keys(layout.partitions(bucket))?;
                 Ok::<_, Error>((
                     bucket,
@@ -135,7 +138,7 @@ impl Buckets<'_> {
             // This overlaps with the sender's work on the bucket just sent.
             next = prepared.next().transpose()?;
             let theirs = stream.receive::<u8>(layout.sender_capacity * layout.tag.bytes)?;
-            let (ours, theirs) = run.engine.install(|| self.compare(&tags, &theirs))?;
+            let (ours, theirs) = self.cores.pass(|| self.compare(&tags, &theirs))?;
             if run.plan.sender_learns {
                 stream.send(&theirs.words())?;
             }
@@ -149,7 +152,7 @@ impl Buckets<'_> {
         for bucket in layout.buckets_of(lane) {
             let attempt = stream.receive_one()?;
             let message = stream.receive(self.public.message_blocks())?;
-            let (keys, sorted) = run.engine.install(move || {
+            let (keys, sorted) = self.cores.pass(move || {
                 let keys = self.keys.keys(layout.partitions(bucket))?;
                 let mut tags =
                     evaluator.tags(&self.public, bucket as u32, (attempt, &message), &keys);
@@ -204,7 +207,7 @@ impl Buckets<'_> {
 
     fn conclude(&self, bucket: usize, keys: &[u128], shared: Option<&Bits>) -> Result<()> {
         if let Some(shared) = shared {
-            self.run.engine.install(|| {
+            self.cores.pass(|| {
                 let shared = shared.select(0, keys);
                 self.keys.mark(self.layout.partitions(bucket), &shared, self.marks)
             })?;
@@ -226,9 +229,9 @@ mod tests {
     use super::super::plan::Offer;
     use super::*;
 
-    fn layout(sizes: [u64; 2], working_bytes: u64) -> Option<Layout> {
+    fn layout(sizes: [u64; 2]) -> Layout {
         let [receiver, sender] =
-            sizes.map(|keys| Offer { keys, threads: 4, working_bytes, has_gpu: false });
+            sizes.map(|keys| Offer { keys, threads: 4, working_bytes: 0, has_gpu: false });
         Layout::new(&Plan { receives: true, receiver, sender, sender_learns: true, salt: 0 })
     }
 
@@ -236,16 +239,10 @@ mod tests {
     fn false_matches_are_bounded_at_every_ratio() {
         let sizes = [1, 1000, 40_000, 1 << 20, 100_000_000, MOST_ROWS];
         for (ours, theirs) in sizes.iter().flat_map(|&a| sizes.map(|b| (a, b))) {
-            let layout = layout([ours, theirs], u64::MAX).unwrap();
+            let layout = layout([ours, theirs]);
             let comparisons = ours as f64 * layout.sender_capacity as f64;
             assert!(comparisons.log2() - 8.0 * layout.tag.bytes as f64 <= -42.0);
             assert!(layout.tag.bytes <= 13, "no room for a place in {ours} x {theirs}");
         }
-    }
-
-    #[test]
-    fn a_peers_size_cannot_claim_more_than_our_memory() {
-        assert!(layout([MOST_ROWS, 1], 1 << 30).is_none());
-        assert!(layout([1, MOST_ROWS], 1 << 28).is_none());
     }
 }

@@ -2,7 +2,7 @@
 
 use super::bits::Bits;
 use super::key::Digested;
-use super::shelf::{Batch, PARTITIONS, Shelf, partition_of};
+use super::shelf::{Batch, PARTITION_BITS, PARTITIONS, Shelf, partition_of};
 use crate::Result;
 use crate::symmetric::Cipher;
 use crate::sync::map_in_order;
@@ -123,10 +123,11 @@ impl KeySet {
             let here;
             (here, shared) =
                 shared.split_at(shared.partition_point(|&k| partition_of(k) <= partition));
+            let finder = Finder::new(here);
             let mut first_rows = vec![u32::MAX; here.len()];
             self.shelf.scan(partition, |block| {
                 for record in bytemuck::cast_slice::<_, Record>(block) {
-                    if let Ok(index) = here.binary_search(&key_of(record)) {
+                    if let Some(index) = finder.find(key_of(record)) {
                         let row = record[2] as u32;
                         marks.rows.set(row.into());
                         first_rows[index] = first_rows[index].min(row);
@@ -140,6 +141,34 @@ impl KeySet {
             self.shelf.clear(partition);
         }
         Ok(())
+    }
+}
+
+/// Finds keys among a partition's ascending ones. They are uniform, so their next bits say where.
+struct Finder<'a> {
+    keys: &'a [u128],
+    starts: Vec<u32>,
+}
+
+impl<'a> Finder<'a> {
+    fn new(keys: &'a [u128]) -> Self {
+        let mut finder = Self { keys, starts: vec![0; keys.len() + 2] };
+        for &key in keys {
+            let slot = finder.slot(key);
+            finder.starts[slot + 1] += 1;
+        }
+        (1..finder.starts.len()).for_each(|slot| finder.starts[slot] += finder.starts[slot - 1]);
+        finder
+    }
+
+    fn slot(&self, key: u128) -> usize {
+        (((key << PARTITION_BITS >> 64) * self.keys.len() as u128) >> 64) as usize
+    }
+
+    fn find(&self, key: u128) -> Option<usize> {
+        let slot = self.slot(key);
+        let (start, end) = (self.starts[slot] as usize, self.starts[slot + 1] as usize);
+        self.keys[start..end].binary_search(&key).ok().map(|index| start + index)
     }
 }
 

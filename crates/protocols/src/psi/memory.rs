@@ -1,17 +1,21 @@
 //! How one side's memory limit is shared out.
 
 use super::shelf::PARTITIONS;
+use crate::sync::lock;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// The program, its threads and the channel's buffers.
 const FIXED: u64 = 24 << 20;
+const WORKING_SHARE: u64 = 4;
 
-/// Of what is not fixed, half holds shelves' full blocks and a third is working space. The rest is
+/// Of what is not fixed, two fifths hold shelves' full blocks and a quarter is working space. The rest is
 /// for blocks being filled, the marks on rows, and the allocator's slack.
 pub(super) struct Memory {
     free: u64,
     held: AtomicU64,
+    spare_blocks: Mutex<Vec<Box<[u64]>>>,
     pub spilled: AtomicU64,
     pub spill_folder: PathBuf,
     pub threads: usize,
@@ -20,11 +24,23 @@ pub(super) struct Memory {
 impl Memory {
     pub fn new(limit: u64, spill_folder: &Path, threads: usize) -> Self {
         let (free, held, spilled) = (limit.saturating_sub(FIXED), 0.into(), 0.into());
-        Self { free, held, spilled, spill_folder: spill_folder.to_owned(), threads }
+        Self {
+            free,
+            held,
+            spare_blocks: Mutex::default(),
+            spilled,
+            spill_folder: spill_folder.to_owned(),
+            threads,
+        }
     }
 
     pub fn working(&self) -> u64 {
-        self.free / 3
+        self.free / WORKING_SHARE
+    }
+
+    /// The limit that gives this much working space.
+    pub fn limit_for(working: u64) -> u64 {
+        FIXED + working * WORKING_SHARE
     }
 
     /// How many threads may each use `bytes` of working space.
@@ -32,18 +48,24 @@ impl Memory {
         (self.working() / bytes.max(1)).clamp(1, self.threads as u64) as usize
     }
 
-    /// The size at which a partition's open block is closed.
+    /// The size of every block. A multiple of six, so that records of two or three words fill it.
     pub fn block_words(&self) -> usize {
-        (self.free / 32 / PARTITIONS as u64 / 8).clamp(128, 1024) as usize
+        6 * (self.free / 32 / PARTITIONS as u64 / 48).clamp(24, 128) as usize
     }
 
-    /// Whether a block may stay in memory. If so, it must be released later.
-    pub fn reserve(&self, bytes: usize) -> bool {
-        let fits = |held| Some(held + bytes as u64).filter(|&held| held <= self.free / 2);
-        self.held.fetch_update(Relaxed, Relaxed, fits).is_ok()
+    /// Room for a block, unless the limit is reached.
+    pub fn take_block(&self) -> Option<Box<[u64]>> {
+        let spare = lock(&self.spare_blocks).pop();
+        spare.or_else(|| {
+            let bytes = 8 * self.block_words() as u64;
+            let fits = |held| Some(held + bytes).filter(|&held| held <= self.free / 5 * 2);
+            self.held.fetch_update(Relaxed, Relaxed, fits).ok()?;
+            Some(vec![0; self.block_words()].into())
+        })
     }
 
-    pub fn release(&self, bytes: usize) {
-        self.held.fetch_sub(bytes as u64, Relaxed);
+    /// Blocks are reused and not freed: the allocator would keep them for the thread that made them.
+    pub fn return_blocks(&self, blocks: Vec<Box<[u64]>>) {
+        lock(&self.spare_blocks).extend(blocks);
     }
 }

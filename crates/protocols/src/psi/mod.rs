@@ -87,7 +87,21 @@ impl Party {
         let plan = Plan::agree(&channel, &keys, &memory, has_gpu, options.reveal)?;
         let learns = options.reveal.includes(channel.side());
         let marks = Marks::new(census.rows, options.answer == Answer::AlignedRows);
-        let mut summary = Summary::new(census, &keys, plan.peer().keys, plan.protocol(&options));
+        let (mut protocol, layout) = (plan.protocol(&options), by_ot::Layout::new(&plan));
+        let mut summary = Summary::new(census, &keys, plan.peer().keys, protocol);
+        let needed = match protocol {
+            Protocol::Ot => layout.lane_bytes,
+            _ => by_dh::partition_bytes(&plan),
+        };
+        if needed > plan.working_bytes() {
+            // The peer reaches the same verdict, and should report that and not a lost connection.
+            channel.finish()?;
+            let (ours, theirs) = (keys.len(), plan.peer().keys);
+            return Err(Error::Input(format!(
+                "{ours} keys here and {theirs} at the peer need --memory {}M or more on both sides",
+                Memory::limit_for(needed).div_ceil(1 << 20)
+            )));
+        }
         if keys.len() > 0 && plan.peer().keys > 0 {
             let run = Run {
                 engine,
@@ -96,17 +110,15 @@ impl Party {
                 options: &options,
                 keys_done: 0.into(),
             };
-            let wants_ot = summary.protocol == Protocol::Ot;
-            match if wants_ot { by_ot::Layout::agree(&run, &keys)? } else { None } {
-                Some(layout) => by_ot::intersect(&run, &layout, &keys, &marks)?,
-                None => {
-                    summary.protocol = Protocol::Dh;
-                    by_dh::intersect(&run, &curve, keys, &memory, &marks)?;
-                }
+            if protocol == Protocol::Ot && layout.fits_both(&run, &keys)? {
+                by_ot::intersect(&run, &layout, &keys, &marks)?;
+            } else {
+                protocol = Protocol::Dh;
+                by_dh::intersect(&run, &curve, keys, &memory, &marks)?;
             }
         }
-        let traffic = channel.finish()?;
-        summary.conclude(&options, learns.then_some(&marks), traffic, memory.spilled.load(Relaxed));
+        let (traffic, spilled) = (channel.finish()?, memory.spilled.load(Relaxed));
+        summary.conclude(protocol, &options, learns.then_some(&marks), traffic, spilled);
         Ok(Intersection { summary, table, options, memory, marks })
     }
 

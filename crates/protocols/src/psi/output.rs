@@ -13,6 +13,9 @@ use std::io::Write;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+/// Fills text to a whole word. UTF-8 never has this byte.
+const PADDING: u8 = 0xff;
+
 pub(super) struct RowWriter<'a> {
     pub options: &'a Options,
     pub memory: &'a Arc<Memory>,
@@ -60,8 +63,8 @@ impl RowWriter<'_> {
                     size += size_of_val(&record[..]) as u64;
                 }
             }
-            pack(0, &later, &mut record);
-            firsts.add(&batch).map(|()| (size, record))
+            later.resize(later.len().next_multiple_of(8), PADDING);
+            firsts.add(&batch).map(|()| (size, later))
         };
         let mut total = 0;
         table.pass(
@@ -71,7 +74,8 @@ impl RowWriter<'_> {
             sort_chunk,
             |(size, later)| {
                 total += size;
-                repeats.append(0, &later)
+                let words = later.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word));
+                repeats.append(0, &Vec::from_iter(words))
             },
         )?;
         let sort_partition = |partition| {
@@ -82,7 +86,11 @@ impl RowWriter<'_> {
         };
         let workers = self.memory.workers(5 * total / PARTITIONS as u64);
         map_in_order(workers, 0..PARTITIONS, sort_partition, |bytes| write(out, &bytes))?;
-        repeats.scan(0, |words| unpack(words).try_for_each(|(_, lines)| write(out, lines)))
+        repeats.scan(0, |words| {
+            bytemuck::cast_slice(words)
+                .split(|&byte| byte == PADDING)
+                .try_for_each(|text| write(out, text))
+        })
     }
 
     fn matching_rows<'c>(&self, chunk: &'c Chunk) -> impl Iterator<Item = (u64, Row<'c>)> {

@@ -67,6 +67,10 @@ impl Plan {
         })
     }
 
+    pub fn own(&self) -> Offer {
+        if self.receives { self.receiver } else { self.sender }
+    }
+
     pub fn peer(&self) -> Offer {
         if self.receives { self.sender } else { self.receiver }
     }

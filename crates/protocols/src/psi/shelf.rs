@@ -79,35 +79,36 @@ impl Shelf {
         Ok(())
     }
 
-    /// Adds whole records, which stay together in one block.
-    pub fn append(&self, partition: usize, records: &[u64]) -> Result<()> {
-        if records.is_empty() {
+    pub fn append(&self, partition: usize, mut words: &[u64]) -> Result<()> {
+        if words.is_empty() {
             return Ok(());
         }
         let Partition { closed, open } = &mut *lock(&self.partitions[partition]);
         let block_words = self.memory.block_words();
-        if !open.is_empty() && open.len() + records.len() > block_words {
-            closed.push(self.close(open)?);
-            open.clear();
-        }
-        if records.len() > block_words {
-            closed.push(self.close(&mut records.to_vec())?);
-        } else {
-            let room = (open.len() + records.len()).next_power_of_two().min(block_words);
+        while !words.is_empty() {
+            let fitting;
+            (fitting, words) = words.split_at(words.len().min(block_words - open.len()));
+            let room = (open.len() + fitting.len()).next_power_of_two().min(block_words);
             open.reserve_exact(room - open.len());
-            open.extend_from_slice(records);
+            open.extend_from_slice(fitting);
+            if open.len() == block_words {
+                closed.push(self.close(open)?);
+                open.clear();
+            }
         }
         Ok(())
     }
 
-    fn close(&self, block: &mut [u64]) -> Result<Block> {
-        if self.memory.reserve(size_of_val(block)) {
-            return Ok(Block::Held(block.into()));
-        }
-        self.spill.write(block, &self.memory).map(Block::Spilled)
+    fn close(&self, words: &mut [u64]) -> Result<Block> {
+        let Some(mut block) = self.memory.take_block() else {
+            return self.spill.write(words, &self.memory).map(Block::Spilled);
+        };
+        block.copy_from_slice(words);
+        Ok(Block::Held(block))
     }
 
     /// Shows a partition's records, a block at a time, in the order in which they were added.
+    /// Only records of two or three words are sure not to be cut.
     pub fn scan(
         &self,
         partition: usize,
@@ -135,11 +136,9 @@ impl Shelf {
     }
 
     pub fn clear(&self, partition: usize) {
-        for block in std::mem::take(&mut *lock(&self.partitions[partition])).closed {
-            if let Block::Held(words) = block {
-                self.memory.release(size_of_val(&*words));
-            }
-        }
+        let blocks = std::mem::take(&mut *lock(&self.partitions[partition])).closed;
+        let held = |block| if let Block::Held(words) = block { Some(words) } else { None };
+        self.memory.return_blocks(blocks.into_iter().filter_map(held).collect());
     }
 }
 

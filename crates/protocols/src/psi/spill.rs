@@ -18,15 +18,16 @@ const FILES: usize = 16;
 pub(super) struct Spill {
     cipher: Cipher,
     files: [Mutex<Option<File>>; FILES],
+    /// Files are written in turn.
     blocks: AtomicU64,
 }
 
 /// Where a block was put.
 #[derive(Clone, Copy)]
 pub(super) struct Ticket {
-    number: u64,
-    offset: u64,
-    words: u32,
+    /// Every block has one size, so this says where in its file it is.
+    place: u32,
+    file: u8,
 }
 
 impl Spill {
@@ -37,40 +38,41 @@ impl Spill {
 
     /// Leaves `block` encrypted.
     pub fn write(&self, block: &mut [u64], memory: &Memory) -> Result<Ticket> {
-        let number = self.blocks.fetch_add(1, Relaxed);
-        self.apply_key_stream(number, block);
-        let offset = self.with_file(number, memory, |file| {
-            let offset = file.seek(SeekFrom::End(0))?;
-            file.write_all(bytemuck::cast_slice(block)).map(|()| offset)
-        })?;
-        memory.spilled.fetch_add(size_of_val(block) as u64, Relaxed);
-        Ok(Ticket { number, offset, words: block.len() as u32 })
+        let file = (self.blocks.fetch_add(1, Relaxed) % FILES as u64) as u8;
+        let bytes = size_of_val(block) as u64;
+        memory.spilled.fetch_add(bytes, Relaxed);
+        self.with_file(file, memory, |disk| {
+            let place = u32::try_from(disk.seek(SeekFrom::End(0))? / bytes);
+            let ticket = Ticket { place: place.or(Err(io::ErrorKind::FileTooLarge))?, file };
+            self.apply_key_stream(ticket, block);
+            disk.write_all(bytemuck::cast_slice(block)).map(|()| ticket)
+        })
     }
 
     pub fn read(&self, ticket: Ticket, memory: &Memory) -> Result<Vec<u64>> {
-        let mut block = vec![0; ticket.words as usize];
-        self.with_file(ticket.number, memory, |file| {
-            file.seek(SeekFrom::Start(ticket.offset))?;
-            file.read_exact(bytemuck::cast_slice_mut(&mut block))
+        let mut block = vec![0; memory.block_words()];
+        self.with_file(ticket.file, memory, |disk| {
+            disk.seek(SeekFrom::Start(u64::from(ticket.place) * size_of_val(&block[..]) as u64))?;
+            disk.read_exact(bytemuck::cast_slice_mut(&mut block))
         })?;
-        self.apply_key_stream(ticket.number, &mut block);
+        self.apply_key_stream(ticket, &mut block);
         Ok(block)
     }
 
-    fn apply_key_stream(&self, number: u64, block: &mut [u64]) {
-        let mut stream = vec![0; block.len().div_ceil(2)];
-        self.cipher.stream(u128::from(number) << 64, &mut stream);
+    fn apply_key_stream(&self, Ticket { place, file }: Ticket, block: &mut [u64]) {
+        let mut stream = vec![0; block.len() / 2];
+        self.cipher.stream(u128::from(file) << 96 | u128::from(place) << 64, &mut stream);
         xor_into(block, bytemuck::cast_slice(&stream));
     }
 
     fn with_file<T>(
         &self,
-        number: u64,
+        index: u8,
         memory: &Memory,
         action: impl FnOnce(&mut File) -> io::Result<T>,
     ) -> Result<T> {
         let folder = &memory.spill_folder;
-        match &mut *lock(&self.files[number as usize % FILES]) {
+        match &mut *lock(&self.files[usize::from(index)]) {
             Some(file) => action(file),
             slot => tempfile::tempfile_in(folder).and_then(|file| action(slot.insert(file))),
         }
@@ -89,8 +91,9 @@ mod tests {
     fn the_disk_holds_nothing_recognisable_and_no_name() {
         let folder = tempfile::tempdir().unwrap();
         let (memory, spill) = (Memory::new(0, folder.path(), 1), Spill::new().unwrap());
+        let block = vec![7; memory.block_words()];
         let tickets: Vec<_> =
-            (0..40).map(|_| spill.write(&mut [7; 33], &memory).unwrap()).collect();
+            (0..40).map(|_| spill.write(&mut block.clone(), &memory).unwrap()).collect();
         let mut words = Vec::new();
         for file in &spill.files {
             let mut bytes = Vec::new();
@@ -101,8 +104,8 @@ mod tests {
         }
         words.sort();
         words.dedup();
-        assert_eq!(words.len(), 40 * 33);
+        assert_eq!(words.len(), 40 * block.len());
         assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
-        assert!(tickets.iter().all(|&ticket| spill.read(ticket, &memory).unwrap() == [7; 33]));
+        assert!(tickets.iter().all(|&ticket| spill.read(ticket, &memory).unwrap() == block));
     }
 }

@@ -69,6 +69,7 @@ impl Summary {
     /// `marks` is `None` on a side that does not learn the answer.
     pub(super) fn conclude(
         &mut self,
+        protocol: Protocol,
         options: &Options,
         marks: Option<&Marks>,
         traffic: Traffic,
@@ -77,13 +78,14 @@ impl Summary {
         let counting = options.answer == Answer::Count;
         (self.bytes_sent, self.bytes_received) = (traffic.sent, traffic.received);
         self.bytes_spilled = spilled;
+        let planned = std::mem::replace(&mut self.protocol, protocol);
         self.shared_keys = marks.map(|marks| marks.keys.load(Relaxed));
         self.matching_rows = marks.filter(|_| !counting).map(|marks| marks.rows.count());
-        if options.protocol == Protocol::Ot && self.protocol == Protocol::Dh {
+        if [options.protocol, planned].contains(&Protocol::Ot) && protocol == Protocol::Dh {
             let why = if counting {
                 "ot would show one side which keys match, and --count must not"
             } else {
-                "one side's keys did not fit the buckets of ot within --memory"
+                "one side's keys did not fit the buckets of ot"
             };
             self.warnings.push(format!("the dh protocol was used: {why}"));
         }

@@ -90,6 +90,9 @@ impl Table {
         if stop.load(Relaxed) {
             return Ok(None);
         }
+        if let (0, Some(first)) = (total.keyed_rows(), &total.first_invalid) {
+            return Err(Error::Input(format!("{first}, and no row has a valid key")));
+        }
         Ok(Some((KeySet::new(shelf, total.keyed_rows())?, total)))
     }
 

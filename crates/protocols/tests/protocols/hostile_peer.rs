@@ -9,6 +9,18 @@ use sha2::{Digest, Sha256};
 
 const TABLE: &str = "id\nalpha\nbeta\n";
 
+fn claim(link: Link, protocol: Protocol, keys: u64) -> Result<Channel> {
+    let job = Job::new("psi")
+        .with("--key (kinds)", "text")
+        .with("the answer (--count, --aligned)", "rows")
+        .with("--reveal", "both")
+        .with("--protocol", protocol)
+        .with("--curve", Curve::named("ristretto255").unwrap().name());
+    let channel = Channel::open(link, &job)?;
+    channel.stream(0).exchange([keys, u64::MAX, u64::MAX, 1, 0, 0])?;
+    Ok(channel)
+}
+
 /// The honest side listens and has two keys, so it is the receiver against any larger claim.
 fn against<T: Send>(
     protocol: Protocol,
@@ -16,17 +28,7 @@ fn against<T: Send>(
     script: impl FnOnce(Stream<'_>) -> Result<T> + Send,
 ) -> (String, Result<T>) {
     let links = Link::loopback(LONG).unwrap();
-    let job = Job::new("psi")
-        .with("--key (kinds)", "text")
-        .with("the answer (--count, --aligned)", "rows")
-        .with("--reveal", "both")
-        .with("--protocol", protocol)
-        .with("--curve", Curve::named("ristretto255").unwrap().name());
-    let hostile = || {
-        let channel = Channel::open(links.1, &job)?;
-        channel.stream(0).exchange([claimed_keys, u64::MAX, u64::MAX, 1, 0, 0])?;
-        script(channel.stream(0))
-    };
+    let hostile = || script(claim(links.1, protocol, claimed_keys)?.stream(0));
     together(|| peer_failure(play(party(TABLE, &options(&["id"], protocol)), links.0)), hostile)
 }
 
@@ -36,6 +38,19 @@ fn absurd_sizes_allocate_nothing() {
         assert!(against(protocol, u64::MAX, |_| Ok(())).0.contains("impossible numbers"));
         let (message, _) = against(protocol, 1 << 32, |stream| stream.send(&[1u8]));
         assert!(message.starts_with("the peer failed"), "{message}");
+    }
+}
+
+#[test]
+fn a_size_beyond_the_memory_limit_is_refused_with_the_limit_it_needs() {
+    for protocol in PROTOCOLS {
+        let (mut options, links) = (options(&["id"], protocol), Link::loopback(LONG).unwrap());
+        options.memory = 100 << 20;
+        let (refusal, _) = together(
+            || play(party(TABLE, &options), links.0).err().unwrap().to_string(),
+            || claim(links.1, protocol, 1 << 32).and_then(Channel::finish).unwrap(),
+        );
+        assert!(refusal.contains("4294967296 at the peer need --memory"), "{refusal}");
     }
 }
 

@@ -151,15 +151,14 @@ fn spell(
     {
         return Err(NoKey::Empty);
     }
-    // Spreadsheets, and our own output, put an apostrophe before what looks like a formula.
-    let value = trimmed.strip_prefix('\'').unwrap_or(trimmed);
+    let value = || text::plain_value(trimmed);
     match kind {
         KeyKind::Exact => out.push_str(cell),
         KeyKind::Text => text::fold(trimmed, out, letter_case),
         KeyKind::Email => text::fold(text::address(trimmed)?, out, letter_case),
-        KeyKind::Phone => phone::spell(value, conventions.phone_country, out)?,
-        KeyKind::Date => date::spell(value, conventions.date_order, out)?,
-        KeyKind::Number => number::spell(value, conventions.decimal_mark, out)?,
+        KeyKind::Phone => phone::spell(&value(), conventions.phone_country, out)?,
+        KeyKind::Date => date::spell(&value(), conventions.date_order, out)?,
+        KeyKind::Number => number::spell(&value(), conventions.decimal_mark, out)?,
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 use super::NoKey;
 use caseless::Caseless;
+use std::borrow::Cow;
 use unicode_normalization::UnicodeNormalization;
 
 /// Also drops the invisible marks that come along when text is pasted.
@@ -10,6 +11,17 @@ pub(super) fn trim(cell: &str) -> &str {
         c.is_whitespace()
             || matches!(c, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{feff}')
     })
+}
+
+/// A phone number, date or number, with East Asian full-width characters as ASCII.
+pub(super) fn plain_value(cell: &str) -> Cow<'_, str> {
+    // Spreadsheets, and our own output, put an apostrophe before what looks like a formula.
+    let cell = cell.strip_prefix('\'').unwrap_or(cell);
+    let narrow = |c| match c {
+        '！'..='～' => char::from((c as u32 - '！' as u32) as u8 + b'!'),
+        _ => c,
+    };
+    if cell.is_ascii() { cell.into() } else { cell.chars().map(narrow).collect() }
 }
 
 /// Unicode's canonical caseless form. `letter_case` takes in the spelling before folding.
