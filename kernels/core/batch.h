@@ -9,30 +9,27 @@ namespace hg {
 // or, when there are offsets, the bytes from `data + offsets[i]` to `data +
 // offsets[i + 1]`.
 struct Cells {
-  u8 *data;
-  const u64 *offsets;
+  u8* data;
+  const u64* offsets;
   u32 stride;
   u32 length;
 
-  HG_INLINE u8 *at(u32 row) const {
+  HG_INLINE u8* at(u32 row) const {
     return data + (offsets != nullptr ? offsets[row] : u64{row} * stride);
   }
   HG_INLINE u32 size(u32 row) const {
-    return offsets != nullptr
-               ? static_cast<u32>(offsets[row + 1] - offsets[row])
-               : length;
+    return offsets != nullptr ? static_cast<u32>(offsets[row + 1] - offsets[row]) : length;
   }
 };
 
 struct Batch {
   Cells cells[8];
-  u8 *status; // One byte a row. It starts at zero, and keeps the first failure.
-  const void *tables[2];
-  const void
-      *constants; // The CPU reads its modulus here; the GPU has it compiled in.
-  u64 first_row;  // Where this chunk starts in the caller's batch.
+  u8* status;  // One byte a row. It starts at zero, and keeps the first failure.
+  const void* tables[2];
+  const void* constants;  // The CPU reads its modulus here; the GPU has it compiled in.
+  u64 first_row;          // Where this chunk starts in the caller's batch.
   u32 rows;
   u32 flags;
 };
 
-} // namespace hg
+}  // namespace hg

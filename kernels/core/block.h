@@ -10,10 +10,10 @@
 
 #define HG_SHARED __shared__
 
-#define HG_KERNEL(...)                                                         \
-  extern "C" __global__ void __launch_bounds__(HG_THREADS, HG_BLOCKS)          \
-      run(const __grid_constant__ hg::Batch batch) {                           \
-    __VA_ARGS__(batch, hg::lane_of(batch));                                    \
+#define HG_KERNEL(...)                                                \
+  extern "C" __global__ void __launch_bounds__(HG_THREADS, HG_BLOCKS) \
+      run(const __grid_constant__ hg::Batch batch) {                  \
+    __VA_ARGS__(batch, hg::lane_of(batch));                           \
   }
 
 namespace hg {
@@ -24,14 +24,15 @@ HG_INLINE void sync_block() { __syncthreads(); }
 
 // Replaces `words` with those of the thread `source` of this warp. The whole
 // warp must call it.
-template <int Count> HG_INLINE void exchange(u32 (&words)[Count], u32 source) {
+template <int Count>
+HG_INLINE void exchange(u32 (&words)[Count], u32 source) {
   HG_UNROLL
   for (int i = 0; i < Count; ++i) {
     words[i] = __shfl_sync(0xffffffffU, words[i], static_cast<int>(source));
   }
 }
 
-} // namespace hg
+}  // namespace hg
 
 #endif
 
@@ -40,9 +41,8 @@ namespace hg {
 constexpr u32 kWarpThreads = 32;
 constexpr u32 kWarps = HG_THREADS / kWarpThreads;
 
-HG_INLINE Lane lane_of(const Batch &batch) {
-  return {block_index() * (HG_THREADS * kRows) + thread_index(),
-          batch.rows - 1};
+HG_INLINE Lane lane_of(const Batch& batch) {
+  return {block_index() * (HG_THREADS * kRows) + thread_index(), batch.rows - 1};
 }
 
-} // namespace hg
+}  // namespace hg

@@ -12,14 +12,12 @@
 
 #define HG_SHARED static thread_local
 
-#define HG_KERNEL(...)                                                         \
-  extern "C" void run(const hg::Batch *batch) {                                \
-    hg::emulate_grid(                                                          \
-        *batch, [](const hg::Batch &b) { __VA_ARGS__(b, hg::lane_of(b)); });   \
+#define HG_KERNEL(...)                                                                    \
+  extern "C" void run(const hg::Batch* batch) {                                           \
+    hg::emulate_grid(*batch, [](const hg::Batch& b) { __VA_ARGS__(b, hg::lane_of(b)); }); \
   }
 
 namespace hg {
-namespace {
 
 struct EmulatedBlock {
   static constexpr size_t kStackBytes = size_t{256} << 10;
@@ -27,30 +25,29 @@ struct EmulatedBlock {
   ucontext_t scheduler;
   ucontext_t fibres[HG_THREADS];
   u32 exchanged[HG_THREADS][64];
-  const Batch *batch;
-  void (*kernel)(const Batch &);
+  const Batch* batch;
+  void (*kernel)(const Batch&);
   u32 block;
   u32 thread;
   u32 finished;
   alignas(16) char stacks[HG_THREADS][kStackBytes];
 };
 
-thread_local EmulatedBlock *running_block;
+static thread_local EmulatedBlock* running_block;
 
 inline u32 thread_index() { return running_block->thread; }
 inline u32 block_index() { return running_block->block; }
 
 inline void sync_block() {
-  swapcontext(&running_block->fibres[thread_index()],
-              &running_block->scheduler);
+  swapcontext(&running_block->fibres[thread_index()], &running_block->scheduler);
 }
 
-template <int Count> inline void exchange(u32 (&words)[Count], u32 source) {
+template <int Count>
+inline void exchange(u32 (&words)[Count], u32 source) {
   static_assert(sizeof words <= sizeof running_block->exchanged[0]);
   std::memcpy(running_block->exchanged[thread_index()], words, sizeof words);
   sync_block();
-  std::memcpy(words,
-              running_block->exchanged[(thread_index() & ~31U) | (source & 31)],
+  std::memcpy(words, running_block->exchanged[(thread_index() & ~31U) | (source & 31)],
               sizeof words);
   sync_block();
 }
@@ -60,8 +57,8 @@ inline void run_fibre() {
   ++running_block->finished;
 }
 
-inline void start_fibre(EmulatedBlock &block, u32 thread) {
-  ucontext_t &fibre = block.fibres[thread];
+inline void start_fibre(EmulatedBlock& block, u32 thread) {
+  ucontext_t& fibre = block.fibres[thread];
   getcontext(&fibre);
   fibre.uc_stack.ss_sp = block.stacks[thread];
   fibre.uc_stack.ss_size = EmulatedBlock::kStackBytes;
@@ -69,13 +66,13 @@ inline void start_fibre(EmulatedBlock &block, u32 thread) {
   makecontext(&fibre, run_fibre, 0);
 }
 
-inline void emulate_grid(const Batch &batch, void (*kernel)(const Batch &)) {
+inline void emulate_grid(const Batch& batch, void (*kernel)(const Batch&)) {
+  // NOLINTNEXTLINE(modernize-make-unique): that would zero every stack.
   const std::unique_ptr<EmulatedBlock> block(new EmulatedBlock);
   running_block = block.get();
   block->batch = &batch;
   block->kernel = kernel;
-  for (block->block = 0; block->block * HG_THREADS * HG_ROWS < batch.rows;
-       ++block->block) {
+  for (block->block = 0; block->block * HG_THREADS * HG_ROWS < batch.rows; ++block->block) {
     for (u32 thread = 0; thread < HG_THREADS; ++thread) {
       start_fibre(*block, thread);
     }
@@ -93,5 +90,4 @@ inline void emulate_grid(const Batch &batch, void (*kernel)(const Batch &)) {
   running_block = nullptr;
 }
 
-} // namespace
-} // namespace hg
+}  // namespace hg

@@ -37,4 +37,4 @@ struct Lane {
 
 #endif
 
-} // namespace hg
+}  // namespace hg

@@ -28,17 +28,16 @@ enum class Status : u8 {
 
 // Keeps the row's first failure. The runtime erases the outputs of a row that
 // failed.
-HG_INLINE void report(const Batch &batch, u32 row, Status status) {
+HG_INLINE void report(const Batch& batch, u32 row, Status status) {
   if (status != Status::kOk && batch.status[row] == 0) {
     batch.status[row] = static_cast<u8>(status);
   }
 }
 
-HG_INLINE void require(const Batch &batch, u32 row, bool holds,
-                       Status otherwise) {
+HG_INLINE void require(const Batch& batch, u32 row, bool holds, Status otherwise) {
   if (!holds) {
     report(batch, row, otherwise);
   }
 }
 
-} // namespace hg
+}  // namespace hg

@@ -18,21 +18,17 @@ struct Codec25519 {
   static constexpr int kLast = G::kLimbs - 1;
   static constexpr Limb kTopBit = Limb{1} << (kLimbBits - 1);
 
-  static HG_INLINE Integer load(const u8 *bytes) {
-    return load_little_endian<G::kLimbs>(bytes);
-  }
+  static HG_INLINE Integer load(const u8* bytes) { return load_little_endian<G::kLimbs>(bytes); }
 
   // RFC 8032's decoding, which refuses every encoding but the canonical one.
-  static HG_CALLED Decoded<G> decode_edwards_var(const u8 *bytes) {
+  static HG_CALLED Decoded<G> decode_edwards_var(const u8* bytes) {
     Integer y_integer = load(bytes);
     const Mask x_is_odd = mask_of_bit(y_integer.limb[kLast] >> (kLimbBits - 1));
     y_integer.limb[kLast] &= ~kTopBit;
     const F y = F::reduce(y_integer);
     const F yy = y.squared();
-    const auto x =
-        Ristretto::root_of_ratio(yy - F::one(), F::in_slot(kD) * yy + F::one());
-    if ((F::is_reduced(y_integer) & x.exists &
-         ~(x.value.is_zero() & x_is_odd)) == 0) {
+    const auto x = Ristretto::root_of_ratio(yy - F::one(), F::in_slot(kD) * yy + F::one());
+    if ((F::is_reduced(y_integer) & x.exists & ~(x.value.is_zero() & x_is_odd)) == 0) {
       return {G::generator(), Status::kNotOnCurve};
     }
     return {G::affine(x.value.negated_if(x_is_odd), y), Status::kOk};
@@ -40,8 +36,7 @@ struct Codec25519 {
 
   // With kFinite, refuses the points that no key has: the identity, and those
   // of small order.
-  static HG_INLINE Decoded<G> decode_var(const Batch &batch, const Cells &cells,
-                                         u32 row) {
+  static HG_INLINE Decoded<G> decode_var(const Batch& batch, const Cells& cells, u32 row) {
     if (cells.size(row) != 32) {
       return {G::generator(), Status::kPointEncoding};
     }
@@ -64,21 +59,19 @@ struct Codec25519 {
   }
 
   // Writes a lane's points to cells[0]. Every thread must call this.
-  static HG_INLINE void encode_all(const Batch &batch, const Lane &lane,
-                                   const Point *points) {
+  static HG_INLINE void encode_all(const Batch& batch, const Lane& lane, const Point* points) {
     const bool as_u = mode(batch) == kMontgomeryU;
     F inverses[kRows];
     if (mode(batch) != kRistretto) {
       HG_ROLLED
       for (int item = 0; item < lane.count(); ++item) {
-        inverses[item] =
-            as_u ? points[item].z - points[item].y : points[item].z;
+        inverses[item] = as_u ? points[item].z - points[item].y : points[item].z;
       }
       invert_all(inverses, lane.count());
     }
     HG_ROLLED
     for (int item = 0; item < lane.count(); ++item) {
-      const Point &p = points[item];
+      const Point& p = points[item];
       Integer encoding;
       if (mode(batch) == kRistretto) {
         encoding = Ristretto::encode(p);
@@ -98,14 +91,12 @@ struct Codec25519 {
     return k;
   }
 
-  static HG_INLINE S reduce_wide(const u8 *bytes) {
-    return S::reduce(load(&bytes[32])) * S::own(kRadix) +
-           S::reduce(load(bytes));
+  static HG_INLINE S reduce_wide(const u8* bytes) {
+    return S::reduce(load(&bytes[32])) * S::own(kRadix) + S::reduce(load(bytes));
   }
 
   // A key, a number of 32 bytes as it stands, or one of 64 bytes reduced.
-  static HG_INLINE Integer read_scalar(const Batch &batch, const Cells &cells,
-                                       u32 row) {
+  static HG_INLINE Integer read_scalar(const Batch& batch, const Cells& cells, u32 row) {
     if (cells.length == 64) {
       return reduce_wide(cells.at(row)).integer();
     }
@@ -113,11 +104,10 @@ struct Codec25519 {
     if (!has(batch, kScalarIsKey)) {
       return k;
     }
-    return mode(batch) == kRistretto ? checked_secret<S>(batch, row, k)
-                                     : clamped(k);
+    return mode(batch) == kRistretto ? checked_secret<S>(batch, row, k) : clamped(k);
   }
 
   static HG_INLINE Point identity() { return G::affine(F::zero(), F::one()); }
 };
 
-} // namespace hg
+}  // namespace hg

@@ -15,7 +15,7 @@ enum EdwardsSlot : u8 {
   kRootOfMinusOne,
   kInverseRootOfAMinusD,
   kRootOfAdMinusOne,
-  kLadderStep, // (486662 - 2) / 4
+  kLadderStep,  // (486662 - 2) / 4
 };
 
 struct Edwards {
@@ -35,12 +35,10 @@ struct Edwards {
     F plus, minus, cross;
 
     HG_INLINE Entry negated_if(Mask negate) const {
-      return {select(negate, minus, plus), select(negate, plus, minus),
-              cross.negated_if(negate)};
+      return {select(negate, minus, plus), select(negate, plus, minus), cross.negated_if(negate)};
     }
 
-    friend HG_INLINE Entry select(Mask take_first, const Entry &first,
-                                  const Entry &second) {
+    friend HG_INLINE Entry select(Mask take_first, const Entry& first, const Entry& second) {
       return {select(take_first, first.plus, second.plus),
               select(take_first, first.minus, second.minus),
               select(take_first, first.cross, second.cross)};
@@ -50,17 +48,11 @@ struct Edwards {
   // Scalars are not reduced, which keeps products right outside the prime-order
   // subgroup too.
   static HG_INLINE int scalar_bits() { return 256; }
-  static HG_INLINE Point affine(const F &x, const F &y) {
-    return {x, y, F::one(), x, y};
-  }
-  static HG_INLINE Point generator() {
-    return affine(F::in_slot(kBaseX), F::in_slot(kBaseY));
-  }
-  static HG_INLINE Point negated(const Point &p) {
-    return {-p.x, p.y, p.z, -p.t_left, p.t_right};
-  }
+  static HG_INLINE Point affine(const F& x, const F& y) { return {x, y, F::one(), x, y}; }
+  static HG_INLINE Point generator() { return affine(F::in_slot(kBaseX), F::in_slot(kBaseY)); }
+  static HG_INLINE Point negated(const Point& p) { return {-p.x, p.y, p.z, -p.t_left, p.t_right}; }
 
-  static HG_INLINE Point lift(const Entry &p) {
+  static HG_INLINE Point lift(const Entry& p) {
     return affine((p.plus - p.minus).half(), (p.plus + p.minus).half());
   }
 
@@ -71,8 +63,7 @@ struct Edwards {
   }
 
   // 2^times p, at 3M + 4S each.
-  static HG_FORMULA Point doubled(In<Point> start, int times) {
-    Point p = start;
+  static HG_INLINE Point doubled_hot(Point p, int times) {
     HG_ROLLED
     for (; times > 0; --times) {
       const F xx = p.x.squared_hot();
@@ -86,7 +77,7 @@ struct Edwards {
   }
 
   // 7M.
-  static HG_FORMULA Point add_entry(In<Point> p, In<Entry> q) {
+  static HG_INLINE Point add_entry_hot(const Point& p, const Entry& q) {
     const F a = (p.y - p.x).times_hot(q.minus);
     const F b = (p.y + p.x).times_hot(q.plus);
     const F c = p.t_left.times_hot(p.t_right).times_hot(q.cross);
@@ -94,34 +85,30 @@ struct Edwards {
     return completed(b - a, d - c, d + c, b + a);
   }
 
-  static HG_INLINE Point add_any_entry(const Point &p, const Entry &q) {
-    return add_entry(p, q);
-  }
+  static HG_CALLED Point doubled(In<Point> p, int times) { return doubled_hot(p, times); }
+  static HG_CALLED Point add_entry(In<Point> p, In<Entry> q) { return add_entry_hot(p, q); }
+
+  static HG_INLINE Point add_any_entry(const Point& p, const Entry& q) { return add_entry(p, q); }
   static HG_CALLED Point add(In<Point> p, In<Point> q) {
     return add_scaled(p, scaled_entry(q), q.z);
   }
 
-  static HG_INLINE Mask has_small_order(const Point &p) {
-    return doubled(p, 3).x.is_zero();
-  }
+  static HG_INLINE Mask has_small_order(const Point& p) { return doubled(p, 3).x.is_zero(); }
 
   // An even k is raised by one, and the base is subtracted afterwards.
   static HG_INLINE SignedOdd<kLimbs> odd_form(Uint<kLimbs> k) {
     k.limb[0] |= 1;
     return {k, 0};
   }
-  static HG_INLINE Point correct(const Point &product, const Entry &base,
-                                 const Uint<kLimbs> &k) {
+  static HG_INLINE Point correct(const Point& product, const Entry& base, const Uint<kLimbs>& k) {
     const Entry identity{F::one(), F::one(), F::zero()};
-    return add_entry(product,
-                     select(is_odd(k), identity, base.negated_if(~Mask{0})));
+    return add_entry(product, select(is_odd(k), identity, base.negated_if(~Mask{0})));
   }
 
   // Fills `entries` with the x, y and z of p, 3p, 5p, ..., and links[i] with
   // the product of the z before it. Returns the product of all, for the caller
   // to invert.
-  static HG_CALLED F start_multiples(Entry *entries, F *links, int count,
-                                     In<Point> p) {
+  static HG_CALLED F start_multiples(Entry* entries, F* links, int count, In<Point> p) {
     const Point twice = doubled(p, 1);
     const Entry step = scaled_entry(twice);
     Point last = p;
@@ -137,34 +124,30 @@ struct Edwards {
     return running;
   }
 
-  static HG_CALLED void finish_multiples(Entry *entries, const F *links,
-                                         int count, In<F> inverse) {
+  static HG_CALLED void finish_multiples(Entry* entries, const F* links, int count, In<F> inverse) {
     F running = inverse;
     HG_ROLLED
     for (int i = count - 1; i >= 0; --i) {
-      const Point p{
-          entries[i].plus, entries[i].minus, entries[i].cross, {}, {}};
+      const Point p{entries[i].plus, entries[i].minus, entries[i].cross, {}, {}};
       entries[i] = entry_of(p, i > 0 ? running * links[i] : running);
       running = running * p.z;
     }
   }
 
-private:
-  static HG_INLINE Point completed(const F &e, const F &f, const F &g,
-                                   const F &h) {
+ private:
+  static HG_INLINE Point completed(const F& e, const F& f, const F& g, const F& h) {
     return {e.times_hot(f), g.times_hot(h), f.times_hot(g), e, h};
   }
 
   // The entry of q, times q's z.
-  static HG_INLINE Entry scaled_entry(const Point &q) {
+  static HG_INLINE Entry scaled_entry(const Point& q) {
     return {q.y + q.x, q.y - q.x, q.t_left * q.t_right * F::in_slot(kTwiceD)};
   }
 
   // The second point's z enters the sum only as a factor of the first's.
-  static HG_INLINE Point add_scaled(const Point &p, const Entry &q,
-                                    const F &q_z) {
+  static HG_INLINE Point add_scaled(const Point& p, const Entry& q, const F& q_z) {
     return add_entry({p.x, p.y, p.z * q_z, p.t_left, p.t_right}, q);
   }
 };
 
-} // namespace hg
+}  // namespace hg

@@ -13,40 +13,34 @@
 #include "core/status.h"
 #include "field/invert.h"
 
-// Point formulas are the unit that the GPU keeps one copy of, with products
-// inlined in it.
-#ifndef HG_FORMULA
-#define HG_FORMULA HG_CALLED
-#endif
-
 namespace hg {
 
 #ifndef HG_HOST
 // Lets the GPU read table entries 16 bytes at a time.
-constexpr int entry_alignment(int limbs) {
-  return limbs % 4 == 0 ? 16 : limbs % 2 == 0 ? 8 : 4;
-}
+constexpr int entry_alignment(int limbs) { return limbs % 4 == 0 ? 16 : 4 * (limbs & -limbs); }
 #else
 constexpr int entry_alignment(int /*limbs*/) { return 8; }
 #endif
 
 // A point that was read from a cell. When that fails it is the generator, so
 // that the row can go through the same steps as its neighbours.
-template <class G> struct Decoded {
+template <class G>
+struct Decoded {
   typename G::Point point;
   Status status;
 };
 
 // An odd integer, and whether it stands for its negative.
-template <int N> struct SignedOdd {
+template <int N>
+struct SignedOdd {
   Uint<N> magnitude;
   Mask negative;
 };
 
 // k * base by doubling and adding, for a public k > 0 of `bits` bits.
 template <class G, int N>
-HG_CALLED typename G::Point multiply_slowly_var(In<typename G::Point> base,
-                                                const Uint<N> &k, int bits) {
+HG_CALLED typename G::Point multiply_slowly_var(In<typename G::Point> base, const Uint<N>& k,
+                                                int bits) {
   typename G::Point sum = base;
   HG_ROLLED
   for (int bit = bits - 2; bit >= 0; --bit) {
@@ -61,11 +55,11 @@ HG_CALLED typename G::Point multiply_slowly_var(In<typename G::Point> base,
 // Reads a secret key, which must be in [1, n). A bad one is reported and
 // becomes 1.
 template <class S>
-HG_INLINE typename S::Integer
-checked_secret(const Batch &batch, u32 row, const typename S::Integer &secret) {
+HG_INLINE typename S::Integer checked_secret(const Batch& batch, u32 row,
+                                             const typename S::Integer& secret) {
   const Mask valid = S::is_reduced(secret) & ~is_zero(secret);
   require(batch, row, declassify(valid), Status::kSecretRange);
   return select(valid, secret, typename S::Integer{{1}});
 }
 
-} // namespace hg
+}  // namespace hg

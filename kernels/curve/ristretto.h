@@ -16,7 +16,7 @@ struct Ristretto {
     Mask exists;
   };
 
-  static HG_INLINE F absolute(const F &a) { return a.negated_if(a.is_odd()); }
+  static HG_INLINE F absolute(const F& a) { return a.negated_if(a.is_odd()); }
 
   // The even root of u/v, or of iu/v when u/v has none.
   static HG_CALLED Root root_of_ratio(In<F> u, In<F> v) {
@@ -30,7 +30,7 @@ struct Ristretto {
     return {absolute(select(turn, root * i, root)), check.equals(u) | flipped};
   }
 
-  static HG_INLINE Mask decode(const Uint<G::kLimbs> &encoding, Point &point) {
+  static HG_INLINE Mask decode(const Uint<G::kLimbs>& encoding, Point& point) {
     const F s = F::reduce(encoding);
     const F ss = s.squared();
     const F u1 = F::one() - ss;
@@ -39,8 +39,7 @@ struct Ristretto {
     const F v = -(F::in_slot(kD) * u1.squared()) - u2u2;
     const Root inverse = root_of_ratio(F::one(), v * u2u2);
     const F x_scale = inverse.value * u2;
-    point = G::affine(absolute((s + s) * x_scale),
-                      u1 * inverse.value * x_scale * v);
+    point = G::affine(absolute((s + s) * x_scale), u1 * inverse.value * x_scale * v);
     return F::is_reduced(encoding) & ~is_odd(encoding) & inverse.exists &
            ~(point.x * point.y).is_odd() & ~point.y.is_zero();
   }
@@ -56,15 +55,13 @@ struct Ristretto {
     const F z_inverse = scale1 * scale2 * t;
     const Mask rotate = (t * z_inverse).is_odd();
     const F x = select(rotate, p.y * i, p.x);
-    const F y =
-        select(rotate, p.x * i, p.y).negated_if((x * z_inverse).is_odd());
-    const F scale =
-        select(rotate, scale1 * F::in_slot(kInverseRootOfAMinusD), scale2);
+    const F y = select(rotate, p.x * i, p.y).negated_if((x * z_inverse).is_odd());
+    const F scale = select(rotate, scale1 * F::in_slot(kInverseRootOfAMinusD), scale2);
     return absolute(scale * (p.z - y)).integer();
   }
 
   // Elligator, on 32 bytes whose top bit is ignored.
-  static HG_CALLED Point map(const u8 *bytes) {
+  static HG_CALLED Point map(const u8* bytes) {
     auto bits = load_little_endian<G::kLimbs>(bytes);
     bits.limb[G::kLimbs - 1] &= ~Limb{0} >> 1;
     const F t = F::reduce(bits);
@@ -74,8 +71,7 @@ struct Ristretto {
     const F v = (-one - r * d) * (r + d);
     const Root root = root_of_ratio((r + one) * (one - d.squared()), v);
     const F s = select(root.exists, root.value, -absolute(root.value * t));
-    const F n =
-        select(root.exists, -one, r) * (r - one) * (d - one).squared() - v;
+    const F n = select(root.exists, -one, r) * (r - one) * (d - one).squared() - v;
     const F w0 = (s + s) * v;
     const F w1 = n * F::in_slot(kRootOfAdMinusOne);
     const F ss = s.squared();
@@ -87,12 +83,11 @@ struct Ristretto {
 
 // The element that 64 uniform bytes derive.
 struct Elligator {
-  static HG_INLINE Decoded<Edwards> decode_var(const Batch & /*batch*/,
-                                               const Cells &cells, u32 row) {
-    return {Edwards::add(Ristretto::map(cells.at(row)),
-                         Ristretto::map(cells.at(row) + 32)),
+  static HG_INLINE Decoded<Edwards> decode_var(const Batch& /*batch*/, const Cells& cells,
+                                               u32 row) {
+    return {Edwards::add(Ristretto::map(cells.at(row)), Ristretto::map(cells.at(row) + 32)),
             Status::kOk};
   }
 };
 
-} // namespace hg
+}  // namespace hg

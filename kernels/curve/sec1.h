@@ -9,16 +9,15 @@ namespace hg {
 // The mode of a kernel that writes points. Infinity is written as zeros.
 enum Sec1Mode : u8 { kUncompressed, kCompressed, kXOnly };
 
-template <int N> struct Sec1 {
+template <int N>
+struct Sec1 {
   using G = Weierstrass<N>;
   using F = typename G::F;
   using S = typename G::S;
   using Point = typename G::Point;
   using Entry = typename G::Entry;
 
-  static HG_INLINE Decoded<G> refuse(Status status) {
-    return {G::generator(), status};
-  }
+  static HG_INLINE Decoded<G> refuse(Status status) { return {G::generator(), status}; }
 
   // The point with this x, and y of this parity.
   static HG_CALLED Decoded<G> lift_x_var(In<Uint<N>> x_integer, bool odd) {
@@ -31,29 +30,25 @@ template <int N> struct Sec1 {
     if (y.squared().equals(y_squared) == 0 || (odd && y.is_zero() != 0)) {
       return refuse(Status::kNotOnCurve);
     }
-    return in_subgroup_var(
-        {x, y.negated_if(y.is_odd() ^ mask_of_bit(odd)), F::one()});
+    return in_subgroup_var({x, y.negated_if(y.is_odd() ^ mask_of_bit(odd ? 1 : 0)), F::one()});
   }
 
   // Reads 00, a compressed point, an uncompressed one or bare x, y. The length
   // decides which. The point comes back with z = 1.
-  static HG_INLINE Decoded<G> decode_var(const Batch & /*batch*/,
-                                         const Cells &cells, u32 row) {
-    const u8 *bytes = cells.at(row);
+  static HG_INLINE Decoded<G> decode_var(const Batch& /*batch*/, const Cells& cells, u32 row) {
+    const u8* bytes = cells.at(row);
     const u32 length = cells.size(row);
     const auto width = static_cast<u32>(F::bytes());
     if (length == 2 * width || (length == 2 * width + 1 && bytes[0] == 4)) {
-      return check_var(F::load(&bytes[length - 2 * width]),
-                       F::load(&bytes[length - width]));
+      return check_var(F::load(&bytes[length - 2 * width]), F::load(&bytes[length - width]));
     }
     if (length == width + 1 && (bytes[0] | 1) == 3) {
       return lift_x_var(F::load(&bytes[1]), bytes[0] == 3);
     }
-    return refuse(length == 1 && bytes[0] == 0 ? Status::kInfinity
-                                               : Status::kPointEncoding);
+    return refuse(length == 1 && bytes[0] == 0 ? Status::kInfinity : Status::kPointEncoding);
   }
 
-  static HG_INLINE void encode(const Batch &batch, u8 *bytes, const Entry &p) {
+  static HG_INLINE void encode(const Batch& batch, u8* bytes, const Entry& p) {
     if (mode(batch) == kXOnly) {
       F::store(bytes, p.x.integer());
       return;
@@ -69,8 +64,7 @@ template <int N> struct Sec1 {
   }
 
   // Writes a lane's points to cells[0]. Every thread must call this.
-  static HG_INLINE void encode_all(const Batch &batch, const Lane &lane,
-                                   const Point *points) {
+  static HG_INLINE void encode_all(const Batch& batch, const Lane& lane, const Point* points) {
     F z[kRows];
     HG_ROLLED
     for (int item = 0; item < lane.count(); ++item) {
@@ -83,26 +77,23 @@ template <int N> struct Sec1 {
       if (declassify(z[item].is_zero())) {
         require(batch, row, !has(batch, kFinite), Status::kInfinity);
       } else {
-        encode(batch, batch.cells[0].at(row),
-               G::entry_of(points[item], z[item]));
+        encode(batch, batch.cells[0].at(row), G::entry_of(points[item], z[item]));
       }
     }
   }
 
   // A scalar in [0, n): a key of the order's length, or any number reduced.
-  static HG_INLINE Uint<N> read_scalar(const Batch &batch, const Cells &cells,
-                                       u32 row) {
+  static HG_INLINE Uint<N> read_scalar(const Batch& batch, const Cells& cells, u32 row) {
     if (has(batch, kScalarIsKey)) {
       return checked_secret<S>(batch, row, S::load(cells.at(row)));
     }
-    return S::reduce_bytes(cells.at(row), static_cast<int>(cells.size(row)))
-        .integer();
+    return S::reduce_bytes(cells.at(row), static_cast<int>(cells.size(row))).integer();
   }
 
   static HG_INLINE Point identity() { return {F::one(), F::one(), F::zero()}; }
 
-private:
-  static HG_INLINE Decoded<G> check_var(const Uint<N> &x, const Uint<N> &y) {
+ private:
+  static HG_INLINE Decoded<G> check_var(const Uint<N>& x, const Uint<N>& y) {
     if ((F::is_reduced(x) & F::is_reduced(y)) == 0) {
       return refuse(Status::kNotOnCurve);
     }
@@ -113,13 +104,12 @@ private:
     return in_subgroup_var(p);
   }
 
-  static HG_INLINE Decoded<G> in_subgroup_var(const Point &p) {
-    if (G::has_cofactor() &&
-        multiply_slowly_var<G>(p, S::modulus(), S::bits()).z.is_zero() == 0) {
+  static HG_INLINE Decoded<G> in_subgroup_var(const Point& p) {
+    if (G::has_cofactor() && multiply_slowly_var<G>(p, S::modulus(), S::bits()).z.is_zero() == 0) {
       return refuse(Status::kNotInSubgroup);
     }
     return {p, Status::kOk};
   }
 };
 
-} // namespace hg
+}  // namespace hg

@@ -6,41 +6,40 @@
 
 namespace hg {
 
-template <int N> struct Halves {
+template <int N>
+struct Halves {
   SignedOdd<N> half[2];
 };
 
 // Subtracts a nearby lattice vector c0 * v0 + c1 * v1 from (k, 0). The lattice
 // has odd determinant, so rounding each c to the right parity makes both halves
 // odd.
-template <int N> HG_CALLED Halves<N> split_scalar(In<Uint<N>> k) {
+template <int N>
+HG_CALLED Halves<N> split_scalar(In<Uint<N>> k) {
   Uint<N> halves[2] = {k, {}};
   HG_ROLLED
   for (int i = 0; i < 2; ++i) {
     const int other = kSplitBasis + 2 * (1 - i);
-    const Limb parity =
-        (~k.limb[0] & slot<N>(other + 1).limb[0]) ^ slot<N>(other).limb[0];
+    const Limb parity = (~k.limb[0] & slot<N>(other + 1).limb[0]) ^ slot<N>(other).limb[0];
     Uint<N> c = slice<N, N>(product(k, slot<N>(kSplitRounders + i)));
     add_to(c, Uint<N>{{(c.limb[0] ^ parity) & 1}});
     HG_UNROLL
     for (int j = 0; j < 2; ++j) {
-      subtract_from(halves[j],
-                    slice<0, N>(product(c, slot<N>(kSplitBasis + 2 * i + j))));
+      subtract_from(halves[j], slice<0, N>(product(c, slot<N>(kSplitBasis + 2 * i + j))));
     }
   }
   Halves<N> result;
   HG_UNROLL
   for (int j = 0; j < 2; ++j) {
     const Mask negative = mask_of_bit(halves[j].limb[N - 1] >> (kLimbBits - 1));
-    result.half[j] = {
-        select(negative, difference(Uint<N>{}, halves[j]), halves[j]),
-        negative};
+    result.half[j] = {select(negative, difference(Uint<N>{}, halves[j]), halves[j]), negative};
   }
   return result;
 }
 
-template <class Entry> HG_INLINE Entry times_lambda(const Entry &p) {
+template <class Entry>
+HG_INLINE Entry times_lambda(const Entry& p) {
   return {p.x * decltype(p.x)::in_slot(kBeta), p.y};
 }
 
-} // namespace hg
+}  // namespace hg

@@ -7,15 +7,15 @@
 
 namespace hg {
 
-template <int N> struct Swu {
+template <int N>
+struct Swu {
   using G = Weierstrass<N>;
   using F = typename G::F;
   using Point = typename G::Point;
 
   // The sum of the images of the two field elements that the cell's halves
   // give.
-  static HG_INLINE Decoded<G> decode_var(const Batch & /*batch*/,
-                                         const Cells &cells, u32 row) {
+  static HG_INLINE Decoded<G> decode_var(const Batch& /*batch*/, const Cells& cells, u32 row) {
     const auto half = static_cast<int>(cells.length / 2);
     const Point sum = G::add(map(F::reduce_bytes(cells.at(row), half)),
                              map(F::reduce_bytes(cells.at(row) + half, half)));
@@ -25,7 +25,7 @@ template <int N> struct Swu {
     return {sum, Status::kOk};
   }
 
-private:
+ private:
   // Constant-time, with one power and no inversion: x stays a fraction.
   static HG_CALLED Point map(In<F> u) {
     const F a = F::in_slot(kMapA);
@@ -44,8 +44,7 @@ private:
     const Mask is_square = (root.squared() * below3).equals(g_above);
 
     above = select(is_square, above, zuu * above);
-    F y =
-        select(is_square, root, root * F::in_slot(kMapRootOfMinusZ) * zuu * u);
+    F y = select(is_square, root, root * F::in_slot(kMapRootOfMinusZ) * zuu * u);
     y = y.negated_if(y.is_odd() ^ u.is_odd());
     if (fact<N>(kHasIsogeny) == 0) {
       return {above * below, y * below3, below};
@@ -63,4 +62,4 @@ private:
   }
 };
 
-} // namespace hg
+}  // namespace hg

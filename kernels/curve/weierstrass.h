@@ -14,12 +14,11 @@ enum WeierstrassSlot : u8 {
   kGeneratorY,
   kShape,
   kHasCofactor,
-  kSplitBits, // The size of a split scalar's halves, or 0 for a curve with no
-              // endomorphism.
+  kSplitBits,  // The size of a split scalar's halves, or 0 for a curve with no
+               // endomorphism.
   kBeta,
-  kSplitRounders, // Two slots.
-  kSplitBasis = kSplitRounders +
-      2, // Two vectors of two slots, in two's complement.
+  kSplitRounders,                    // Two slots.
+  kSplitBasis = kSplitRounders + 2,  // Two vectors of two slots, in two's complement.
   kMapA = kSplitBasis + 4,
   kMapB,
   kMapZ,
@@ -32,7 +31,8 @@ enum WeierstrassSlot : u8 {
 
 enum Shape : u8 { kAIsZero, kAIsMinusThree, kAIsGeneral };
 
-template <int N> struct Weierstrass {
+template <int N>
+struct Weierstrass {
   using F = Element<N, kBaseField>;
   using S = Element<N, kScalarField>;
   static constexpr int kLimbs = N;
@@ -41,10 +41,8 @@ template <int N> struct Weierstrass {
   struct Point {
     F x, y, z;
 
-    friend HG_INLINE Point select(Mask take_first, const Point &first,
-                                  const Point &second) {
-      return {select(take_first, first.x, second.x),
-              select(take_first, first.y, second.y),
+    friend HG_INLINE Point select(Mask take_first, const Point& first, const Point& second) {
+      return {select(take_first, first.x, second.x), select(take_first, first.y, second.y),
               select(take_first, first.z, second.z)};
     }
   };
@@ -52,14 +50,10 @@ template <int N> struct Weierstrass {
   struct alignas(entry_alignment(2 * N)) Entry {
     F x, y;
 
-    HG_INLINE Entry negated_if(Mask negate) const {
-      return {x, y.negated_if(negate)};
-    }
+    HG_INLINE Entry negated_if(Mask negate) const { return {x, y.negated_if(negate)}; }
 
-    friend HG_INLINE Entry select(Mask take_first, const Entry &first,
-                                  const Entry &second) {
-      return {select(take_first, first.x, second.x),
-              select(take_first, first.y, second.y)};
+    friend HG_INLINE Entry select(Mask take_first, const Entry& first, const Entry& second) {
+      return {select(take_first, first.x, second.x), select(take_first, first.y, second.y)};
     }
   };
 
@@ -69,38 +63,39 @@ template <int N> struct Weierstrass {
     return {F::in_slot(kGeneratorX), F::in_slot(kGeneratorY), F::one()};
   }
 
-  static HG_INLINE F y_squared(const F &x) {
+  static HG_INLINE F y_squared(const F& x) {
     const F square = x.squared();
-    return (fact<N>(kShape) == kAIsZero ? square : square + F::in_slot(kA)) *
-               x +
-           F::in_slot(kB);
+    return (fact<N>(kShape) == kAIsZero ? square : square + F::in_slot(kA)) * x + F::in_slot(kB);
   }
 
-  static HG_INLINE Point lift(const Entry &p) { return {p.x, p.y, F::one()}; }
+  static HG_INLINE Point lift(const Entry& p) { return {p.x, p.y, F::one()}; }
 
   static HG_CALLED Entry entry_of(In<Point> p, In<F> z_inverse) {
     const F square = z_inverse.squared();
     return {p.x * square, p.y * square * z_inverse};
   }
 
-  // 2^times p. The slope is halved rather than z doubled, which saves four
-  // additions. Each takes 3M + 4S when a = 0, 4M + 4S when a = -3, and
-  // otherwise 4M + 6S.
-  static HG_FORMULA Point doubled(In<Point> start, int times) {
-    Point p = start;
+  // 2^times p. The slope is halved rather than z doubled, which saves four additions.
+  // Each takes 3M + 4S when a = 0, and otherwise 4M + 4S: a general a keeps a z^4 from one doubling
+  // to the next, for 2S at the start.
+  static HG_INLINE Point doubled_hot(Point p, int times) {
+    const int shape = fact<N>(kShape);
+    F a_term{};
+    if (shape == kAIsGeneral) {
+      a_term = p.z.squared().squared() * F::in_slot(kA);
+    }
     HG_ROLLED
     for (; times > 0; --times) {
       F slope;
-      if (fact<N>(kShape) == kAIsMinusThree) {
+      if (shape == kAIsMinusThree) {
         const F zz = p.z.squared_hot();
         const F third = (p.x - zz).times_hot(p.x + zz);
         slope = third + third.half();
       } else {
         const F xx = p.x.squared_hot();
         slope = xx;
-        if (fact<N>(kShape) == kAIsGeneral) {
-          slope =
-              slope + p.z.squared_hot().squared_hot().times_hot(F::in_slot(kA));
+        if (shape == kAIsGeneral) {
+          slope = xx + a_term;
         }
         slope = xx + slope.half();
       }
@@ -108,14 +103,18 @@ template <int N> struct Weierstrass {
       const F xyy = p.x.times_hot(yy);
       p.z = p.y.times_hot(p.z);
       p.x = slope.squared_hot() - xyy - xyy;
-      p.y = slope.times_hot(xyy - p.x) - yy.squared_hot();
+      const F y4 = yy.squared_hot();
+      p.y = slope.times_hot(xyy - p.x) - y4;
+      if (shape == kAIsGeneral && times > 1) {
+        a_term = a_term.times_hot(y4);
+      }
     }
     return p;
   }
 
   // 8M + 3S. Opposite points give infinity; equal points give x = z = 0, which
   // is no point.
-  static HG_FORMULA Point add_entry(In<Point> p, In<Entry> q) {
+  static HG_INLINE Point add_entry_hot(const Point& p, const Entry& q) {
     const F zz = p.z.squared_hot();
     const F run = q.x.times_hot(zz) - p.x;
     const F rise = q.y.times_hot(zz.times_hot(p.z)) - p.y;
@@ -129,11 +128,13 @@ template <int N> struct Weierstrass {
     return sum;
   }
 
+  static HG_CALLED Point doubled(In<Point> p, int times) { return doubled_hot(p, times); }
+  static HG_CALLED Point add_entry(In<Point> p, In<Entry> q) { return add_entry_hot(p, q); }
+
   static HG_CALLED Point add_any_entry(In<Point> p, In<Entry> q) {
     const Point sum = add_entry(p, q);
     const Mask were_equal = sum.x.is_zero() & sum.z.is_zero();
-    return select(p.z.is_zero(), lift(q),
-                  select(were_equal, doubled(p, 1), sum));
+    return select(p.z.is_zero(), lift(q), select(were_equal, doubled(p, 1), sum));
   }
 
   // Scaling p by q's z makes q affine on an isomorphic curve, and addition does
@@ -147,19 +148,18 @@ template <int N> struct Weierstrass {
   }
 
   // For k in [0, n): n is odd, so one of k and n - k is.
-  static HG_INLINE SignedOdd<N> odd_form(const Uint<N> &k) {
+  static HG_INLINE SignedOdd<N> odd_form(const Uint<N>& k) {
     return {select(is_odd(k), k, difference(S::modulus(), k)), ~is_odd(k)};
   }
-  static HG_INLINE Point correct(const Point &product, const Entry & /*base*/,
-                                 const Uint<N> & /*k*/) {
+  static HG_INLINE Point correct(const Point& product, const Entry& /*base*/,
+                                 const Uint<N>& /*k*/) {
     return product;
   }
 
   // Fills `entries` with p, 3p, 5p, ... by Meloni's additions of points that
   // share their z, at 5M + 2S each. links[i] is z_i / z_(i-1). Returns the last
   // z, for the caller to invert.
-  static HG_CALLED F start_multiples(Entry *entries, F *links, int count,
-                                     In<Point> p) {
+  static HG_CALLED F start_multiples(Entry* entries, F* links, int count, In<Point> p) {
     Point step = doubled(p, 1);
     const F yy = p.y.squared();
     Entry last{p.x * yy, yy.squared()};
@@ -181,8 +181,7 @@ template <int N> struct Weierstrass {
     return step.z;
   }
 
-  static HG_CALLED void finish_multiples(Entry *entries, const F *links,
-                                         int count, In<F> inverse) {
+  static HG_CALLED void finish_multiples(Entry* entries, const F* links, int count, In<F> inverse) {
     F z_inverse = inverse;
     HG_ROLLED
     for (int i = count - 1; i >= 0; --i) {
@@ -194,4 +193,4 @@ template <int N> struct Weierstrass {
   }
 };
 
-} // namespace hg
+}  // namespace hg

@@ -24,12 +24,12 @@ enum class Form : u8 {
 enum FieldSlot : u8 {
   kModulus,
   kOne,
-  kEnter,       // Multiplying an integer by it gives that integer's element.
-  kRadix,       // The element 2^(limb bits * N).
-  kInverseFix,  // Turns the integer inverse of an element's limbs into the
-                // inverse element.
-  kRootOfUnity, // Of order 2^two-adicity.
-  kNegInverse,  // -1/modulus mod 2^(limb bits).
+  kEnter,        // Multiplying an integer by it gives that integer's element.
+  kRadix,        // The element 2^(limb bits * N).
+  kInverseFix,   // Turns the integer inverse of an element's limbs into the
+                 // inverse element.
+  kRootOfUnity,  // Of order 2^two-adicity.
+  kNegInverse,   // -1/modulus mod 2^(limb bits).
   kForm,
   kBits,
   kTwoAdicity,
@@ -49,19 +49,21 @@ constexpr int kRootPowerSlot = kCurveSlots + 24;
 // Initial-exec keeps the access to one instruction in a shared library too.
 #define HG_PER_THREAD __thread __attribute__((tls_model("initial-exec")))
 
-inline HG_PER_THREAD const Limb *bound_constants;
+inline HG_PER_THREAD const Limb* bound_constants;
 
-HG_INLINE const Limb *constants() { return bound_constants; }
+HG_INLINE const Limb* constants() { return bound_constants; }
 
-template <int N> HG_INLINE const Uint<N> &slot(int index) {
-  return reinterpret_cast<const Uint<N> *>(bound_constants)[index];
+template <int N>
+HG_INLINE const Uint<N>& slot(int index) {
+  return reinterpret_cast<const Uint<N>*>(bound_constants)[index];
 }
 
 #else
 
-HG_INLINE const Limb *constants() { return kConstants; }
+HG_INLINE const Limb* constants() { return kConstants; }
 
-template <int N> HG_INLINE Uint<N> slot(int index) {
+template <int N>
+HG_INLINE Uint<N> slot(int index) {
   Uint<N> value;
   HG_UNROLL
   for (int i = 0; i < N; ++i) {
@@ -73,8 +75,9 @@ template <int N> HG_INLINE Uint<N> slot(int index) {
 #endif
 
 // A slot that holds a small number.
-template <int N> HG_INLINE int fact(int index) {
+template <int N>
+HG_INLINE int fact(int index) {
   return static_cast<int>(slot<N>(index).limb[0]);
 }
 
-} // namespace hg
+}  // namespace hg

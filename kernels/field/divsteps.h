@@ -10,19 +10,20 @@ constexpr int kStepBits = 30;
 constexpr i32 kStepMask = (1 << kStepBits) - 1;
 
 // A signed number in digits of 30 bits. Only the top digit carries the sign.
-template <int N> struct Signed30 {
+template <int N>
+struct Signed30 {
   static constexpr int kDigits = (N * kLimbBits + 2) / kStepBits + 1;
 
   i32 digit[kDigits];
 
-  static HG_INLINE Signed30 of(const Uint<N> &value) {
+  static HG_INLINE Signed30 of(const Uint<N>& value) {
     const Uint<N + 2> padded = slice<0, N + 2>(value);
     Signed30 result;
     HG_UNROLL
     for (int i = 0; i < kDigits; ++i) {
       const int limb = i * kStepBits / kLimbBits;
-      const Limb bits = funnel_right(padded.limb[limb], padded.limb[limb + 1],
-                                     i * kStepBits % kLimbBits);
+      const Limb bits =
+          funnel_right(padded.limb[limb], padded.limb[limb + 1], i * kStepBits % kLimbBits);
       result.digit[i] = static_cast<i32>(bits & kStepMask);
     }
     return result;
@@ -34,8 +35,7 @@ template <int N> struct Signed30 {
     HG_UNROLL
     for (int i = 0; i < kDigits; ++i) {
       const int limb = i * kStepBits / kLimbBits;
-      const DoubleLimb bits = DoubleLimb{static_cast<u32>(digit[i])}
-                              << (i * kStepBits % kLimbBits);
+      const DoubleLimb bits = DoubleLimb{static_cast<u32>(digit[i])} << (i * kStepBits % kLimbBits);
       padded.limb[limb] |= static_cast<Limb>(bits);
       padded.limb[limb + 1] |= static_cast<Limb>(bits >> kLimbBits);
     }
@@ -45,7 +45,7 @@ template <int N> struct Signed30 {
   HG_INLINE i32 sign_mask() const { return digit[kDigits - 1] >> 31; }
 
   // Adds `m` if this is negative, and then negates under the mask.
-  HG_INLINE void lift_and_negate(const Signed30 &m, i32 negate) {
+  HG_INLINE void lift_and_negate(const Signed30& m, i32 negate) {
     const i32 negative = sign_mask();
     i32 carry = 0;
     HG_UNROLL
@@ -63,7 +63,7 @@ struct Transition {
 };
 
 // `balance` is -(delta + 1/2), so that its sign says whether delta is positive.
-HG_INLINE Transition take_steps(i32 &balance, u32 f, u32 g) {
+HG_INLINE Transition take_steps(i32& balance, u32 f, u32 g) {
   u32 f_row[2] = {1, 0};
   u32 g_row[2] = {0, 1};
 #ifdef HG_CUDA
@@ -89,8 +89,8 @@ HG_INLINE Transition take_steps(i32 &balance, u32 f, u32 g) {
 
 // pair = (transition * pair + m * multiples) / 2^30, which must be exact.
 template <int N>
-HG_INLINE void apply(const Transition &transition, Signed30<N> (&pair)[2],
-                     const Signed30<N> &m, const i32 (&multiples)[2]) {
+HG_INLINE void apply(const Transition& transition, Signed30<N> (&pair)[2], const Signed30<N>& m,
+                     const i32 (&multiples)[2]) {
   constexpr int kDigits = Signed30<N>::kDigits;
   i64 sum[2] = {0, 0};
   HG_UNROLL
@@ -98,8 +98,7 @@ HG_INLINE void apply(const Transition &transition, Signed30<N> (&pair)[2],
     HG_UNROLL
     for (int r = 0; r < 2; ++r) {
       sum[r] += i64{transition.entry[r][0]} * pair[0].digit[i] +
-                i64{transition.entry[r][1]} * pair[1].digit[i] +
-                i64{multiples[r]} * m.digit[i];
+                i64{transition.entry[r][1]} * pair[1].digit[i] + i64{multiples[r]} * m.digit[i];
       if (i > 0) {
         pair[r].digit[i - 1] = static_cast<i32>(sum[r]) & kStepMask;
       }
@@ -113,35 +112,29 @@ HG_INLINE void apply(const Transition &transition, Signed30<N> (&pair)[2],
 // 1/value mod an odd prime of `bits` bits, and 0 for 0. `neg_inverse` is
 // -1/modulus mod 2^32.
 template <int N>
-HG_INLINE Uint<N> invert_by_divsteps(const Uint<N> &value,
-                                     const Uint<N> &modulus, int bits,
+HG_INLINE Uint<N> invert_by_divsteps(const Uint<N>& value, const Uint<N>& modulus, int bits,
                                      u32 neg_inverse) {
   // Wuille's proven bound on the number of steps.
   const int steps = (45907 * bits + 30179) / 19929;
   const auto m = Signed30<N>::of(modulus);
   Signed30<N> remainders[2] = {m, Signed30<N>::of(value)};
-  Signed30<N> cofactors[2] = {
-      {}, {{1}}}; // Times `value` they give the remainders; in (-2m, m).
+  Signed30<N> cofactors[2] = {{}, {{1}}};  // Times `value` they give the remainders; in (-2m, m).
   i32 balance = -1;
   HG_ROLLED
   for (int done = 0; done < steps; done += kStepBits) {
-    const Transition transition =
-        take_steps(balance, static_cast<u32>(remainders[0].digit[0]),
-                   static_cast<u32>(remainders[1].digit[0]));
+    const Transition transition = take_steps(balance, static_cast<u32>(remainders[0].digit[0]),
+                                             static_cast<u32>(remainders[1].digit[0]));
     i32 multiples[2];
     HG_UNROLL
     for (int r = 0; r < 2; ++r) {
       const i32(&row)[2] = transition.entry[r];
       // Count negative cofactors as if m were added, then subtract what clears
       // the low digit.
-      const i32 lift = (row[0] & cofactors[0].sign_mask()) +
-                       (row[1] & cofactors[1].sign_mask());
-      const u32 low =
-          static_cast<u32>(row[0]) * static_cast<u32>(cofactors[0].digit[0]) +
-          static_cast<u32>(row[1]) * static_cast<u32>(cofactors[1].digit[0]);
+      const i32 lift = (row[0] & cofactors[0].sign_mask()) + (row[1] & cofactors[1].sign_mask());
+      const u32 low = static_cast<u32>(row[0]) * static_cast<u32>(cofactors[0].digit[0]) +
+                      static_cast<u32>(row[1]) * static_cast<u32>(cofactors[1].digit[0]);
       multiples[r] =
-          lift - static_cast<i32>((static_cast<u32>(lift) - low * neg_inverse) &
-                                  kStepMask);
+          lift - static_cast<i32>((static_cast<u32>(lift) - low * neg_inverse) & kStepMask);
     }
     apply(transition, cofactors, m, multiples);
     apply(transition, remainders, m, {0, 0});
@@ -151,4 +144,4 @@ HG_INLINE Uint<N> invert_by_divsteps(const Uint<N> &value,
   return cofactors[0].integer();
 }
 
-} // namespace hg
+}  // namespace hg

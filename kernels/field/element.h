@@ -14,80 +14,66 @@
 namespace hg {
 
 // `Field` is where the field's slots start in the block of constants.
-template <int N, int Field> struct Element {
+template <int N, int Field>
+struct Element {
   using Integer = Uint<N>;
   using Products = Multiplier<N, Field>;
   static constexpr int kLimbs = N;
 
   Integer limbs;
 
-  static HG_INLINE decltype(auto) modulus() {
-    return slot<N>(Field + kModulus);
-  }
+  static HG_INLINE decltype(auto) modulus() { return slot<N>(Field + kModulus); }
   static HG_INLINE int bits() { return fact<N>(Field + kBits); }
   static HG_INLINE int bytes() { return (bits() + 7) / 8; }
   static HG_INLINE int two_adicity() { return fact<N>(Field + kTwoAdicity); }
-  static HG_INLINE Limb neg_inverse() {
-    return slot<N>(Field + kNegInverse).limb[0];
-  }
+  static HG_INLINE Limb neg_inverse() { return slot<N>(Field + kNegInverse).limb[0]; }
 
   static HG_INLINE Element in_slot(int index) { return {slot<N>(index)}; }
-  static HG_INLINE Element own(FieldSlot index) {
-    return in_slot(Field + index);
-  }
+  static HG_INLINE Element own(FieldSlot index) { return in_slot(Field + index); }
   static HG_INLINE Element zero() { return {}; }
   static HG_INLINE Element one() { return own(kOne); }
 
   // Any integer of N limbs, reduced.
-  static HG_INLINE Element reduce(const Integer &value) {
-    return Element{value} * own(kEnter);
-  }
+  static HG_INLINE Element reduce(const Integer& value) { return Element{value} * own(kEnter); }
 
   // An integer that is already below the modulus.
-  static HG_INLINE Element of(const Integer &value) {
+  static HG_INLINE Element of(const Integer& value) {
     return holds_integers() ? Element{value} : reduce(value);
   }
 
   // A big-endian number of any length, reduced.
-  static HG_CALLED Element reduce_bytes(const u8 *number, int length) {
+  static HG_CALLED Element reduce_bytes(const u8* number, int length) {
     constexpr int kPiece = N * kLimbBytes;
     int used = length == 0 ? 0 : (length - 1) % kPiece + 1;
     Element sum = reduce(load_big_endian<N>(number, used));
     HG_ROLLED
     for (; used < length; used += kPiece) {
-      sum =
-          sum * own(kRadix) + reduce(load_big_endian<N>(number + used, kPiece));
+      sum = sum * own(kRadix) + reduce(load_big_endian<N>(number + used, kPiece));
     }
     return sum;
   }
 
-  static HG_INLINE Integer load(const u8 *number) {
-    return load_big_endian<N>(number, bytes());
-  }
-  static HG_INLINE void store(u8 *number, const Integer &value) {
+  static HG_INLINE Integer load(const u8* number) { return load_big_endian<N>(number, bytes()); }
+  static HG_INLINE void store(u8* number, const Integer& value) {
     store_big_endian(number, bytes(), value);
   }
-  static HG_INLINE Mask is_reduced(const Integer &value) {
-    return is_less(value, modulus());
-  }
+  static HG_INLINE Mask is_reduced(const Integer& value) { return is_less(value, modulus()); }
 
   HG_INLINE Integer integer() const {
     return holds_integers() ? limbs : Products::multiply(limbs, Integer{{1}});
   }
 
   HG_INLINE Mask is_zero() const { return hg::is_zero(limbs); }
-  HG_INLINE Mask equals(const Element &other) const {
-    return is_equal(limbs, other.limbs);
-  }
+  HG_INLINE Mask equals(const Element& other) const { return is_equal(limbs, other.limbs); }
   HG_INLINE Mask is_odd() const { return hg::is_odd(integer()); }
 
-  HG_INLINE Element operator+(const Element &other) const {
+  HG_INLINE Element operator+(const Element& other) const {
     Integer sum = limbs;
     const Limb carry = add_to(sum, other.limbs);
     return {reduce_once(sum, carry, modulus())};
   }
 
-  HG_INLINE Element operator-(const Element &other) const {
+  HG_INLINE Element operator-(const Element& other) const {
     Integer result = limbs;
     const Mask negative = subtract_from(result, other.limbs);
     add_to(result, masked(modulus(), negative));
@@ -105,32 +91,28 @@ template <int N, int Field> struct Element {
     return {shift_right(even, 1, carry)};
   }
 
-  HG_INLINE Element operator*(const Element &other) const {
+  HG_INLINE Element operator*(const Element& other) const {
     return {Products::multiply(limbs, other.limbs)};
   }
   HG_INLINE Element squared() const { return {Products::square(limbs)}; }
 
   // The same products, for the few formulas where the time goes.
-  HG_INLINE Element times_hot(const Element &other) const {
+  HG_INLINE Element times_hot(const Element& other) const {
     return {Products::multiply_hot(limbs, other.limbs)};
   }
-  HG_INLINE Element squared_hot() const {
-    return {Products::square_hot(limbs)};
-  }
+  HG_INLINE Element squared_hot() const { return {Products::square_hot(limbs)}; }
 
-private:
+ private:
   static HG_INLINE bool holds_integers() {
     const auto form = static_cast<Form>(fact<N>(Field + kForm));
-    return form != Form::kMontgomery && form != Form::kP256 &&
-           form != Form::kSm2;
+    return form != Form::kMontgomery && form != Form::kP256 && form != Form::kSm2;
   }
 };
 
 template <int N, int Field>
-HG_INLINE Element<N, Field> select(Mask take_first,
-                                   const Element<N, Field> &first,
-                                   const Element<N, Field> &second) {
+HG_INLINE Element<N, Field> select(Mask take_first, const Element<N, Field>& first,
+                                   const Element<N, Field>& second) {
   return {select(take_first, first.limbs, second.limbs)};
 }
 
-} // namespace hg
+}  // namespace hg

@@ -13,15 +13,17 @@
 namespace hg {
 
 // 1/a, and 0 for 0.
-template <class F> HG_CALLED F invert(In<F> a) {
-  const auto inverse = invert_by_divsteps(a.limbs, F::modulus(), F::bits(),
-                                          static_cast<u32>(F::neg_inverse()));
+template <class F>
+HG_CALLED F invert(In<F> a) {
+  const auto inverse =
+      invert_by_divsteps(a.limbs, F::modulus(), F::bits(), static_cast<u32>(F::neg_inverse()));
   return F{inverse} * F::own(kInverseFix);
 }
 
 #ifdef HG_HOST
 
-template <class F> HG_INLINE F invert_together(const F &nonzero) {
+template <class F>
+HG_INLINE F invert_together(const F& nonzero) {
   return invert<F>(nonzero);
 }
 
@@ -29,7 +31,8 @@ template <class F> HG_INLINE F invert_together(const F &nonzero) {
 
 // One warp inverts for all: its 32 threads cost the same as one. Every thread
 // must call this.
-template <class F> HG_CALLED F invert_together(In<F> nonzero) {
+template <class F>
+HG_CALLED F invert_together(In<F> nonzero) {
   HG_SHARED Limb values[F::kLimbs][HG_THREADS];
   const auto read = [&](u32 thread) {
     F value;
@@ -39,7 +42,7 @@ template <class F> HG_CALLED F invert_together(In<F> nonzero) {
     }
     return value;
   };
-  const auto write = [&](u32 thread, const F &value) {
+  const auto write = [&](u32 thread, const F& value) {
     HG_UNROLL
     for (int i = 0; i < F::kLimbs; ++i) {
       values[i][thread] = value.limbs.limb[i];
@@ -78,9 +81,7 @@ template <class F> HG_CALLED F invert_together(In<F> nonzero) {
 // neighbours.
 template <class F, int Capacity>
 HG_INLINE void invert_all(F (&values)[Capacity], int count) {
-  const auto nonzero = [](const F &value) {
-    return select(value.is_zero(), F::one(), value);
-  };
+  const auto nonzero = [](const F& value) { return select(value.is_zero(), F::one(), value); };
   F before[Capacity];
   F running = nonzero(values[0]);
   HG_ROLLED
@@ -98,4 +99,4 @@ HG_INLINE void invert_all(F (&values)[Capacity], int count) {
   values[0] = select(values[0].is_zero(), F::zero(), running);
 }
 
-} // namespace hg
+}  // namespace hg

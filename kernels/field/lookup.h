@@ -13,10 +13,10 @@ namespace hg {
 
 // Reads every entry, 16 bytes at a time, and keeps one under a mask.
 template <class Entry>
-HG_INLINE Entry scan(const Entry *table, u32 entries, u32 index) {
+HG_INLINE Entry scan(const Entry* table, u32 entries, u32 index) {
   using Pair = u64 __attribute__((vector_size(16), aligned(8), may_alias));
-  constexpr int kPairs = sizeof(Entry) / sizeof(Pair);
-  constexpr int kLimbs = sizeof(Entry) / sizeof(Limb);
+  constexpr int kLimbs = sizeof(Entry) / kLimbBytes;
+  constexpr int kPairs = kLimbs / 2;
   Pair pairs[kPairs] = {};
   Limb last = 0;
   HG_ROLLED
@@ -24,20 +24,20 @@ HG_INLINE Entry scan(const Entry *table, u32 entries, u32 index) {
     const Mask hit = mask_of_zero(i ^ index);
     HG_UNROLL
     for (int j = 0; j < kPairs; ++j) {
-      pairs[j] |= reinterpret_cast<const Pair *>(&table[i])[j] & hit;
+      pairs[j] |= reinterpret_cast<const Pair*>(&table[i])[j] & hit;
     }
-    last |= reinterpret_cast<const Limb *>(&table[i])[kLimbs - 1] & hit;
+    last |= reinterpret_cast<const Limb*>(&table[i])[kLimbs - 1] & hit;
   }
   Entry chosen;
   __builtin_memcpy(&chosen, pairs, sizeof pairs);
   if constexpr (kLimbs % 2 != 0) {
-    reinterpret_cast<Limb *>(&chosen)[kLimbs - 1] = last;
+    reinterpret_cast<Limb*>(&chosen)[kLimbs - 1] = last;
   }
   return chosen;
 }
 
 template <class Entry>
-HG_INLINE Entry scan_common(const Entry *table, u32 entries, u32 index) {
+HG_INLINE Entry scan_common(const Entry* table, u32 entries, u32 index) {
   return scan(table, entries, index);
 }
 
@@ -45,7 +45,7 @@ HG_INLINE Entry scan_common(const Entry *table, u32 entries, u32 index) {
 
 // Reads every entry and keeps one under a mask.
 template <class Entry>
-HG_INLINE Entry scan(const Entry *table, u32 entries, u32 index) {
+HG_INLINE Entry scan(const Entry* table, u32 entries, u32 index) {
   Entry chosen = table[0];
   HG_ROLLED
   for (u32 i = 1; i < entries; ++i) {
@@ -58,7 +58,7 @@ HG_INLINE Entry scan(const Entry *table, u32 entries, u32 index) {
 // every 32, and the wanted one travels between registers, through a crossbar
 // that has no banks to conflict in.
 template <class Entry>
-HG_INLINE Entry scan_common(const Entry *table, u32 entries, u32 index) {
+HG_INLINE Entry scan_common(const Entry* table, u32 entries, u32 index) {
   union Words {
     Entry entry;
     u32 words[sizeof(Entry) / sizeof(u32)];
@@ -68,12 +68,11 @@ HG_INLINE Entry scan_common(const Entry *table, u32 entries, u32 index) {
   for (u32 first = 0; first < entries; first += kWarpThreads) {
     Words mine{table[(first + thread_index() % kWarpThreads) & (entries - 1)]};
     exchange(mine.words, index % kWarpThreads);
-    chosen = select(mask_of_zero((first ^ index) / kWarpThreads), mine.entry,
-                    chosen);
+    chosen = select(mask_of_zero((first ^ index) / kWarpThreads), mine.entry, chosen);
   }
   return chosen;
 }
 
 #endif
 
-} // namespace hg
+}  // namespace hg

@@ -8,18 +8,16 @@
 namespace hg {
 
 // p = 2^256 - 2^32 - 977: nine limb products.
-HG_INLINE Uint<8> reduce_secp256k1(const Uint<16> &t) {
+HG_INLINE Uint<8> reduce_secp256k1(const Uint<16>& t) {
   const Uint<8> high = slice<8, 8>(t);
   Uint<10> even = slice<0, 10>(slice<0, 8>(t));
-  Uint<9> odd =
-      slice<0, 9>(high); // One limb up, so this is already high * 2^32.
+  Uint<9> odd = slice<0, 9>(high);  // One limb up, so this is already high * 2^32.
   Chain even_chain;
   HG_UNROLL
   for (int i = 0; i < 8; i += 2) {
     even_chain.multiply_add(even.limb[i], even.limb[i + 1], high.limb[i], 977);
   }
-  even.limb[8] =
-      even_chain.add(1, 0); // The 1 that fold_top_secp256k1 asks for.
+  even.limb[8] = even_chain.add(1, 0);  // The 1 that fold_top_secp256k1 asks for.
   Chain odd_chain;
   HG_UNROLL
   for (int i = 0; i < 8; i += 2) {
@@ -44,19 +42,18 @@ HG_INLINE Uint<8> reduce_secp256k1(const Uint<16> &t) {
 // a += b * 2^(32 * At), or a -= b * 2^(32 * At), where the result is known to
 // fit.
 template <int At, bool Subtract = false, int N, int M>
-HG_INLINE void accumulate_at(Uint<N> &a, const Uint<M> &b) {
+HG_INLINE void accumulate_at(Uint<N>& a, const Uint<M>& b) {
   Chain chain;
   HG_UNROLL
   for (int i = At; i < N; ++i) {
     const Limb term = i - At < M ? b.limb[i - At] : 0;
-    a.limb[i] =
-        Subtract ? chain.sub(a.limb[i], term) : chain.add(a.limb[i], term);
+    a.limb[i] = Subtract ? chain.sub(a.limb[i], term) : chain.add(a.limb[i], term);
   }
 }
 
 // a + b * 2^(32 * At), for numbers that do not overlap.
 template <int At, int N, int A, int B>
-HG_INLINE Uint<N> joined(const Uint<A> &a, const Uint<B> &b) {
+HG_INLINE Uint<N> joined(const Uint<A>& a, const Uint<B>& b) {
   Uint<N> both = slice<-At, N>(b);
   HG_UNROLL
   for (int i = 0; i < A; ++i) {
@@ -68,7 +65,8 @@ HG_INLINE Uint<N> joined(const Uint<A> &a, const Uint<B> &b) {
 // P-256's prime is -1 mod 2^96, so up to three low limbs q are their own
 // Montgomery quotient, and leave (t >> 32 Limbs) + q * (p + 1) / 2^(32 Limbs),
 // where p + 1 = 2^96 (2^160 - 2^128 + 2^96 + 1).
-template <int Limbs> HG_INLINE Uint<8> divide_step_p256(const Uint<8> &t) {
+template <int Limbs>
+HG_INLINE Uint<8> divide_step_p256(const Uint<8>& t) {
   const Uint<Limbs> q = slice<0, Limbs>(t);
   Uint<5 + Limbs> multiple = joined<3, 5 + Limbs>(q, q);
   accumulate_at<5>(multiple, q);
@@ -80,7 +78,7 @@ template <int Limbs> HG_INLINE Uint<8> divide_step_p256(const Uint<8> &t) {
 
 // Likewise for SM2, two limbs at a time: p + 1 = 2^64 (2^192 - 2^160 - 2^32 +
 // 1).
-HG_INLINE Uint<8> divide_step_sm2(const Uint<8> &t) {
+HG_INLINE Uint<8> divide_step_sm2(const Uint<8>& t) {
   const Uint<2> q = slice<0, 2>(t);
   Uint<8> result = joined<6, 8>(slice<2, 6>(t), q);
   accumulate_at<0>(result, q);
@@ -91,7 +89,7 @@ HG_INLINE Uint<8> divide_step_sm2(const Uint<8> &t) {
 // low + high * c, for the primes 2^(32N) - c whose c is a few signed powers of
 // 2^32.
 template <Form Prime, int Result, int N, int H>
-HG_INLINE Uint<Result> fold_sparse(const Uint<N> &low, const Uint<H> &high) {
+HG_INLINE Uint<Result> fold_sparse(const Uint<N>& low, const Uint<H>& high) {
   Uint<Result> sum = slice<0, Result>(low);
   if constexpr (Prime == Form::kP192) {
     accumulate_at<0>(sum, high);
@@ -109,31 +107,27 @@ HG_INLINE Uint<Result> fold_sparse(const Uint<N> &low, const Uint<H> &high) {
 }
 
 template <Form Prime, int N>
-HG_INLINE Uint<N> reduce_sparse(const Uint<2 * N> &t, const Uint<N> &m) {
-  constexpr int kExcess = Prime == Form::kP384 ? 5 : 3; // The limbs of c.
-  const auto once =
-      fold_sparse<Prime, N + kExcess>(slice<0, N>(t), slice<N, N>(t));
-  const auto twice =
-      fold_sparse<Prime, N + 1>(slice<0, N>(once), slice<N, kExcess>(once));
+HG_INLINE Uint<N> reduce_sparse(const Uint<2 * N>& t, const Uint<N>& m) {
+  constexpr int kExcess = Prime == Form::kP384 ? 5 : 3;  // The limbs of c.
+  const auto once = fold_sparse<Prime, N + kExcess>(slice<0, N>(t), slice<N, N>(t));
+  const auto twice = fold_sparse<Prime, N + 1>(slice<0, N>(once), slice<N, kExcess>(once));
   return reduce_once(slice<0, N>(twice), twice.limb[N], m);
 }
 
-template <int N, int Field> struct Multiplier {
-  static constexpr Form kPrime =
-      static_cast<Form>(kConstants[(Field + kForm) * N]);
+template <int N, int Field>
+struct Multiplier {
+  static constexpr Form kPrime = static_cast<Form>(kConstants[u64{Field + kForm} * N]);
 
-  static HG_INLINE Uint<N> reduce(const Uint<2 * N> &t) {
+  static HG_INLINE Uint<N> reduce(const Uint<2 * N>& t) {
     const Uint<N> m = slot<N>(Field + kModulus);
     Uint<N> low = slice<0, N>(t);
     if constexpr (kPrime == Form::kMontgomery) {
-      return add_high_half(
-          divide_by_radix(low, m, slot<N>(Field + kNegInverse).limb[0]), t, m);
+      return add_high_half(divide_by_radix(low, m, slot<N>(Field + kNegInverse).limb[0]), t, m);
     } else if constexpr (kPrime == Form::kSecp256k1) {
       return reduce_secp256k1(t);
     } else if constexpr (kPrime == Form::kP256) {
-      return add_high_half(
-          divide_step_p256<2>(divide_step_p256<3>(divide_step_p256<3>(low))), t,
-          m);
+      return add_high_half(divide_step_p256<2>(divide_step_p256<3>(divide_step_p256<3>(low))), t,
+                           m);
     } else if constexpr (kPrime == Form::kSm2) {
       HG_UNROLL
       for (int step = 0; step < 4; ++step) {
@@ -150,21 +144,16 @@ template <int N, int Field> struct Multiplier {
     }
   }
 
-  static HG_CALLED Uint<N> multiply(In<Uint<N>> a, In<Uint<N>> b) {
-    return reduce(product(a, b));
-  }
-  static HG_CALLED Uint<N> square(In<Uint<N>> a) {
-    return reduce(hg::square(a));
-  }
+  static HG_CALLED Uint<N> multiply(In<Uint<N>> a, In<Uint<N>> b) { return reduce(product(a, b)); }
+  static HG_CALLED Uint<N> square(In<Uint<N>> a) { return reduce(hg::square(a)); }
 
-  // For the innermost loops only: compile time grows faster than the inlined
-  // code.
-  static HG_INLINE Uint<N> multiply_hot(const Uint<N> &a, const Uint<N> &b) {
+  // Inlined only where the loop then still fits the instruction cache.
+  static HG_INLINE Uint<N> multiply_hot(const Uint<N>& a, const Uint<N>& b) {
     return HG_INLINE_PRODUCTS ? reduce(product(a, b)) : multiply(a, b);
   }
-  static HG_INLINE Uint<N> square_hot(const Uint<N> &a) {
+  static HG_INLINE Uint<N> square_hot(const Uint<N>& a) {
     return HG_INLINE_PRODUCTS ? reduce(hg::square(a)) : square(a);
   }
 };
 
-} // namespace hg
+}  // namespace hg

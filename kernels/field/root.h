@@ -9,15 +9,15 @@ namespace hg {
 // root starts from. It follows the addition chain in the constants. A step
 // loads a register, squares, multiplies by a register and stores to one, where
 // 15 names no register; a zero step ends the chain.
-template <class F> HG_CALLED F root_power(In<F> a) {
+template <class F>
+HG_CALLED F root_power(In<F> a) {
   constexpr u32 kNone = 15;
   F registers[10];
   registers[0] = a;
   registers[1] = F::one();
   F power = a;
   HG_ROLLED
-  for (const Limb *step = &constants()[kRootPowerSlot * F::kLimbs]; *step != 0;
-       ++step) {
+  for (const Limb* step = &constants()[kRootPowerSlot * F::kLimbs]; *step != 0; ++step) {
     const auto code = static_cast<u32>(*step);
     const u32 load = code & 15;
     const u32 factor = (code >> 4) & 15;
@@ -41,15 +41,14 @@ template <class F> HG_CALLED F root_power(In<F> a) {
 
 // A square root of `a` if it has one, by Tonelli and Shanks. The caller checks
 // by squaring.
-template <class F> HG_INLINE F root_candidate(const F &a) {
+template <class F>
+HG_INLINE F root_candidate(const F& a) {
   const F power = root_power<F>(a);
   F root = power * a;
   if (F::two_adicity() == 1) {
     return root;
   }
-  F error =
-      power *
-      root; // root^2 = a * error, and each round halves the error's order.
+  F error = power * root;  // root^2 = a * error, and each round halves the error's order.
   F unity = F::own(kRootOfUnity);
   HG_ROLLED
   for (int order = F::two_adicity(); order > 1; --order) {
@@ -66,4 +65,4 @@ template <class F> HG_INLINE F root_candidate(const F &a) {
   return root;
 }
 
-} // namespace hg
+}  // namespace hg

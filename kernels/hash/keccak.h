@@ -7,21 +7,19 @@
 namespace hg {
 
 HG_CONSTANT u64 kKeccakRounds[24] = {
-    0x0000000000000001, 0x0000000000008082, 0x800000000000808a,
-    0x8000000080008000, 0x000000000000808b, 0x0000000080000001,
-    0x8000000080008081, 0x8000000000008009, 0x000000000000008a,
-    0x0000000000000088, 0x0000000080008009, 0x000000008000000a,
-    0x000000008000808b, 0x800000000000008b, 0x8000000000008089,
-    0x8000000000008003, 0x8000000000008002, 0x8000000000000080,
-    0x000000000000800a, 0x800000008000000a, 0x8000000080008081,
-    0x8000000000008080, 0x0000000080000001, 0x8000000080008008};
+    0x0000000000000001, 0x0000000000008082, 0x800000000000808a, 0x8000000080008000,
+    0x000000000000808b, 0x0000000080000001, 0x8000000080008081, 0x8000000000008009,
+    0x000000000000008a, 0x0000000000000088, 0x0000000080008009, 0x000000008000000a,
+    0x000000008000808b, 0x800000000000008b, 0x8000000000008089, 0x8000000000008003,
+    0x8000000000008002, 0x8000000000000080, 0x000000000000800a, 0x800000008000000a,
+    0x8000000080008081, 0x8000000000008080, 0x0000000080000001, 0x8000000080008008};
 
 class Keccak256 {
-public:
+ public:
   static constexpr int kDigestBytes = 32;
   static constexpr int kBlockBytes = 136;
 
-  HG_CALLED void update(const u8 *bytes, u32 length) {
+  HG_CALLED void update(const u8* bytes, u32 length) {
     for (u32 i = 0; i < length; ++i) {
       sponge()[used_++] ^= bytes[i];
       if (used_ == kBlockBytes) {
@@ -31,15 +29,15 @@ public:
     }
   }
 
-  HG_INLINE void finish(u8 *digest, u32 length = kDigestBytes) {
+  HG_INLINE void finish(u8* digest, u32 length = kDigestBytes) {
     sponge()[used_] ^= 0x01;
     sponge()[kBlockBytes - 1] ^= 0x80;
     permute();
     copy_bytes(digest, sponge(), length);
   }
 
-private:
-  HG_INLINE u8 *sponge() { return reinterpret_cast<u8 *>(lanes_); }
+ private:
+  HG_INLINE u8* sponge() { return reinterpret_cast<u8*>(lanes_); }
 
   HG_CALLED void permute() {
     u64 a[25];
@@ -66,16 +64,14 @@ private:
       HG_UNROLL
       for (int step = 1; step < 25; ++step) {
         const int next_y = (2 * x + 3 * y) % 5;
-        moved[y + 5 * next_y] =
-            rotate_left(a[x + 5 * y], step * (step + 1) / 2 % 64);
+        moved[y + 5 * next_y] = rotate_left(a[x + 5 * y], step * (step + 1) / 2 % 64);
         x = y;
         y = next_y;
       }
       HG_UNROLL
       for (int i = 0; i < 25; ++i) {
         const int line = i - i % 5;
-        a[i] =
-            moved[i] ^ (~moved[line + (i + 1) % 5] & moved[line + (i + 2) % 5]);
+        a[i] = moved[i] ^ (~moved[line + (i + 1) % 5] & moved[line + (i + 2) % 5]);
       }
       a[0] ^= round_constant;
     }
@@ -89,4 +85,4 @@ private:
   u32 used_ = 0;
 };
 
-} // namespace hg
+}  // namespace hg

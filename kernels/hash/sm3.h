@@ -5,9 +5,8 @@
 
 namespace hg {
 
-HG_CONSTANT u32 kSm3Initial[8] = {0x7380166f, 0x4914b2b9, 0x172442d7,
-                                  0xda8a0600, 0xa96f30bc, 0x163138aa,
-                                  0xe38dee4d, 0xb0fb0e4e};
+HG_CONSTANT u32 kSm3Initial[8] = {0x7380166f, 0x4914b2b9, 0x172442d7, 0xda8a0600,
+                                  0xa96f30bc, 0x163138aa, 0xe38dee4d, 0xb0fb0e4e};
 
 struct Sm3Core {
   using Word = u32;
@@ -32,7 +31,7 @@ struct Sm3Core {
     }
   }
 
-private:
+ private:
   static HG_INLINE u32 diffuse(u32 x, int first, int second) {
     return x ^ rotate_left(x, first) ^ rotate_left(x, second);
   }
@@ -45,12 +44,10 @@ private:
     for (int i = 0; i < 16; ++i) {
       const auto word = [&](int ahead) { return w[(i + ahead) & 15]; };
       const u32 turned = rotate_left(v[0], 12);
-      const u32 constant =
-          rotate_left<u32>(Early ? 0x79cc4519 : 0x7a879d8a, round + i);
+      const u32 constant = rotate_left<u32>(Early ? 0x79cc4519 : 0x7a879d8a, round + i);
       const u32 mixed = rotate_left(turned + v[4] + constant, 7);
       const u32 left = Early ? v[0] ^ v[1] ^ v[2] : majority(v[0], v[1], v[2]);
-      const u32 right =
-          Early ? v[4] ^ v[5] ^ v[6] : (v[4] & v[5]) | (~v[4] & v[6]);
+      const u32 right = Early ? v[4] ^ v[5] ^ v[6] : (v[4] & v[5]) | (~v[4] & v[6]);
       const u32 new_a = left + v[3] + (mixed ^ turned) + (word(0) ^ word(4));
       const u32 new_e = diffuse(right + v[7] + mixed + word(0), 9, 17);
       v[3] = v[2];
@@ -69,4 +66,4 @@ private:
 
 using Sm3 = MerkleDamgard<Sm3Core>;
 
-} // namespace hg
+}  // namespace hg

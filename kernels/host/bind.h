@@ -6,8 +6,9 @@
 
 namespace hg {
 
-template <int N> void bind_fields(const Batch &batch) {
-  bound_constants = static_cast<const Limb *>(batch.constants);
+template <int N>
+void bind_fields(const Batch& batch) {
+  bound_constants = static_cast<const Limb*>(batch.constants);
   Multiplier<N, kBaseField>::bind();
   Multiplier<N, kScalarField>::bind();
 }
@@ -15,4 +16,4 @@ template <int N> void bind_fields(const Batch &batch) {
 template <int N, Operation Run>
 constexpr Entry kInFields = run_chunk<bind_fields<N>, Run>;
 
-} // namespace hg
+}  // namespace hg

@@ -11,17 +11,16 @@
 
 namespace hg {
 
-using Entry = void (*)(const Batch *);
-using Operation = void (*)(const Batch &, const Lane &);
+using Entry = void (*)(const Batch*);
+using Operation = void (*)(const Batch&, const Lane&);
 
 struct NamedEntry {
-  const char *name;
+  const char* name;
   Entry entry;
 };
 
-inline Entry find_entry(const char *name,
-                        std::initializer_list<NamedEntry> entries) {
-  for (const NamedEntry &named : entries) {
+inline Entry find_entry(const char* name, std::initializer_list<NamedEntry> entries) {
+  for (const NamedEntry& named : entries) {
     if (std::strcmp(named.name, name) == 0) {
       return named.entry;
     }
@@ -36,16 +35,16 @@ HG_CALLED inline void erase_stack() {
   asm volatile("" : : "r"(area) : "memory");
 }
 
-template <Operation Run> HG_CALLED void run_lanes(const Batch &batch) {
+template <Operation Run>
+HG_CALLED void run_lanes(const Batch& batch) {
   for (u32 first = 0; first < batch.rows; first += kRows) {
-    Run(batch, Lane{first, static_cast<int>(
-                               std::min<u32>(batch.rows - first, kRows))});
+    Run(batch, Lane{first, static_cast<int>(std::min<u32>(batch.rows - first, kRows))});
   }
 }
 
 // `Bind` points this thread at the batch's constants.
-template <void (*Bind)(const Batch &), Operation Run>
-void run_chunk(const Batch *batch) {
+template <void (*Bind)(const Batch&), Operation Run>
+void run_chunk(const Batch* batch) {
   Bind(*batch);
   run_lanes<Run>(*batch);
   if (has(*batch, kSecretData)) {
@@ -53,4 +52,4 @@ void run_chunk(const Batch *batch) {
   }
 }
 
-} // namespace hg
+}  // namespace hg

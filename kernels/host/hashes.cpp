@@ -5,22 +5,21 @@
 namespace hg {
 namespace {
 
-void bind_nothing(const Batch & /*batch*/) {}
+void bind_nothing(const Batch& /*batch*/) {}
 
-template <class Hash> Entry find_for_hash(const char *name) {
-  return find_entry(
-      name,
-      {
-          {"digest", run_chunk<bind_nothing, digest<Hash>>},
-          {"expand_message", run_chunk<bind_nothing, expand_message<Hash>>},
-          {"rfc6979", run_chunk<bind_nothing, rfc6979<Hash>>},
-      });
+template <class Hash>
+Entry find_for_hash(const char* name) {
+  return find_entry(name, {
+                              {"digest", run_chunk<bind_nothing, digest<Hash>>},
+                              {"expand_message", run_chunk<bind_nothing, expand_message<Hash>>},
+                              {"rfc6979", run_chunk<bind_nothing, rfc6979<Hash>>},
+                          });
 }
 
-} // namespace
-} // namespace hg
+}  // namespace
+}  // namespace hg
 
-extern "C" hg::Entry hg_find_hashing(const char *name, const char *hash) {
+extern "C" hg::Entry hg_find_hashing(const char* name, const char* hash) {
   using namespace hg;
   return find_entry(hash, {
                               {"Sha224", find_for_hash<Sha224>(name)},

@@ -15,12 +15,11 @@ HG_INLINE u32 swap_bytes(u32 word) {
 }
 
 HG_INLINE u64 swap_bytes(u64 word) {
-  return u64{swap_bytes(static_cast<u32>(word))} << 32 |
-         swap_bytes(static_cast<u32>(word >> 32));
+  return u64{swap_bytes(static_cast<u32>(word))} << 32 | swap_bytes(static_cast<u32>(word >> 32));
 }
 
 // The bytes at the front of a big-endian string that do not fill a limb.
-HG_INLINE Limb load_partial_limb(const u8 *bytes, int length) {
+HG_INLINE Limb load_partial_limb(const u8* bytes, int length) {
   Limb partial = 0;
   HG_UNROLL
   for (int i = 0; i < kLimbBytes - 1; ++i) {
@@ -33,11 +32,10 @@ HG_INLINE Limb load_partial_limb(const u8 *bytes, int length) {
 
 #ifdef HG_HOST
 
-static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
-              "big-endian hosts are not supported");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "big-endian hosts are not supported");
 
 template <int N>
-HG_CALLED Uint<N> load_big_endian(const u8 *bytes, int length) {
+HG_CALLED Uint<N> load_big_endian(const u8* bytes, int length) {
   Uint<N> value{};
   const int whole = length / kLimbBytes;
   for (int i = 0; i < whole; ++i) {
@@ -52,15 +50,14 @@ HG_CALLED Uint<N> load_big_endian(const u8 *bytes, int length) {
 }
 
 template <int N>
-HG_CALLED void store_big_endian(u8 *bytes, int length, const Uint<N> &value) {
+HG_CALLED void store_big_endian(u8* bytes, int length, const Uint<N>& value) {
   const int whole = length / kLimbBytes;
   for (int i = 0; i < whole; ++i) {
     const Limb word = __builtin_bswap64(value.limb[i]);
     __builtin_memcpy(&bytes[length - kLimbBytes * (i + 1)], &word, kLimbBytes);
   }
   for (int i = 0; i < length % kLimbBytes; ++i) {
-    bytes[length % kLimbBytes - 1 - i] =
-        static_cast<u8>(value.limb[whole] >> (8 * i));
+    bytes[length % kLimbBytes - 1 - i] = static_cast<u8>(value.limb[whole] >> (8 * i));
   }
 }
 
@@ -70,9 +67,9 @@ HG_CALLED void store_big_endian(u8 *bytes, int length, const Uint<N> &value) {
 // so these go through aligned words. Loads may touch the slack that the runtime
 // leaves after each column.
 template <int N>
-HG_INLINE Uint<N> load_big_endian(const u8 *bytes, int length) {
+HG_INLINE Uint<N> load_big_endian(const u8* bytes, int length) {
   const int skew = static_cast<int>(reinterpret_cast<u64>(bytes + length) & 3);
-  const u32 *end = reinterpret_cast<const u32 *>(bytes + length - skew);
+  const u32* end = reinterpret_cast<const u32*>(bytes + length - skew);
   const Limb partial = load_partial_limb(bytes, length);
   Uint<N> value;
   u32 later = *end;
@@ -90,7 +87,7 @@ HG_INLINE Uint<N> load_big_endian(const u8 *bytes, int length) {
 }
 
 template <int N>
-HG_INLINE void store_big_endian(u8 *bytes, int length, const Uint<N> &value) {
+HG_INLINE void store_big_endian(u8* bytes, int length, const Uint<N>& value) {
   const int skew = static_cast<int>(reinterpret_cast<u64>(bytes + length) & 3);
   HG_UNROLL
   for (int i = 0; i < 3; ++i) {
@@ -103,7 +100,7 @@ HG_INLINE void store_big_endian(u8 *bytes, int length, const Uint<N> &value) {
   for (int i = 0; i < N; ++i) {
     const int left = length - skew - 4 * i;
     if (length - 4 * i >= 7 || left >= 4) {
-      *reinterpret_cast<u32 *>(&bytes[left - 4]) = swap_bytes(rest.limb[i]);
+      *reinterpret_cast<u32*>(&bytes[left - 4]) = swap_bytes(rest.limb[i]);
     } else {
       HG_UNROLL
       for (int j = 0; j < 3; ++j) {
@@ -117,7 +114,8 @@ HG_INLINE void store_big_endian(u8 *bytes, int length, const Uint<N> &value) {
 
 #endif
 
-template <int N> HG_INLINE Uint<N> reverse_bytes(const Uint<N> &value) {
+template <int N>
+HG_INLINE Uint<N> reverse_bytes(const Uint<N>& value) {
   Uint<N> reversed;
   HG_UNROLL
   for (int i = 0; i < N; ++i) {
@@ -126,13 +124,14 @@ template <int N> HG_INLINE Uint<N> reverse_bytes(const Uint<N> &value) {
   return reversed;
 }
 
-template <int N> HG_INLINE Uint<N> load_little_endian(const u8 *bytes) {
+template <int N>
+HG_INLINE Uint<N> load_little_endian(const u8* bytes) {
   return reverse_bytes(load_big_endian<N>(bytes, N * kLimbBytes));
 }
 
 template <int N>
-HG_INLINE void store_little_endian(u8 *bytes, const Uint<N> &value) {
+HG_INLINE void store_little_endian(u8* bytes, const Uint<N>& value) {
   store_big_endian(bytes, N * kLimbBytes, reverse_bytes(value));
 }
 
-} // namespace hg
+}  // namespace hg

@@ -37,12 +37,16 @@ HG_INLINE Mask mask_of_zero(Limb value) {
   return mask_of_bit((~value & (value - 1)) >> (kLimbBits - 1));
 }
 
-// Turns a mask into a condition to branch on. Only for facts that the result
-// shows anyway.
-HG_INLINE bool declassify(Mask mask) {
+// Tells the constant-time check that these bytes are public, though they came from a secret.
+HG_INLINE void publish([[maybe_unused]] const void* bytes, [[maybe_unused]] u32 length) {
 #ifdef HG_VALGRIND
-  VALGRIND_MAKE_MEM_DEFINED(&mask, sizeof mask);
+  VALGRIND_MAKE_MEM_DEFINED(bytes, length);
 #endif
+}
+
+// Turns a mask into a condition to branch on. Only for facts that the result shows anyway.
+HG_INLINE bool declassify(Mask mask) {
+  publish(&mask, sizeof mask);
   return mask != 0;
 }
 
@@ -52,7 +56,7 @@ HG_INLINE bool declassify(Mask mask) {
 // one flag, so a chain ends where the next begins. `started_` folds away once
 // loops are unrolled.
 class Chain {
-public:
+ public:
   HG_INLINE Limb add(Limb a, Limb b) {
     Limb sum;
     if (started_) {
@@ -67,42 +71,36 @@ public:
   HG_INLINE Limb sub(Limb a, Limb b) {
     Limb difference;
     if (started_) {
-      asm volatile("subc.cc.u32 %0, %1, %2;"
-                   : "=r"(difference)
-                   : "r"(a), "r"(b));
+      asm volatile("subc.cc.u32 %0, %1, %2;" : "=r"(difference) : "r"(a), "r"(b));
     } else {
-      asm volatile("sub.cc.u32 %0, %1, %2;"
-                   : "=r"(difference)
-                   : "r"(a), "r"(b));
+      asm volatile("sub.cc.u32 %0, %1, %2;" : "=r"(difference) : "r"(a), "r"(b));
     }
     started_ = true;
     return difference;
   }
 
   // (high, low) += a * b. The assembler fuses the pair into one IMAD.WIDE.
-  HG_INLINE void multiply_add(Limb &low, Limb &high, Limb a, Limb b) {
+  HG_INLINE void multiply_add(Limb& low, Limb& high, Limb a, Limb b) {
     if (started_) {
-      asm volatile(
-          "madc.lo.cc.u32 %0, %2, %3, %0; madc.hi.cc.u32 %1, %2, %3, %1;"
-          : "+r"(low), "+r"(high)
-          : "r"(a), "r"(b));
+      asm volatile("madc.lo.cc.u32 %0, %2, %3, %0; madc.hi.cc.u32 %1, %2, %3, %1;"
+                   : "+r"(low), "+r"(high)
+                   : "r"(a), "r"(b));
     } else {
-      asm volatile(
-          "mad.lo.cc.u32 %0, %2, %3, %0; madc.hi.cc.u32 %1, %2, %3, %1;"
-          : "+r"(low), "+r"(high)
-          : "r"(a), "r"(b));
+      asm volatile("mad.lo.cc.u32 %0, %2, %3, %0; madc.hi.cc.u32 %1, %2, %3, %1;"
+                   : "+r"(low), "+r"(high)
+                   : "r"(a), "r"(b));
     }
     started_ = true;
   }
 
-private:
+ private:
   bool started_ = false;
 };
 
 #else
 
 class Chain {
-public:
+ public:
   HG_INLINE Limb add(Limb a, Limb b) {
     const DoubleLimb sum = DoubleLimb{a} + b + flag_;
     flag_ = static_cast<Limb>(sum >> kLimbBits);
@@ -115,16 +113,16 @@ public:
     return static_cast<Limb>(difference);
   }
 
-  HG_INLINE void multiply_add(Limb &low, Limb &high, Limb a, Limb b) {
+  HG_INLINE void multiply_add(Limb& low, Limb& high, Limb a, Limb b) {
     const DoubleLimb product = DoubleLimb{a} * b;
     low = add(low, static_cast<Limb>(product));
     high = add(high, static_cast<Limb>(product >> kLimbBits));
   }
 
-private:
+ private:
   Limb flag_ = 0;
 };
 
 #endif
 
-} // namespace hg
+}  // namespace hg

@@ -7,29 +7,40 @@
 
 namespace hg {
 
-template <int N> struct SplitSum {
+template <int N>
+struct SplitSum {
   Uint<2 * N> by_parity[2];
 
   // Adds a[j] * b at position row + j, for j = first, first + 2, and so on.
-  // Rows come in rising order, so the sum stays below position row + N + 1, and
-  // position row + N is still empty.
-  HG_INLINE void add_alternate(Chain chain, const Uint<N> &a, Limb b, int row,
-                               int first) {
-    Uint<2 * N> &sum = by_parity[(row + first) & 1];
+  // Rows come in rising order, so the two sums together stay below position row + N + 1: the chain
+  // ends with no carry, and the next can continue it. That keeps the assembler from opening more
+  // chains than it has predicate registers for.
+  HG_INLINE void add_alternate(Chain& chain, const Uint<N>& a, Limb b, int row, int first) {
+    Uint<2 * N>& sum = by_parity[(row + first) & 1];
     HG_UNROLL
     for (int j = 0; j < N; ++j) {
       if (j >= first && (j - first) % 2 == 0) {
-        chain.multiply_add(sum.limb[row + j], sum.limb[row + j + 1], a.limb[j],
-                           b);
+        chain.multiply_add(sum.limb[row + j], sum.limb[row + j + 1], a.limb[j], b);
       }
     }
     if (first < N && (N - first) % 2 == 0) {
-      sum.limb[row + N] = chain.add(0, 0);
+      // In the other sum the carry joins a limb that exists, and this sum's next pair stays zero.
+      Limb& top = by_parity[~(row + first) & 1].limb[row + N];
+      top = chain.add(top, 0);
     }
   }
 
+  // Adds a[j] * b at position row + j, for every j from `first` on.
+  HG_INLINE void add_row(Chain& chain, const Uint<N>& a, Limb b, int row, int first) {
+    const int with_top = (N - 1 - first) & 1;
+
+    add_alternate(chain, a, b, row, first + with_top);
+    chain = Chain{};
+    add_alternate(chain, a, b, row, first + 1 - with_top);
+  }
+
   // The first row lands on zeros, so it needs no carries.
-  HG_INLINE SplitSum(const Uint<N> &a, Limb b, int first) : by_parity{} {
+  HG_INLINE SplitSum(const Uint<N>& a, Limb b, int first) : by_parity{} {
     HG_UNROLL
     for (int j = 0; j < N; ++j) {
       if (j >= first) {
@@ -40,8 +51,7 @@ template <int N> struct SplitSum {
     }
   }
 
-  HG_INLINE explicit SplitSum(const Uint<N> &start)
-      : by_parity{slice<0, 2 * N>(start), {}} {}
+  HG_INLINE explicit SplitSum(const Uint<N>& start) : by_parity{slice<0, 2 * N>(start), {}} {}
 
   // The odd sum has nothing at position 0.
   HG_INLINE Uint<2 * N> total() const {
@@ -56,42 +66,41 @@ template <int N> struct SplitSum {
 };
 
 template <int N>
-HG_INLINE Uint<2 * N> product(const Uint<N> &a, const Uint<N> &b) {
+HG_INLINE Uint<2 * N> product(const Uint<N>& a, const Uint<N>& b) {
   SplitSum<N> sum(a, b.limb[0], 0);
+  Chain chain;
   HG_UNROLL
   for (int row = 1; row < N; ++row) {
-    sum.add_alternate({}, a, b.limb[row], row, 0);
-    sum.add_alternate({}, a, b.limb[row], row, 1);
+    sum.add_row(chain, a, b.limb[row], row, 0);
   }
   return sum.total();
 }
 
 // N(N + 1)/2 limb products: those off the diagonal once, doubled.
-template <int N> HG_INLINE Uint<2 * N> square(const Uint<N> &a) {
+template <int N>
+HG_INLINE Uint<2 * N> square(const Uint<N>& a) {
   SplitSum<N> sum(a, a.limb[0], 1);
+  Chain rows;
   HG_UNROLL
   for (int row = 1; row < N - 1; ++row) {
-    sum.add_alternate({}, a, a.limb[row], row, row + 1);
-    sum.add_alternate({}, a, a.limb[row], row, row + 2);
+    sum.add_row(rows, a, a.limb[row], row, row + 1);
   }
   const Uint<2 * N> half = sum.total();
-  Uint<2 * N> result =
-      shift_right(slice<-1, 2 * N>(half), kLimbBits - 1, half.limb[2 * N - 1]);
+  Uint<2 * N> result = shift_right(slice<-1, 2 * N>(half), kLimbBits - 1, half.limb[2 * N - 1]);
   Chain chain;
   HG_UNROLL
   for (int i = 0; i < N; ++i) {
-    chain.multiply_add(result.limb[2 * i], result.limb[2 * i + 1], a.limb[i],
-                       a.limb[i]);
+    chain.multiply_add(result.limb[2 * i], result.limb[2 * i + 1], a.limb[i], a.limb[i]);
   }
   return result;
 }
 
 // sum += a * b. Returns the limb that overflows.
 template <int N>
-HG_INLINE Limb add_multiple(Uint<N> &sum, const Uint<N> &a, Limb b) {
+HG_INLINE Limb add_multiple(Uint<N>& sum, const Uint<N>& a, Limb b) {
   SplitSum<N> split(sum);
-  split.add_alternate({}, a, b, 0, 0);
-  split.add_alternate({}, a, b, 0, 1);
+  Chain chain;
+  split.add_row(chain, a, b, 0, 0);
   const Uint<2 * N> total = split.total();
   sum = slice<0, N>(total);
   return total.limb[N];
@@ -99,23 +108,23 @@ HG_INLINE Limb add_multiple(Uint<N> &sum, const Uint<N> &a, Limb b) {
 
 // low / 2^(32N) mod m, as a value of at most m. `neg_inverse` is -1/m mod 2^32.
 template <int N>
-HG_INLINE Uint<N> divide_by_radix(const Uint<N> &low, const Uint<N> &m,
-                                  Limb neg_inverse) {
+HG_INLINE Uint<N> divide_by_radix(const Uint<N>& low, const Uint<N>& m, Limb neg_inverse) {
   SplitSum<N> sum(low);
   HG_UNROLL
   for (int row = 0; row < N; ++row) {
-    Limb &lowest = sum.by_parity[row & 1].limb[row];
+    Limb& lowest = sum.by_parity[row & 1].limb[row];
     Chain chain;
     if (row > 0) {
       lowest = chain.add(lowest, sum.by_parity[~row & 1].limb[row]);
     }
     const Limb quotient = lowest * neg_inverse;
     sum.add_alternate(chain, m, quotient, row, 1);
-    sum.add_alternate({}, m, quotient, row, 0);
+    chain = Chain{};
+    sum.add_alternate(chain, m, quotient, row, 0);
   }
   Uint<N> result = slice<N, N>(sum.by_parity[0]);
   add_to(result, slice<N, N>(sum.by_parity[1]));
   return result;
 }
 
-} // namespace hg
+}  // namespace hg

@@ -6,13 +6,14 @@
 
 namespace hg {
 
-template <int N> struct Uint {
+template <int N>
+struct Uint {
   Limb limb[N];
 };
 
 // Limbs From to From + Count of `a`, with zeros wherever `a` has none.
 template <int From, int Count, int N>
-HG_INLINE Uint<Count> slice(const Uint<N> &a) {
+HG_INLINE Uint<Count> slice(const Uint<N>& a) {
   Uint<Count> part;
   HG_UNROLL
   for (int i = 0; i < Count; ++i) {
@@ -22,7 +23,8 @@ HG_INLINE Uint<Count> slice(const Uint<N> &a) {
 }
 
 // a += b. Returns the carry, 0 or 1.
-template <int N> HG_INLINE Limb add_to(Uint<N> &a, const Uint<N> &b) {
+template <int N>
+HG_INLINE Limb add_to(Uint<N>& a, const Uint<N>& b) {
   Chain chain;
   HG_UNROLL
   for (int i = 0; i < N; ++i) {
@@ -34,7 +36,7 @@ template <int N> HG_INLINE Limb add_to(Uint<N> &a, const Uint<N> &b) {
 // a -= b. Returns `top` less the borrow: by default, a mask of whether a was
 // below b.
 template <int N>
-HG_INLINE Limb subtract_from(Uint<N> &a, const Uint<N> &b, Limb top = 0) {
+HG_INLINE Limb subtract_from(Uint<N>& a, const Uint<N>& b, Limb top = 0) {
   Chain chain;
   HG_UNROLL
   for (int i = 0; i < N; ++i) {
@@ -44,15 +46,13 @@ HG_INLINE Limb subtract_from(Uint<N> &a, const Uint<N> &b, Limb top = 0) {
 }
 
 template <int N>
-HG_INLINE Uint<N> select(Mask take_first, const Uint<N> &first,
-                         const Uint<N> &second) {
+HG_INLINE Uint<N> select(Mask take_first, const Uint<N>& first, const Uint<N>& second) {
   Uint<N> chosen;
   HG_UNROLL
   for (int i = 0; i < N; ++i) {
-    chosen.limb[i] =
-        (first.limb[i] & take_first) | (second.limb[i] & ~take_first);
+    chosen.limb[i] = (first.limb[i] & take_first) | (second.limb[i] & ~take_first);
   }
   return chosen;
 }
 
-} // namespace hg
+}  // namespace hg

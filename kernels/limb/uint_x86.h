@@ -1,28 +1,43 @@
-// Four-limb additions for any x86-64: compilers do not keep a carry in the flag
-// by themselves.
+// Additions for any x86-64: compilers do not keep a carry in the flag by themselves.
 #pragma once
 
 #include "limb/uint_core.h"
 
+// clang-format off
+// Each limb after the first.
+#define HG_LIMBS_3(each) each(1) each(2)
+#define HG_LIMBS_4(each) HG_LIMBS_3(each) each(3)
+#define HG_LIMBS_6(each) HG_LIMBS_4(each) each(4) each(5)
+#define HG_LIMBS_8(each) HG_LIMBS_6(each) each(6) each(7)
+#define HG_LIMBS_9(each) HG_LIMBS_8(each) each(8)
+
+#define HG_ADC(i) "adcq %[b" #i "], %[a" #i "];"
+#define HG_SBB(i) "sbbq %[b" #i "], %[a" #i "];"
+#define HG_TARGET(i) , [a##i] "+&r"(a.limb[i])
+#define HG_SOURCE(i) , [b##i] "rme"(b.limb[i])
+#define HG_OPERANDS(N)                                                  \
+  : [top] "+&r"(top), [a0] "+&r"(a.limb[0]) HG_LIMBS_##N(HG_TARGET)     \
+  : [b0] "rme"(b.limb[0]) HG_LIMBS_##N(HG_SOURCE)                       \
+  : "cc"
+
+#define HG_CARRY_CHAINS(N)                                                          \
+  HG_INLINE Limb add_to(Uint<N>& a, const Uint<N>& b) {                             \
+    Limb top = 0;                                                                   \
+    asm("addq %[b0], %[a0];" HG_LIMBS_##N(HG_ADC) "adcq $0, %[top]" HG_OPERANDS(N)); \
+    return top;                                                                     \
+  }                                                                                 \
+  HG_INLINE Limb subtract_from(Uint<N>& a, const Uint<N>& b, Limb top = 0) {        \
+    asm("subq %[b0], %[a0];" HG_LIMBS_##N(HG_SBB) "sbbq $0, %[top]" HG_OPERANDS(N)); \
+    return top;                                                                     \
+  }
+// clang-format on
+
 namespace hg {
 
-HG_INLINE Limb add_to(Uint<4> &a, const Uint<4> &b) {
-  Limb carry = 0;
-  asm("addq %5, %0; adcq %6, %1; adcq %7, %2; adcq %8, %3; adcq $0, %4"
-      : "+&r"(a.limb[0]), "+&r"(a.limb[1]), "+&r"(a.limb[2]), "+&r"(a.limb[3]),
-        "+&r"(carry)
-      : "rme"(b.limb[0]), "rme"(b.limb[1]), "rme"(b.limb[2]), "rme"(b.limb[3])
-      : "cc");
-  return carry;
-}
+HG_CARRY_CHAINS(3)
+HG_CARRY_CHAINS(4)
+HG_CARRY_CHAINS(6)
+HG_CARRY_CHAINS(8)
+HG_CARRY_CHAINS(9)
 
-HG_INLINE Limb subtract_from(Uint<4> &a, const Uint<4> &b, Limb top = 0) {
-  asm("subq %5, %0; sbbq %6, %1; sbbq %7, %2; sbbq %8, %3; sbbq $0, %4"
-      : "+&r"(a.limb[0]), "+&r"(a.limb[1]), "+&r"(a.limb[2]), "+&r"(a.limb[3]),
-        "+&r"(top)
-      : "rme"(b.limb[0]), "rme"(b.limb[1]), "rme"(b.limb[2]), "rme"(b.limb[3])
-      : "cc");
-  return top;
-}
-
-} // namespace hg
+}  // namespace hg

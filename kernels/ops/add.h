@@ -10,7 +10,7 @@ namespace hg {
 
 // cells: sum, p, q.
 template <int N>
-HG_INLINE void add_points(const Batch &batch, const Lane &lane) {
+HG_INLINE void add_points(const Batch& batch, const Lane& lane) {
   using F = typename Sec1<N>::F;
   enum Result : u8 { kOnLine, kFirstPoint, kNoPoint };
   struct Line {
@@ -25,10 +25,8 @@ HG_INLINE void add_points(const Batch &batch, const Lane &lane) {
   for (int item = 0; item < lane.count(); ++item) {
     bool p_is_infinite = false;
     bool q_is_infinite = false;
-    const auto p = read_point<Sec1<N>>(batch, batch.cells[1], lane.row(item),
-                                       p_is_infinite);
-    const auto q = read_point<Sec1<N>>(batch, batch.cells[2], lane.row(item),
-                                       q_is_infinite);
+    const auto p = read_point<Sec1<N>>(batch, batch.cells[1], lane.row(item), p_is_infinite);
+    const auto q = read_point<Sec1<N>>(batch, batch.cells[2], lane.row(item), q_is_infinite);
     Line line{{p.x, p.y}, p.x + q.x, q.y - p.y};
     F run = q.x - p.x;
     Result result = kOnLine;
@@ -60,4 +58,4 @@ HG_INLINE void add_points(const Batch &batch, const Lane &lane) {
   }
 }
 
-} // namespace hg
+}  // namespace hg

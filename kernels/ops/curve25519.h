@@ -10,15 +10,13 @@ namespace hg {
 
 // cells: sum, p, q.
 template <class Codec>
-HG_INLINE void add_edwards(const Batch &batch, const Lane &lane) {
+HG_INLINE void add_edwards(const Batch& batch, const Lane& lane) {
   typename Codec::Point sums[kRows];
   HG_ROLLED
   for (int item = 0; item < lane.count(); ++item) {
     bool infinite = false;
-    const auto p =
-        read_point<Codec>(batch, batch.cells[1], lane.row(item), infinite);
-    const auto q =
-        read_point<Codec>(batch, batch.cells[2], lane.row(item), infinite);
+    const auto p = read_point<Codec>(batch, batch.cells[1], lane.row(item), infinite);
+    const auto q = read_point<Codec>(batch, batch.cells[2], lane.row(item), infinite);
     sums[item] = Edwards::add(p, q);
   }
   Codec::encode_all(batch, lane, sums);
@@ -27,11 +25,10 @@ HG_INLINE void add_edwards(const Batch &batch, const Lane &lane) {
 // cells: S, the key's scalar before clamping, the nonce's hash, the challenge's
 // hash.
 template <class Codec>
-HG_INLINE void ed25519_respond(const Batch &batch, const Lane &lane) {
+HG_INLINE void ed25519_respond(const Batch& batch, const Lane& lane) {
   for (int item = 0; item < lane.count(); ++item) {
     const u32 row = lane.row(item);
-    const auto key =
-        Codec::S::reduce(Codec::clamped(Codec::load(batch.cells[1].at(row))));
+    const auto key = Codec::S::reduce(Codec::clamped(Codec::load(batch.cells[1].at(row))));
     const auto s = Codec::reduce_wide(batch.cells[2].at(row)) +
                    Codec::reduce_wide(batch.cells[3].at(row)) * key;
     store_little_endian(batch.cells[0].at(row), s.integer());
@@ -42,13 +39,12 @@ HG_INLINE void ed25519_respond(const Batch &batch, const Lane &lane) {
 // Checks 8 (S B - k A - R) = 0, for canonical A, R and S, and an A that is not
 // of small order.
 template <class Codec>
-HG_INLINE void ed25519_verify(const Batch &batch, const Lane &lane) {
+HG_INLINE void ed25519_verify(const Batch& batch, const Lane& lane) {
   PublicSums<Edwards> sums;
   HG_ROLLED
   for (int item = 0; item < lane.count(); ++item) {
     const u32 row = lane.row(item);
-    sums.set(batch, lane, item,
-             [&] { return Codec::decode_var(batch, batch.cells[0], row); });
+    sums.set(batch, lane, item, [&] { return Codec::decode_var(batch, batch.cells[0], row); });
   }
   sums.finish(batch, lane);
   HG_ROLLED
@@ -60,19 +56,19 @@ HG_INLINE void ed25519_verify(const Batch &batch, const Lane &lane) {
     const auto sum = sums.sum_var(batch, item, s, minus_k.integer());
     const auto r = Codec::decode_edwards_var(batch.cells[1].at(row));
     require(batch, row, r.status == Status::kOk, Status::kSignatureEncoding);
-    const Mask valid =
-        Edwards::has_small_order(Edwards::add(sum, Edwards::negated(r.point)));
+    const Mask valid = Edwards::has_small_order(Edwards::add(sum, Edwards::negated(r.point)));
     require(batch, row, valid != 0, Status::kMismatch);
   }
 }
 
-template <class F> struct Fraction {
+template <class F>
+struct Fraction {
   F above, below;
 };
 
 // RFC 7748's ladder, at 6M + 4S a bit.
 template <class F>
-HG_CALLED Fraction<F> climb_ladder(In<F> u, const typename F::Integer &k) {
+HG_CALLED Fraction<F> climb_ladder(In<F> u, const typename F::Integer& k) {
   Fraction<F> low{F::one(), F::zero()};
   Fraction<F> high{u, F::one()};
   Mask swapped = 0;
@@ -90,19 +86,18 @@ HG_CALLED Fraction<F> climb_ladder(In<F> u, const typename F::Integer &k) {
     swapped = set;
     const F left = high_gap.times_hot(low_sum);
     const F right = high_sum.times_hot(low_gap);
-    high = {(left + right).squared_hot(),
-            u.times_hot((left - right).squared_hot())};
+    high = {(left + right).squared_hot(), u.times_hot((left - right).squared_hot())};
     const F spread = sum2 - gap2;
     low = {sum2.times_hot(gap2),
            spread.times_hot(sum2 + spread.times_hot(F::in_slot(kLadderStep)))};
   }
-  return low; // The last bit of a clamped scalar is clear.
+  return low;  // The last bit of a clamped scalar is clear.
 }
 
 // cells: result, scalar, u. A result of zero, from a point of small order, is
 // refused.
 template <class Codec>
-HG_INLINE void x25519(const Batch &batch, const Lane &lane) {
+HG_INLINE void x25519(const Batch& batch, const Lane& lane) {
   using F = typename Codec::F;
   F above[kRows];
   F below[kRows];
@@ -120,10 +115,9 @@ HG_INLINE void x25519(const Batch &batch, const Lane &lane) {
   HG_ROLLED
   for (int item = 0; item < lane.count(); ++item) {
     const F u = above[item] * below[item];
-    require(batch, lane.row(item), !declassify(u.is_zero()),
-            Status::kSmallOrder);
+    require(batch, lane.row(item), !declassify(u.is_zero()), Status::kSmallOrder);
     store_little_endian(batch.cells[0].at(lane.row(item)), u.integer());
   }
 }
 
-} // namespace hg
+}  // namespace hg

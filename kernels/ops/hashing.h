@@ -12,7 +12,7 @@ namespace hg {
 // cells: the digest, cut to the cell's length; then as many parts as the mode
 // says, to be hashed end to end. kAppendRow adds the row's number.
 template <class Hash>
-HG_INLINE void digest(const Batch &batch, const Lane &lane) {
+HG_INLINE void digest(const Batch& batch, const Lane& lane) {
   for (int item = 0; item < lane.count(); ++item) {
     const u32 row = lane.row(item);
     Hash hash;
@@ -21,7 +21,7 @@ HG_INLINE void digest(const Batch &batch, const Lane &lane) {
     }
     if (has(batch, kAppendRow)) {
       const u64 number = batch.first_row + row;
-      hash.update(reinterpret_cast<const u8 *>(&number), sizeof number);
+      hash.update(reinterpret_cast<const u8*>(&number), sizeof number);
     }
     hash.finish(batch.cells[0].at(row), batch.cells[0].length);
   }
@@ -30,24 +30,23 @@ HG_INLINE void digest(const Batch &batch, const Lane &lane) {
 // RFC 9380's expand_message_xmd. cells: uniform bytes, message, the tag
 // followed by its length.
 template <class Hash>
-HG_INLINE void expand_message(const Batch &batch, const Lane &lane) {
+HG_INLINE void expand_message(const Batch& batch, const Lane& lane) {
   constexpr u32 kSize = Hash::kDigestBytes;
   const u32 length = batch.cells[0].length;
-  const Cells &tag = batch.cells[2];
+  const Cells& tag = batch.cells[2];
   alignas(4) const u8 zeros[Hash::kBlockBytes] = {};
   Hash padded;
   padded.update(zeros, sizeof zeros);
   for (int item = 0; item < lane.count(); ++item) {
     const u32 row = lane.row(item);
     alignas(4) u8 seed[kSize];
-    const u8 suffix[3] = {static_cast<u8>(length >> 8), static_cast<u8>(length),
-                          0};
+    const u8 suffix[3] = {static_cast<u8>(length >> 8), static_cast<u8>(length), 0};
     Hash first = padded;
     first.update(batch.cells[1].at(row), batch.cells[1].size(row));
     first.update(suffix, sizeof suffix);
     first.update(tag.data, tag.length);
     first.finish(seed);
-    alignas(4) u8 block[kSize + 1] = {}; // The last digest, and the counter.
+    alignas(4) u8 block[kSize + 1] = {};  // The last digest, and the counter.
     for (u32 done = 0; done < length; done += kSize) {
       for (u32 i = 0; i < kSize; ++i) {
         block[i] ^= seed[i];
@@ -63,4 +62,4 @@ HG_INLINE void expand_message(const Batch &batch, const Lane &lane) {
   }
 }
 
-} // namespace hg
+}  // namespace hg

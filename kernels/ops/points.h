@@ -10,8 +10,7 @@ namespace hg {
 // Reads a row's point. Infinity, where the batch allows it, is no failure: it
 // comes back as the generator with `infinite` set.
 template <class Source>
-HG_INLINE auto read_point(const Batch &batch, const Cells &cells, u32 row,
-                          bool &infinite) {
+HG_INLINE auto read_point(const Batch& batch, const Cells& cells, u32 row, bool& infinite) {
   const auto decoded = Source::decode_var(batch, cells, row);
   infinite = decoded.status == Status::kInfinity && !has(batch, kFinite);
   if (!infinite) {
@@ -22,13 +21,12 @@ HG_INLINE auto read_point(const Batch &batch, const Cells &cells, u32 row,
 
 // cells: result, point.
 template <class Codec, class Source = Codec>
-HG_INLINE void recode_points(const Batch &batch, const Lane &lane) {
+HG_INLINE void recode_points(const Batch& batch, const Lane& lane) {
   typename Codec::Point points[kRows];
   HG_ROLLED
   for (int item = 0; item < lane.count(); ++item) {
     bool infinite = false;
-    const auto point =
-        read_point<Source>(batch, batch.cells[1], lane.row(item), infinite);
+    const auto point = read_point<Source>(batch, batch.cells[1], lane.row(item), infinite);
     points[item] = infinite ? Codec::identity() : point;
   }
   Codec::encode_all(batch, lane, points);
@@ -37,14 +35,12 @@ HG_INLINE void recode_points(const Batch &batch, const Lane &lane) {
 // Multiplies each row's point in cells[2] as `multiply(multiples, item)` says,
 // into cells[0].
 template <class Codec, class Source, int Width = HG_WINDOW, class Multiply>
-HG_INLINE void multiply_each(const Batch &batch, const Lane &lane,
-                             const Multiply &multiply) {
+HG_INLINE void multiply_each(const Batch& batch, const Lane& lane, const Multiply& multiply) {
   Multiples<typename Codec::G, Width> multiples;
   bool infinite[kRows];
   HG_ROLLED
   for (int item = 0; item < lane.count(); ++item) {
-    multiples.set(item, read_point<Source>(batch, batch.cells[2],
-                                           lane.row(item), infinite[item]));
+    multiples.set(item, read_point<Source>(batch, batch.cells[2], lane.row(item), infinite[item]));
   }
   multiples.finish(lane.count());
   typename Codec::Point products[kRows];
@@ -58,13 +54,11 @@ HG_INLINE void multiply_each(const Batch &batch, const Lane &lane,
 
 // cells: result, scalar, point. Constant-time in the scalar.
 template <class Codec, class Source = Codec>
-HG_INLINE void multiply_points(const Batch &batch, const Lane &lane) {
-  multiply_each<Codec, Source>(
-      batch, lane, [&](const auto &multiples, int item) {
-        const auto k =
-            Codec::read_scalar(batch, batch.cells[1], lane.row(item));
-        return multiples.template times<true>(item, k);
-      });
+HG_INLINE void multiply_points(const Batch& batch, const Lane& lane) {
+  multiply_each<Codec, Source>(batch, lane, [&](const auto& multiples, int item) {
+    const auto k = Codec::read_scalar(batch, batch.cells[1], lane.row(item));
+    return multiples.template times<true>(item, k);
+  });
 }
 
 // One step of a schedule that crates/algebra/src/ops/schedule.rs made from a
@@ -75,34 +69,30 @@ struct ScheduleStep {
 
   u8 index;
   u8 options;
-  u8 doublings[2]; // Little-endian.
+  u8 doublings[2];  // Little-endian.
 };
 
 // cells: result, schedule, point. All rows share one public scalar, so all
 // threads can follow its sparse digits in step, with no table scans.
 template <class Codec>
-HG_INLINE void multiply_points_var(const Batch &batch, const Lane &lane) {
+HG_INLINE void multiply_points_var(const Batch& batch, const Lane& lane) {
   using G = typename Codec::G;
-  const auto *const steps =
-      reinterpret_cast<const ScheduleStep *>(batch.cells[1].data);
+  const auto* const steps = reinterpret_cast<const ScheduleStep*>(batch.cells[1].data);
   multiply_each<Codec, Codec, ScheduleStep::kWidth>(
-      batch, lane, [&](const auto &multiples, int item) {
+      batch, lane, [&](const auto& multiples, int item) {
         auto sum = Codec::identity();
         HG_ROLLED
         for (u32 i = 0; i < batch.cells[1].length / sizeof(ScheduleStep); ++i) {
           const ScheduleStep step = steps[i];
-          auto term = multiples.entry(item, step.index)
-                          .negated_if(mask_of_bit(step.options));
+          auto term = multiples.entry(item, step.index).negated_if(mask_of_bit(step.options));
           if constexpr (G::kMaySplit) {
             if ((step.options & ScheduleStep::kTimesLambda) != 0) {
               term = times_lambda(term);
             }
           }
-          const bool may_coincide =
-              (step.options & ScheduleStep::kMayCoincide) != 0;
-          sum = may_coincide ? G::add_any_entry(sum, term)
-                             : G::add_entry(sum, term);
-          sum = G::doubled(sum, step.doublings[0] | step.doublings[1] << 8);
+          const bool may_coincide = (step.options & ScheduleStep::kMayCoincide) != 0;
+          sum = may_coincide ? add_with_care<G>(sum, term) : G::add_entry_hot(sum, term);
+          sum = G::doubled_hot(sum, step.doublings[0] | step.doublings[1] << 8);
         }
         return sum;
       });
@@ -111,13 +101,13 @@ HG_INLINE void multiply_points_var(const Batch &batch, const Lane &lane) {
 // cells: result, scalar. tables: the comb of the point. Constant-time in the
 // scalar.
 template <class Codec>
-HG_INLINE void multiply_fixed(const Batch &batch, const Lane &lane) {
+HG_INLINE void multiply_fixed(const Batch& batch, const Lane& lane) {
   typename Codec::Point products[kRows];
   HG_ROLLED
   for (int item = 0; item < lane.count(); ++item) {
     const auto k = Codec::read_scalar(batch, batch.cells[1], lane.row(item));
-    products[item] = multiply_comb<typename Codec::G, true>(
-        batch.tables[0], table_window(batch, 0), k);
+    products[item] =
+        multiply_comb<typename Codec::G, true>(batch.tables[0], table_window(batch, 0), k);
   }
   Codec::encode_all(batch, lane, products);
 }
@@ -125,7 +115,7 @@ HG_INLINE void multiply_fixed(const Batch &batch, const Lane &lane) {
 // cells: a segment of the comb, the point. Row r holds entries from r *
 // kCombSegment on.
 template <class Codec>
-HG_INLINE void build_comb(const Batch &batch, const Lane &lane) {
+HG_INLINE void build_comb(const Batch& batch, const Lane& lane) {
   using G = typename Codec::G;
   const int width = table_window(batch, 0);
   HG_ROLLED
@@ -134,8 +124,7 @@ HG_INLINE void build_comb(const Batch &batch, const Lane &lane) {
     const auto decoded = Codec::decode_var(batch, batch.cells[1], row);
     report(batch, row, decoded.status);
     const auto first = static_cast<u32>((batch.first_row + row) * kCombSegment);
-    const auto base = G::doubled(
-        decoded.point, static_cast<int>(first >> (width - 1)) * width);
+    const auto base = G::doubled(decoded.point, static_cast<int>(first >> (width - 1)) * width);
     const auto step = G::doubled(base, 1);
     const Uint<1> multiple{{(2 * first + 1) & ((1U << width) - 1)}};
     int bits = 1;
@@ -146,17 +135,17 @@ HG_INLINE void build_comb(const Batch &batch, const Lane &lane) {
     typename G::F z[kCombSegment];
     HG_ROLLED
     for (int i = 0; i < kCombSegment; ++i) {
-      points[i] = i == 0 ? multiply_slowly_var<G>(base, multiple, bits)
-                         : G::add(points[i - 1], step);
+      points[i] =
+          i == 0 ? multiply_slowly_var<G>(base, multiple, bits) : G::add(points[i - 1], step);
       z[i] = points[i].z;
     }
     invert_all(z, kCombSegment);
     HG_ROLLED
     for (int i = 0; i < kCombSegment; ++i) {
-      reinterpret_cast<typename G::Entry *>(batch.cells[0].at(row))[i] =
+      reinterpret_cast<typename G::Entry*>(batch.cells[0].at(row))[i] =
           G::entry_of(points[i], z[i]);
     }
   }
 }
 
-} // namespace hg
+}  // namespace hg

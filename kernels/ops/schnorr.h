@@ -10,19 +10,17 @@ namespace hg {
 // The scalar of a compressed point, negated if need be so that the point's y is
 // even.
 template <class S>
-HG_INLINE S with_even_y(const u8 *scalar, const u8 *compressed_point) {
-  return S::reduce(S::load(scalar))
-      .negated_if(mask_of_bit(compressed_point[0]));
+HG_INLINE S with_even_y(const u8* scalar, const u8* compressed_point) {
+  return S::reduce(S::load(scalar)).negated_if(mask_of_bit(compressed_point[0]));
 }
 
 // cells: the key masked for the nonce hash, secret, compressed key, mask.
 template <int N>
-HG_INLINE void schnorr_mask(const Batch &batch, const Lane &lane) {
+HG_INLINE void schnorr_mask(const Batch& batch, const Lane& lane) {
   using S = typename Sec1<N>::S;
   for (int item = 0; item < lane.count(); ++item) {
     const u32 row = lane.row(item);
-    auto key = with_even_y<S>(batch.cells[1].at(row), batch.cells[2].at(row))
-                   .integer();
+    auto key = with_even_y<S>(batch.cells[1].at(row), batch.cells[2].at(row)).integer();
     const auto mask = S::load(batch.cells[3].at(row));
     HG_UNROLL
     for (int i = 0; i < N; ++i) {
@@ -34,16 +32,14 @@ HG_INLINE void schnorr_mask(const Batch &batch, const Lane &lane) {
 
 // cells: signature, secret, compressed key, nonce, compressed R, challenge.
 template <int N>
-HG_INLINE void schnorr_respond(const Batch &batch, const Lane &lane) {
+HG_INLINE void schnorr_respond(const Batch& batch, const Lane& lane) {
   using S = typename Sec1<N>::S;
   for (int item = 0; item < lane.count(); ++item) {
     const u32 row = lane.row(item);
-    const S key =
-        with_even_y<S>(batch.cells[1].at(row), batch.cells[2].at(row));
-    const S nonce =
-        with_even_y<S>(batch.cells[3].at(row), batch.cells[4].at(row));
+    const S key = with_even_y<S>(batch.cells[1].at(row), batch.cells[2].at(row));
+    const S nonce = with_even_y<S>(batch.cells[3].at(row), batch.cells[4].at(row));
     const S challenge = S::reduce(S::load(batch.cells[5].at(row)));
-    u8 *const signature = batch.cells[0].at(row);
+    u8* const signature = batch.cells[0].at(row);
     S::store(signature, S::load(batch.cells[4].at(row) + 1));
     S::store(&signature[S::bytes()], (nonce + challenge * key).integer());
   }
@@ -51,16 +47,15 @@ HG_INLINE void schnorr_respond(const Batch &batch, const Lane &lane) {
 
 // cells: the key's x, signature, challenge. tables: see PublicSums.
 template <int N>
-HG_INLINE void schnorr_verify(const Batch &batch, const Lane &lane) {
+HG_INLINE void schnorr_verify(const Batch& batch, const Lane& lane) {
   using G = Weierstrass<N>;
   using F = typename G::F;
   using S = typename G::S;
   PublicSums<G> sums;
   HG_ROLLED
   for (int item = 0; item < lane.count(); ++item) {
-    const u8 *const key = batch.cells[0].at(lane.row(item));
-    sums.set(batch, lane, item,
-             [&] { return Sec1<N>::lift_x_var(F::load(key), false); });
+    const u8* const key = batch.cells[0].at(lane.row(item));
+    sums.set(batch, lane, item, [&] { return Sec1<N>::lift_x_var(F::load(key), false); });
   }
   sums.finish(batch, lane);
   typename G::Point points[kRows];
@@ -69,12 +64,10 @@ HG_INLINE void schnorr_verify(const Batch &batch, const Lane &lane) {
   for (int item = 0; item < lane.count(); ++item) {
     const u32 row = lane.row(item);
     const auto s = S::load(batch.cells[1].at(row) + F::bytes());
-    const Mask in_range =
-        F::is_reduced(F::load(batch.cells[1].at(row))) & S::is_reduced(s);
+    const Mask in_range = F::is_reduced(F::load(batch.cells[1].at(row))) & S::is_reduced(s);
     require(batch, row, in_range != 0, Status::kSignatureRange);
     const S challenge = S::reduce(S::load(batch.cells[2].at(row)));
-    points[item] =
-        sums.sum_var(batch, item, masked(s, in_range), (-challenge).integer());
+    points[item] = sums.sum_var(batch, item, masked(s, in_range), (-challenge).integer());
     z[item] = points[item].z;
   }
   invert_all(z, lane.count());
@@ -88,4 +81,4 @@ HG_INLINE void schnorr_verify(const Batch &batch, const Lane &lane) {
   }
 }
 
-} // namespace hg
+}  // namespace hg

@@ -11,8 +11,7 @@ namespace hg {
 // one of two integers, and each can be compared in Jacobian coordinates with no
 // inversion.
 template <class G>
-HG_INLINE bool has_x_var(const typename G::Point &p,
-                         const typename G::S &expected) {
+HG_INLINE bool has_x_var(const typename G::Point& p, const typename G::S& expected) {
   using F = typename G::F;
   using S = typename G::S;
   if (p.z.is_zero() != 0) {
@@ -23,14 +22,13 @@ HG_INLINE bool has_x_var(const typename G::Point &p,
     return S::reduce((p.x * invert<F>(zz)).integer()).equals(expected) != 0;
   }
   auto x = expected.integer();
-  const auto matches = [&] {
-    return F::is_reduced(x) != 0 && (F::of(x) * zz).equals(p.x) != 0;
-  };
+  const auto matches = [&] { return F::is_reduced(x) != 0 && (F::of(x) * zz).equals(p.x) != 0; };
   return matches() || (add_to(x, S::modulus()) == 0 && matches());
 }
 
 // cells: key, signature, digest. tables: see PublicSums.
-template <int N> HG_INLINE void verify(const Batch &batch, const Lane &lane) {
+template <int N>
+HG_INLINE void verify(const Batch& batch, const Lane& lane) {
   using G = Weierstrass<N>;
   using S = typename G::S;
   PublicSums<G> sums;
@@ -39,10 +37,8 @@ template <int N> HG_INLINE void verify(const Batch &batch, const Lane &lane) {
   HG_ROLLED
   for (int item = 0; item < lane.count(); ++item) {
     const u32 row = lane.row(item);
-    sums.set(batch, lane, item,
-             [&] { return Sec1<N>::decode_var(batch, batch.cells[0], row); });
-    equations[item] =
-        Equation<S>::read_var(batch, batch.cells[1], batch.cells[2], row);
+    sums.set(batch, lane, item, [&] { return Sec1<N>::decode_var(batch, batch.cells[0], row); });
+    equations[item] = Equation<S>::read_var(batch, batch.cells[1], batch.cells[2], row);
     divisors[item] = equations[item].of_r;
   }
   sums.finish(batch, lane);
@@ -51,20 +47,17 @@ template <int N> HG_INLINE void verify(const Batch &batch, const Lane &lane) {
   }
   HG_ROLLED
   for (int item = 0; item < lane.count(); ++item) {
-    const Equation<S> &equation = equations[item];
-    const auto r = sums.sum_var(
-        batch, item, (equation.of_generator * divisors[item]).integer(),
-        (equation.of_key * divisors[item]).integer());
-    require(batch, lane.row(item), has_x_var<G>(r, equation.x),
-            Status::kMismatch);
+    const Equation<S>& equation = equations[item];
+    const auto r = sums.sum_var(batch, item, (equation.of_generator * divisors[item]).integer(),
+                                (equation.of_key * divisors[item]).integer());
+    require(batch, lane.row(item), has_x_var<G>(r, equation.x), Status::kMismatch);
   }
 }
 
 // The point R that a recovery id names: bit 0 is the parity of y, and bit 1
 // says that x passed n.
 template <int N>
-HG_INLINE Decoded<Weierstrass<N>>
-nonce_point_var(const typename Sec1<N>::S &x_mod_n, u32 v) {
+HG_INLINE Decoded<Weierstrass<N>> nonce_point_var(const typename Sec1<N>::S& x_mod_n, u32 v) {
   const u32 id = v >= 27 ? v - 27 : v;
   if (id > 3) {
     return Sec1<N>::refuse(Status::kRecoveryId);
@@ -74,13 +67,13 @@ nonce_point_var(const typename Sec1<N>::S &x_mod_n, u32 v) {
     return Sec1<N>::refuse(Status::kMismatch);
   }
   const auto point = Sec1<N>::lift_x_var(x, (id & 1) != 0);
-  return point.status == Status::kOk ? point
-                                     : Sec1<N>::refuse(Status::kMismatch);
+  return point.status == Status::kOk ? point : Sec1<N>::refuse(Status::kMismatch);
 }
 
 // cells: key, signature with its recovery id, digest. tables: the generator's
 // comb.
-template <int N> HG_INLINE void recover(const Batch &batch, const Lane &lane) {
+template <int N>
+HG_INLINE void recover(const Batch& batch, const Lane& lane) {
   using G = Weierstrass<N>;
   using S = typename G::S;
   PublicSums<G> sums;
@@ -89,24 +82,21 @@ template <int N> HG_INLINE void recover(const Batch &batch, const Lane &lane) {
   HG_ROLLED
   for (int item = 0; item < lane.count(); ++item) {
     const u32 row = lane.row(item);
-    equations[item] =
-        Equation<S>::read_var(batch, batch.cells[1], batch.cells[2], row);
+    equations[item] = Equation<S>::read_var(batch, batch.cells[1], batch.cells[2], row);
     divisors[item] = equations[item].of_key;
     const u32 v = batch.cells[1].at(row)[2 * S::bytes()];
-    sums.set(batch, lane, item,
-             [&] { return nonce_point_var<N>(equations[item].x, v); });
+    sums.set(batch, lane, item, [&] { return nonce_point_var<N>(equations[item].x, v); });
   }
   sums.finish(batch, lane);
   invert_all(divisors, lane.count());
   typename G::Point keys[kRows];
   HG_ROLLED
   for (int item = 0; item < lane.count(); ++item) {
-    const Equation<S> &equation = equations[item];
-    keys[item] = sums.sum_var(
-        batch, item, (-equation.of_generator * divisors[item]).integer(),
-        (equation.of_r * divisors[item]).integer());
+    const Equation<S>& equation = equations[item];
+    keys[item] = sums.sum_var(batch, item, (-equation.of_generator * divisors[item]).integer(),
+                              (equation.of_r * divisors[item]).integer());
   }
   Sec1<N>::encode_all(batch, lane, keys);
 }
 
-} // namespace hg
+}  // namespace hg

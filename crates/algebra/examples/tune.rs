@@ -5,7 +5,8 @@
 //! tune time BENCHMARK,... TUNING...           time on the first GPU, or the CPU without one
 //! ```
 //!
-//! A tuning is `default`, or changes to it such as `window=5,blocks=3`.
+//! A tuning is `default`, or changes to it such as `window=5,blocks=3`. `ROWS` in the environment
+//! sets the size of the batch.
 
 use std::error::Error;
 use std::time::Instant;
@@ -24,7 +25,6 @@ fn retune(changes: &str, mut tuning: Tuning) -> Tuning {
             "rows" => tuning.rows = value,
             "window" => tuning.window = value,
             "products" => tuning.inline_products = value != 0,
-            "formulas" => tuning.inline_formulas = value != 0,
             "special" => tuning.special_form = value != 0,
             _ => panic!("unknown setting {name}"),
         }
@@ -43,6 +43,7 @@ fn write_cubins(folder: &str, curve: &str, kernel: &str, tunings: &[String]) -> 
                 source.name.chars().filter(|c| c.is_alphanumeric() || *c == '_').collect();
             let path = format!("{folder}/{curve}-{name}-{changes}.cubin");
             std::fs::write(&path, cubin)?;
+            std::fs::write(path.replace(".cubin", ".cu"), &source.text)?;
             println!("{path} {:.1} s", start.elapsed().as_secs_f64());
         }
     }
@@ -70,7 +71,11 @@ fn time(names: &str, tunings: &[String]) -> Outcome {
     });
     for (name, changes, engine) in runs {
         print!("{name:24} {changes:40}");
-        match bench::run(&engine, name, None) {
+        match bench::run(
+            &engine,
+            name,
+            std::env::var("ROWS").ok().and_then(|rows| rows.parse().ok()),
+        ) {
             Ok(figures) => figures
                 .iter()
                 .for_each(|figure| print!(" {} {:.4} M/s", figure.scope, figure.value / 1e6)),

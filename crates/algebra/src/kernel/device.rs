@@ -18,10 +18,8 @@ pub struct Tuning {
     pub rows: u32,
     /// The window of variable-base multiplication, 4 to 6 bits.
     pub window: u32,
-    /// Whether point formulas have their products inlined.
+    /// Whether the innermost loop has its products inlined.
     pub inline_products: bool,
-    /// Whether point formulas are inlined in their callers.
-    pub inline_formulas: bool,
     /// Whether a prime of special form gets its own reduction.
     pub special_form: bool,
 }
@@ -32,29 +30,37 @@ pub(crate) fn limbs(domain: &Domain) -> usize {
 
 impl Tuning {
     pub(crate) fn of(id: &KernelId) -> Self {
-        let mut tuning = Self {
-            threads: 128,
-            blocks: 4,
+        use Arithmetic as A;
+        let usual = Self {
+            threads: 256,
+            blocks: 2,
             rows: 1,
             window: 4,
-            inline_products: true,
-            inline_formulas: false,
+            inline_products: false,
             special_form: true,
         };
-        let KernelId::Arithmetic(operation, domain) = id else { return tuning };
-        let limbs = limbs(domain);
-        tuning.inline_products = limbs <= 8 || *operation == Arithmetic::FieldChain;
-        tuning.blocks = match limbs {
-            ..=8 => 4,
-            9..=12 => 3,
-            _ => 2,
-        };
-        tuning.rows = match operation {
-            Arithmetic::Add | Arithmetic::Recode | Arithmetic::Field => 8,
-            Arithmetic::Sign | Arithmetic::MultiplyFixed => 4,
-            _ => 1,
-        };
-        tuning
+        let KernelId::Arithmetic(operation, domain) = id else { return usual };
+        let (is_small, is_edwards) = (limbs(domain) <= 8, **domain == Domain::Curve25519);
+        // Larger numbers need every register that a thread may have.
+        let usual = Self { blocks: if limbs(domain) <= 12 { 2 } else { 1 }, ..usual };
+        match operation {
+            A::FieldChain => Self { inline_products: true, ..usual },
+            A::Add | A::Recode | A::Field => {
+                Self { threads: 128, blocks: 2 * usual.blocks, rows: 8, ..usual }
+            }
+            // Additions alone fit the instruction cache. With doublings, only Edwards's formulas do.
+            A::Sign | A::MultiplyFixed => Self {
+                threads: 128,
+                blocks: 2 * usual.blocks,
+                rows: 4,
+                inline_products: is_small,
+                ..usual
+            },
+            _ if is_edwards => Self { inline_products: true, ..usual },
+            // A public scalar reads one table entry and not all, so its table can be larger.
+            A::Verify | A::Recover | A::SchnorrVerify => Self { window: 5, ..usual },
+            _ => usual,
+        }
     }
 }
 
@@ -89,11 +95,11 @@ fn instantiation(
 
 pub(crate) fn source(id: &KernelId, tuning: &Tuning) -> Source {
     let Tuning { threads, blocks, rows, window, inline_products, .. } = tuning;
-    let formula = if tuning.inline_formulas { "HG_INLINE" } else { "HG_CALLED" };
+    let number_bytes = if let KernelId::Arithmetic(_, domain) = id { 4 * limbs(domain) } else { 0 };
     let mut text = format!(
         "#define HG_THREADS {threads}\n#define HG_BLOCKS {blocks}\n#define HG_ROWS {rows}\n\
          #define HG_WINDOW {window}\n#define HG_INLINE_PRODUCTS {inline_products}\n\
-         #define HG_FORMULA {formula}\n#include \"core/block.h\"\n"
+         #define HG_NUMBER_BYTES {number_bytes}\n#include \"core/block.h\"\n"
     );
     let (headers, function) = match id {
         KernelId::Arithmetic(operation, domain) => {
