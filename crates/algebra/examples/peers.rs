@@ -1,0 +1,147 @@
+//! Runs the CPU peers beside hushgrid, on one thread and the same inputs, and prints the ratios.
+//!
+//! Both sides start from encoded keys and signatures. OpenSSL's keys are loaded beforehand, as
+//! that takes it longer than verifying.
+
+#[path = "../tests/algebra/support/openssl.rs"]
+#[expect(dead_code, reason = "the tests use the rest")]
+mod openssl;
+
+use std::error::Error;
+use std::time::Instant;
+
+use curve25519_dalek::Scalar;
+use curve25519_dalek::ristretto::CompressedRistretto;
+use hushgrid_algebra::{Curve, Device, Engine, Message, Rows, SignatureFormat, SignatureOptions};
+use ring::signature::{ECDSA_P256_SHA256_FIXED, UnparsedPublicKey};
+use secp256k1::{PublicKey, Secp256k1, ecdsa};
+use sha2::{Digest, Sha256};
+
+type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+
+const ROWS: usize = 4096;
+const RUNS: usize = 5;
+
+/// Rows a second.
+fn rate(rows: usize, work: impl FnOnce() -> bool) -> f64 {
+    let start = Instant::now();
+    assert!(work(), "a result was wrong");
+    rows as f64 / start.elapsed().as_secs_f64()
+}
+
+/// The two take turns, so that a busy machine slows both alike. The peer does its first `rows`.
+fn compare(
+    name: &str,
+    peer: &str,
+    ours: impl Fn() -> bool,
+    rows: usize,
+    theirs: impl Fn(usize) -> bool,
+) {
+    assert!(ours(), "a result was wrong");
+    let runs = [(); RUNS].map(|()| [rate(ROWS, &ours), rate(rows, || (0..rows).all(&theirs))]);
+    let [ours, theirs] = [0, 1].map(|side| {
+        let mut rates = runs.map(|run| run[side]);
+        rates.sort_by(f64::total_cmp);
+        rates[RUNS / 2]
+    });
+    println!("{name:24} {ours:8.0}/s   {peer:18} {theirs:8.0}/s   {:.2}x", ours / theirs);
+}
+
+struct Signed {
+    curve: Curve,
+    keys: Rows,
+    messages: Vec<[u8; 8]>,
+    signatures: Rows,
+}
+
+impl Signed {
+    fn new(engine: &Engine, name: &str, options: SignatureOptions) -> Outcome<Self> {
+        let curve = Curve::named(name)?;
+        let (keys, messages): (_, Vec<_>) =
+            (engine.keygen(&curve, ROWS)?, (0..ROWS as u64).map(u64::to_be_bytes).collect());
+        let signatures = engine.sign(&curve, &options, &keys.secret, Message::bytes(&messages))?;
+        Ok(Self { curve, keys: keys.public, messages, signatures })
+    }
+
+    fn row(&self, row: usize) -> [&[u8]; 3] {
+        [self.keys.column().get(row), &self.messages[row], self.signatures.column().get(row)]
+    }
+
+    fn compare(&self, engine: &Engine, peer: &str, rows: usize, theirs: impl Fn(usize) -> bool) {
+        let message = Message::bytes(&self.messages);
+        let ours = || {
+            let verdicts = engine.verify(
+                &self.curve,
+                &SignatureOptions::new(),
+                &self.keys,
+                &self.signatures,
+                message,
+            );
+            verdicts.is_ok_and(|verdicts| verdicts.all_ok())
+        };
+        compare(&format!("verify/{}", self.curve.name()), peer, ours, rows, theirs);
+    }
+}
+
+fn against_libsecp256k1(engine: &Engine) -> Outcome {
+    let (signed, peer) =
+        (Signed::new(engine, "secp256k1", SignatureOptions::new().low_s(true))?, Secp256k1::new());
+    let verify = |[key, message, signature]: [&[u8]; 3]| {
+        let digest = secp256k1::Message::from_digest(Sha256::digest(message).into());
+        peer.verify_ecdsa(
+            digest,
+            &ecdsa::Signature::from_compact(signature)?,
+            &PublicKey::from_slice(key)?,
+        )
+    };
+    signed.compare(engine, "libsecp256k1", ROWS, |row| verify(signed.row(row)).is_ok());
+    Ok(())
+}
+
+fn against_ring(engine: &Engine) -> Outcome {
+    let signed = Signed::new(engine, "p256", SignatureOptions::new())?;
+    signed.compare(engine, "ring", ROWS, |row| {
+        let [key, message, signature] = signed.row(row);
+        UnparsedPublicKey::new(&ECDSA_P256_SHA256_FIXED, key).verify(message, signature).is_ok()
+    });
+    Ok(())
+}
+
+fn against_openssl(engine: &Engine, name: &str) -> Outcome {
+    let signed = Signed::new(engine, name, SignatureOptions::new().format(SignatureFormat::Der))?;
+    let group = openssl::Group::named(name);
+    let keys: Vec<_> = (0..512).map(|row| group.key(signed.row(row)[0], None)).collect();
+    signed.compare(engine, "OpenSSL", keys.len(), |row| {
+        keys[row].verifies(signed.row(row)[2], signed.row(row)[1])
+    });
+    Ok(())
+}
+
+fn against_dalek(engine: &Engine) -> Outcome {
+    let curve = Curve::named("ristretto255")?;
+    let (scalars, points) =
+        (engine.keygen(&curve, ROWS)?.secret, engine.keygen(&curve, ROWS)?.public);
+    let products = engine.mul(&curve, &scalars, &points)?;
+    let ours = || engine.mul(&curve, &scalars, &points).is_ok_and(|again| again == products);
+    let multiply = |row| {
+        let scalar = Scalar::from_bytes_mod_order(scalars.get(row)?.try_into().ok()?);
+        let point = CompressedRistretto::from_slice(points.get(row)?).ok()?.decompress()?;
+        Some((scalar * point).compress().0 == products.get(row)?)
+    };
+    compare("mul/ristretto255", "curve25519-dalek", ours, ROWS, |row| multiply(row) == Some(true));
+    Ok(())
+}
+
+fn main() -> Outcome {
+    let engine = Engine::with_threads(Device::Cpu, Some(1))?;
+    against_libsecp256k1(&engine)?;
+    against_ring(&engine)?;
+    against_dalek(&engine)?;
+    if !openssl::is_present() {
+        println!("skipped: no OpenSSL 3");
+        return Ok(());
+    }
+    ["SM2", "brainpoolP256r1", "brainpoolP384r1", "brainpoolP512r1"]
+        .iter()
+        .try_for_each(|name| against_openssl(&engine, name))
+}

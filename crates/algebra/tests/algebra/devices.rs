@@ -1,0 +1,49 @@
+//! Compiling for the GPU, which needs no card, and choosing a device.
+
+use hushgrid_algebra::{Device, Engine, Message, SignatureOptions, Status, testing};
+use hushgrid_runtime::{Error, compile_cubin};
+
+use crate::support::engines::{CPU, GPU};
+use crate::support::{Seeded, curve, skip, statuses};
+
+fn every_kernel_compiles_for_an_h100(name: &str) {
+    for source in testing::sources(&curve(name), |tuning| tuning) {
+        match compile_cubin(&source, (9, 0)) {
+            Err(Error::NoNvrtc(_)) => return skip("NVRTC", "HUSHGRID_REQUIRE_NVRTC"),
+            cubin => assert!(cubin.unwrap().starts_with(b"\x7fELF")),
+        }
+    }
+}
+crate::for_each_weierstrass_curve!(every_kernel_compiles_for_an_h100: secp256k1 secp521r1 ristretto255 ed25519 x25519);
+
+#[test]
+fn auto_keeps_a_small_batch_on_the_cpu() {
+    let engine = Engine::new(Device::Auto).unwrap();
+    assert!(engine.keygen(&curve("p256"), 10).unwrap().public.all_ok());
+    assert_eq!(engine.device_used(), "cpu");
+}
+
+#[test]
+fn a_missing_gpu_is_a_device_failure() {
+    assert!(Engine::new(Device::Cuda(999)).unwrap_err().is_device_failure());
+}
+
+#[test]
+fn a_batch_of_many_chunks_finds_exactly_the_tampered_rows() {
+    let Some(gpu) = &*GPU else { return };
+    let (curve, options, rows) = (curve("secp256k1"), SignatureOptions::new(), 1_000_003);
+    let (keys, mut messages) = (gpu.keygen(&curve, rows).unwrap(), Seeded(18).arrays::<20>(rows));
+    let signatures = gpu.sign(&curve, &options, &keys.secret, Message::bytes(&messages)).unwrap();
+    messages.iter_mut().step_by(1009).for_each(|message| message[19] ^= 1);
+    let expected: Vec<_> =
+        (0..rows).map(|row| if row % 1009 == 0 { Status::Mismatch } else { Status::Ok }).collect();
+    let auto = Engine::new(Device::Auto).unwrap();
+    auto.expect_rows(100 * rows as u64);
+    for engine in [gpu, &auto, &*CPU] {
+        let verdicts = engine
+            .verify(&curve, &options, &keys.public, &signatures, Message::bytes(&messages))
+            .unwrap();
+        assert!(statuses(&verdicts) == expected);
+    }
+    assert_eq!(auto.device_used(), "cuda:0");
+}

@@ -1,0 +1,15 @@
+//! The engine against independent oracles, on the CPU, under GPU emulation and on any real GPU.
+
+mod awkward;
+mod benchmarks;
+mod constant_time;
+mod curve25519;
+mod custom_curves;
+mod devices;
+mod fields;
+mod hashes;
+mod laws;
+mod peers;
+mod support;
+mod tiny;
+mod vectors;

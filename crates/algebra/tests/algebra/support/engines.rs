@@ -1,0 +1,52 @@
+//! Every way of running a kernel that this machine has.
+
+use std::sync::LazyLock;
+
+use hushgrid_algebra::{Device, Engine, testing};
+
+/// Emulation compiles each kernel on the host, so it takes one curve of each kind: the special
+/// primes, an odd limb count, an order longer than the prime, a cofactor, and a general a.
+const EMULATED: [&str; 11] = [
+    "secp256k1",
+    "prime256v1",
+    "SM2",
+    "secp224k1",
+    "secp112r2",
+    "brainpoolP160r1",
+    "ristretto255",
+    "ed25519",
+    "x25519",
+    "tiny",
+    "any",
+];
+
+pub static CPU: LazyLock<Engine> = LazyLock::new(|| Engine::new(Device::Cpu).unwrap());
+
+// SAFETY: the portable code runs anywhere.
+static PORTABLE: LazyLock<Engine> =
+    LazyLock::new(|| unsafe { testing::cpu_engine(false) }.unwrap());
+
+static EMULATOR: LazyLock<Engine> = LazyLock::new(|| testing::emulated_engine().unwrap());
+
+pub static GPU: LazyLock<Option<Engine>> = LazyLock::new(|| {
+    let opened = Engine::new(Device::Cuda(0));
+    opened.inspect_err(|error| super::skip(&format!("GPU ({error})"), "HUSHGRID_REQUIRE_GPU")).ok()
+});
+
+/// Runs `test` on each engine. `subject` is a curve's first name, or `any` to emulate regardless.
+pub fn on_every_engine(subject: &str, test: impl Fn(&Engine)) {
+    // A real GPU runs the same source, and more of it.
+    let emulator = (GPU.is_none() && EMULATED.contains(&subject)).then(|| &*EMULATOR);
+    let engines = [
+        ("cpu", Some(&*CPU)),
+        ("portable", Some(&*PORTABLE)),
+        ("emulated", emulator),
+        ("gpu", GPU.as_ref()),
+    ];
+    for (name, engine) in engines {
+        if let Some(engine) = engine {
+            println!("{subject} on {name}");
+            test(engine);
+        }
+    }
+}
