@@ -29,13 +29,12 @@ HG_INLINE Uint<8> reduce_secp256k1(const Uint<16>& t) {
   for (int i = 1; i < 10; ++i) {
     even.limb[i] = merge.add(even.limb[i], odd.limb[i - 1]);
   }
-  Uint<8> folded{{0, even.limb[8]}};
+  // The top is below 2^32 + 980, so when its bit 32 is set, its low limb has room for another 977.
+  const u64 scaled = u64{even.limb[8]} * 977;
+  Uint<8> folded{{static_cast<Limb>(scaled)}};
   Chain fold;
-  fold.multiply_add(folded.limb[0], folded.limb[1], even.limb[8], 977);
+  folded.limb[1] = fold.add(static_cast<Limb>(scaled >> 32), even.limb[8] + even.limb[9] * 977);
   folded.limb[2] = fold.add(even.limb[9], 0);
-  Chain fold_bit;
-  folded.limb[1] = fold_bit.add(folded.limb[1], (0 - even.limb[9]) & 977);
-  folded.limb[2] = fold_bit.add(folded.limb[2], 0);
   return fold_top_secp256k1(slice<0, 8>(even), folded, Uint<8>{{977, 1}});
 }
 

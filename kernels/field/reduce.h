@@ -21,7 +21,7 @@ HG_INLINE Uint<N> add_high_half(Uint<N> divided, const Uint<2 * N>& t, const Uin
 // otherwise.
 HG_INLINE Uint<kLimbs256> fold_top_secp256k1(Uint<kLimbs256> low, const Uint<kLimbs256>& folded,
                                              const Uint<kLimbs256>& c) {
-  const Mask take_back = add_to(low, folded) - 1;
+  const Mask take_back = add_to(low, folded, ~Limb{0});
   return difference(low, masked(c, take_back));
 }
 

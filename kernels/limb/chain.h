@@ -79,17 +79,15 @@ class Chain {
     return difference;
   }
 
-  // (high, low) += a * b. The assembler fuses the pair into one IMAD.WIDE.
+  // (high, low) += a * b. The assembler fuses the pair into one IMAD.WIDE. They are two statements
+  // because `low` and `a` may be one register, which the first would overwrite inside a single one.
   HG_INLINE void multiply_add(Limb& low, Limb& high, Limb a, Limb b) {
     if (started_) {
-      asm volatile("madc.lo.cc.u32 %0, %2, %3, %0; madc.hi.cc.u32 %1, %2, %3, %1;"
-                   : "+r"(low), "+r"(high)
-                   : "r"(a), "r"(b));
+      asm volatile("madc.lo.cc.u32 %0, %1, %2, %3;" : "=r"(low) : "r"(a), "r"(b), "r"(low));
     } else {
-      asm volatile("mad.lo.cc.u32 %0, %2, %3, %0; madc.hi.cc.u32 %1, %2, %3, %1;"
-                   : "+r"(low), "+r"(high)
-                   : "r"(a), "r"(b));
+      asm volatile("mad.lo.cc.u32 %0, %1, %2, %3;" : "=r"(low) : "r"(a), "r"(b), "r"(low));
     }
+    asm volatile("madc.hi.cc.u32 %0, %1, %2, %3;" : "=r"(high) : "r"(a), "r"(b), "r"(high));
     started_ = true;
   }
 

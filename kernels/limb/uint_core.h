@@ -22,15 +22,15 @@ HG_INLINE Uint<Count> slice(const Uint<N>& a) {
   return part;
 }
 
-// a += b. Returns the carry, 0 or 1.
+// a += b. Returns `top` plus the carry.
 template <int N>
-HG_INLINE Limb add_to(Uint<N>& a, const Uint<N>& b) {
+HG_INLINE Limb add_to(Uint<N>& a, const Uint<N>& b, Limb top = 0) {
   Chain chain;
   HG_UNROLL
   for (int i = 0; i < N; ++i) {
     a.limb[i] = chain.add(a.limb[i], b.limb[i]);
   }
-  return chain.add(0, 0);
+  return chain.add(top, 0);
 }
 
 // a -= b. Returns `top` less the borrow: by default, a mask of whether a was

@@ -21,8 +21,7 @@
   : "cc"
 
 #define HG_CARRY_CHAINS(N)                                                          \
-  HG_INLINE Limb add_to(Uint<N>& a, const Uint<N>& b) {                             \
-    Limb top = 0;                                                                   \
+  HG_INLINE Limb add_to(Uint<N>& a, const Uint<N>& b, Limb top = 0) {               \
     asm("addq %[b0], %[a0];" HG_LIMBS_##N(HG_ADC) "adcq $0, %[top]" HG_OPERANDS(N)); \
     return top;                                                                     \
   }                                                                                 \

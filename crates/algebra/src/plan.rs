@@ -129,7 +129,8 @@ impl<'a> Plan<'a> {
             cell.clear();
             cell.resize(width, 0);
             if !convert(column.get(row), &mut cell) {
-                *cell = vec![0; width];
+                cell.clear();
+                cell.resize(width, 0);
                 let rows = if column.rows().is_some() { row..row + 1 } else { 0..self.rows };
                 self.refused.extend(rows.map(|row| (row, refusal)));
             }

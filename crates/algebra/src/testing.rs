@@ -25,12 +25,24 @@ pub unsafe fn cpu_engine(use_adx: bool) -> Result<Engine> {
     Ok(engine)
 }
 
+fn emulator(threads: u32) -> Result<Executor> {
+    let mut executor = Executor::new(Backend::Emulated(Cpu::emulating_gpu(None)?));
+    executor.retune =
+        Box::new(move |tuning| Tuning { threads, rows: tuning.rows.min(2), ..tuning });
+    Ok(executor)
+}
+
 /// An engine that runs the GPU's source on the host, in blocks of two warps.
 pub fn emulated_engine() -> Result<Engine> {
     let mut engine = Engine::new(Device::Cpu)?;
-    engine.cpu = Executor::new(Backend::Emulated(Cpu::emulating_gpu(None)?));
-    engine.cpu.retune =
-        Box::new(|tuning| Tuning { threads: 64, rows: tuning.rows.min(2), ..tuning });
+    engine.cpu = emulator(64)?;
+    Ok(engine)
+}
+
+/// An engine that takes emulation, in blocks of this many threads, for its GPU.
+pub fn engine_with_emulated_gpu(device: Device, threads: u32) -> Result<Engine> {
+    let mut engine = Engine::with_threads(Device::Cpu, Some(1))?;
+    (engine.device, engine.gpu) = (device, Some(emulator(threads)?).into());
     Ok(engine)
 }
 

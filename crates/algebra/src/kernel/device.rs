@@ -44,7 +44,9 @@ impl Tuning {
         // Larger numbers need every register that a thread may have.
         let usual = Self { blocks: if limbs(domain) <= 12 { 2 } else { 1 }, ..usual };
         match operation {
-            A::FieldChain => Self { inline_products: true, ..usual },
+            A::FieldChain => {
+                Self { threads: 128, blocks: 2 * usual.blocks, inline_products: true, ..usual }
+            }
             A::Add | A::Recode | A::Field => {
                 Self { threads: 128, blocks: 2 * usual.blocks, rows: 8, ..usual }
             }

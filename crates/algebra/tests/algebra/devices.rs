@@ -23,6 +23,23 @@ fn auto_keeps_a_small_batch_on_the_cpu() {
     assert_eq!(engine.device_used(), "cpu");
 }
 
+/// Blocks of a warp and a half leave some threads out of the shared inversion, so sums are wrong.
+#[test]
+fn a_gpu_that_computes_wrongly_is_caught() {
+    let curve = curve("secp256k1");
+    let points = CPU.keygen(&curve, 1000).unwrap().public;
+    let expected = CPU.add(&curve, &points, &points).unwrap();
+    for (threads, device_used) in [(64, "cuda:0"), (48, "cpu")] {
+        let auto = testing::engine_with_emulated_gpu(Device::Auto, threads).unwrap();
+        auto.expect_rows(1 << 40);
+        assert_eq!(auto.add(&curve, &points, &points).unwrap(), expected);
+        assert_eq!(auto.device_used(), device_used);
+    }
+    let forced = testing::engine_with_emulated_gpu(Device::Cuda(0), 48).unwrap();
+    let error = forced.add(&curve, &points, &points).unwrap_err();
+    assert!(error.is_device_failure() && error.to_string().contains("disagrees with the CPU"));
+}
+
 #[test]
 fn a_missing_gpu_is_a_device_failure() {
     assert!(Engine::new(Device::Cuda(999)).unwrap_err().is_device_failure());
