@@ -96,14 +96,17 @@ fn every_curve_gives_the_same_rows() {
 #[test]
 fn spilling_changes_nothing_and_leaves_nothing() {
     let folder = tempfile::tempdir().unwrap();
-    let mut options = options(&["key"], Protocol::Ot);
-    options.answer = Answer::AlignedRows;
-    (options.memory, options.spill_folder) = (64 << 20, folder.path().to_owned());
-    // One key fills a third of the rows.
-    let keys: Vec<_> = (0..1_200_000).map(|row| if row % 3 == 0 { 5 } else { row }).collect();
-    let (large, _) = check(&keys, &range(0..50_000), &options);
-    assert!(large.summary.bytes_spilled > 0);
-    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
+    for (protocol, distinct) in [(Protocol::Ot, 1_200_000), (Protocol::Dh, 12_000)] {
+        let mut options = options(&["key"], protocol);
+        options.answer = Answer::AlignedRows;
+        (options.memory, options.spill_folder) = (64 << 20, folder.path().to_owned());
+        // One key fills a third of the rows.
+        let keys: Vec<_> =
+            (0..1_200_000).map(|row| if row % 3 == 0 { 5 } else { row % distinct }).collect();
+        let (large, _) = check(&keys, &range(0..distinct / 24), &options);
+        assert!(large.summary.bytes_spilled > 0);
+        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
+    }
 }
 
 #[test]
