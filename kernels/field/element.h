@@ -22,6 +22,20 @@ struct Element {
 
   Integer limbs;
 
+#ifdef HG_HOST
+  Element() = default;
+  Element(const Element&) = default;
+
+  // Limb by limb: a compiler would copy with vector loads, which stall on limbs just stored singly.
+  HG_INLINE Element& operator=(const Element& other) {  // NOLINT(*-unhandled-self-assignment)
+    HG_UNROLL
+    for (int i = 0; i < N; ++i) {
+      limbs.limb[i] = opaque(other.limbs.limb[i]);
+    }
+    return *this;
+  }
+#endif
+
   static HG_INLINE decltype(auto) modulus() { return slot<N>(Field + kModulus); }
   static HG_INLINE int bits() { return fact<N>(Field + kBits); }
   static HG_INLINE int bytes() { return (bits() + 7) / 8; }

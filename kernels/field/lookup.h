@@ -29,7 +29,7 @@ HG_INLINE Entry scan(const Entry* table, u32 entries, u32 index) {
     last |= reinterpret_cast<const Limb*>(&table[i])[kLimbs - 1] & hit;
   }
   Entry chosen;
-  __builtin_memcpy(&chosen, pairs, sizeof pairs);
+  __builtin_memcpy(static_cast<void*>(&chosen), pairs, sizeof pairs);
   if constexpr (kLimbs % 2 != 0) {
     reinterpret_cast<Limb*>(&chosen)[kLimbs - 1] = last;
   }
