@@ -1,0 +1,178 @@
+//! Comparing two private sequences: edit distance, and Smith-Waterman with affine gaps.
+
+mod alphabet;
+mod edit;
+mod fasta;
+mod local;
+mod lookup;
+mod matrix;
+pub mod plain;
+
+pub use alphabet::Alphabet;
+pub use matrix::Matrix;
+
+use std::sync::Arc;
+
+use zeroize::Zeroizing;
+
+use crate::error::require;
+use crate::{Audience, Party, Port, Program, Result};
+use lookup::Lookup;
+
+/// The most symbols in a sequence.
+pub const MAX_LENGTH: usize = 250_000;
+/// The largest size of a matrix entry or a gap cost.
+pub const MAX_SCORE: u32 = 10_000;
+
+/// What is computed of two sequences.
+#[derive(Clone, Debug)]
+pub struct Comparison(Arc<Method>);
+
+/// One side's sequence, checked for a comparison. It is wiped when dropped.
+#[derive(Clone)]
+pub struct Sequence {
+    comparison: Comparison,
+    codes: Zeroizing<Vec<u8>>,
+}
+
+impl Sequence {
+    /// The number of symbols, which the peer will learn.
+    pub fn len(&self) -> usize {
+        self.codes.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.codes.is_empty()
+    }
+
+    /// What it was read for.
+    pub fn comparison(&self) -> &Comparison {
+        &self.comparison
+    }
+
+    /// Each symbol's place in the alphabet.
+    #[doc(hidden)]
+    pub fn codes(&self) -> &[u8] {
+        &self.codes
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Method {
+    Edit(Alphabet),
+    Local { matrix: Matrix, gaps: Gaps, lookup: Lookup },
+}
+
+/// A gap of length L costs `open` + L × `extend`.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Gaps {
+    /// Paid once for a gap.
+    pub open: u32,
+    /// Paid for each of its symbols.
+    pub extend: u32,
+}
+
+impl Gaps {
+    /// Costs, which are subtracted from the score.
+    pub fn new(open: u32, extend: u32) -> Self {
+        Self { open, extend }
+    }
+}
+
+impl Comparison {
+    /// The fewest insertions, deletions and substitutions that make one sequence the other.
+    pub fn edit(alphabet: Alphabet) -> Self {
+        Self(Arc::new(Method::Edit(alphabet)))
+    }
+
+    /// The score of the best local alignment.
+    pub fn local(matrix: Matrix, gaps: Gaps) -> Result<Self> {
+        require(gaps.open.max(gaps.extend) <= MAX_SCORE, || {
+            format!("a gap cost may be at most {MAX_SCORE}")
+        })?;
+        Ok(Self(Arc::new(Method::Local { lookup: Lookup::new(&matrix), matrix, gaps })))
+    }
+
+    /// What both parties must agree on, under the names that users know.
+    #[doc(hidden)]
+    pub fn settings(&self) -> Vec<(&'static str, String)> {
+        match &*self.0 {
+            Method::Edit(alphabet) => {
+                vec![("method", "edit".into()), ("alphabet", alphabet.to_string())]
+            }
+            Method::Local { matrix, gaps, .. } => vec![
+                ("method", "local".into()),
+                ("matrix", matrix.fingerprint()),
+                ("gap-open", gaps.open.to_string()),
+                ("gap-extend", gaps.extend.to_string()),
+            ],
+        }
+    }
+
+    /// Reads FASTA or plain text. `record` names one of several sequences.
+    ///
+    /// # Errors
+    /// If a symbol is not in the alphabet, the sequence is too long, or the record is not clear.
+    pub fn read(&self, file: &[u8], record: Option<&str>) -> Result<Sequence> {
+        Ok(Sequence { comparison: self.clone(), codes: Zeroizing::new(self.codes(file, record)?) })
+    }
+
+    fn codes(&self, file: &[u8], record: Option<&str>) -> Result<Vec<u8>> {
+        match &*self.0 {
+            Method::Edit(Alphabet::Bytes) => fasta::read_bytes(file, record),
+            Method::Edit(alphabet) => {
+                let name = format!("the {alphabet} alphabet");
+                fasta::read(file, record, &name, |letter| alphabet.code(letter))
+            }
+            Method::Local { matrix, .. } => {
+                fasta::read(file, record, "the matrix", |letter| matrix.code(letter))
+            }
+        }
+    }
+
+    /// The input bits of `party`, for a sequence's codes.
+    #[doc(hidden)]
+    pub fn encode(&self, party: Party, codes: &[u8]) -> Vec<bool> {
+        match &*self.0 {
+            Method::Edit(alphabet) => {
+                let bits = |&code: &u8| (0..alphabet.bits()).map(move |bit| code >> bit & 1 == 1);
+                codes.iter().flat_map(bits).collect()
+            }
+            Method::Local { lookup, .. } => lookup.encode(party, codes),
+        }
+    }
+
+    /// The program for sequences of these lengths, A's and then B's. Both learn its one output.
+    #[doc(hidden)]
+    pub fn program(&self, lengths: [usize; 2]) -> Result<Program> {
+        require(lengths[0].max(lengths[1]) <= MAX_LENGTH, || {
+            format!("a sequence may have at most {MAX_LENGTH} symbols")
+        })?;
+        let (circuit, symbol_bits) = match &*self.0 {
+            Method::Edit(alphabet) => (edit::circuit(alphabet.bits(), lengths)?, alphabet.bits()),
+            Method::Local { matrix, gaps, lookup } => {
+                (local::circuit(matrix, *gaps, lookup, lengths)?, lookup.symbol_bits())
+            }
+        };
+        let [a, b] = lengths.map(|length| length * symbol_bits);
+        let result = Port::new("result", Audience::Both, circuit.outputs().len());
+        Program::new(
+            circuit,
+            vec![Port::new("a", Party::A, a), Port::new("b", Party::B, b)],
+            vec![result],
+        )
+    }
+
+    /// The number that the program's output bits spell.
+    #[doc(hidden)]
+    pub fn decode(bits: &[bool]) -> u64 {
+        bits.iter().rev().fold(0, |number, &bit| number << 1 | u64::from(bit))
+    }
+}
+
+/// The bits that hold any number up to `largest`.
+fn width_of(largest: u64) -> usize {
+    (u64::BITS - largest.leading_zeros()) as usize
+}

@@ -1,0 +1,149 @@
+//! A circuit with named inputs and outputs, and their owners.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+
+use crate::error::require;
+use crate::{Circuit, Result};
+
+/// One of the two parties.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Party {
+    /// The first, who garbles unless the roles are swapped.
+    A,
+    /// The second.
+    B,
+}
+
+/// Who learns an output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    /// Both parties.
+    Both,
+    /// This party alone.
+    Only(Party),
+}
+
+impl Party {
+    /// The other one.
+    pub fn peer(self) -> Self {
+        if self == Self::A { Self::B } else { Self::A }
+    }
+}
+
+impl std::fmt::Display for Party {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(if *self == Self::A { "a" } else { "b" })
+    }
+}
+
+impl Audience {
+    /// Whether `party` learns the output.
+    pub fn includes(self, party: Party) -> bool {
+        self != Self::Only(party.peer())
+    }
+}
+
+/// A named run of inputs or outputs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Port<Owner> {
+    /// What users call it.
+    pub name: String,
+    /// Who gives or learns it.
+    pub owner: Owner,
+    /// Its number of wires.
+    pub width: usize,
+}
+
+impl<Owner> Port<Owner> {
+    /// A port.
+    pub fn new(name: impl Into<String>, owner: Owner, width: usize) -> Self {
+        Self { name: name.into(), owner, width }
+    }
+}
+
+/// What two parties run. The ports cover the circuit's inputs and outputs, in order.
+#[derive(Clone, Debug)]
+pub struct Program {
+    circuit: Arc<Circuit>,
+    inputs: Vec<Port<Party>>,
+    outputs: Vec<Port<Audience>>,
+}
+
+impl Program {
+    /// Checks that the ports cover the circuit, and that their names differ.
+    pub fn new(
+        circuit: Arc<Circuit>,
+        inputs: Vec<Port<Party>>,
+        outputs: Vec<Port<Audience>>,
+    ) -> Result<Self> {
+        check(&inputs, circuit.inputs(), "input")?;
+        check(&outputs, circuit.outputs().len(), "output")?;
+        Ok(Self { circuit, inputs, outputs })
+    }
+
+    /// The circuit.
+    pub fn circuit(&self) -> &Arc<Circuit> {
+        &self.circuit
+    }
+
+    /// The inputs.
+    pub fn inputs(&self) -> &[Port<Party>] {
+        &self.inputs
+    }
+
+    /// The outputs.
+    pub fn outputs(&self) -> &[Port<Audience>] {
+        &self.outputs
+    }
+
+    /// The number of bits that `party` gives.
+    pub fn input_bits(&self, party: Party) -> usize {
+        self.inputs.iter().filter(|port| port.owner == party).map(|port| port.width).sum()
+    }
+
+    /// Puts one value for each of A's inputs, and one for each of B's, in the circuit's order.
+    ///
+    /// # Panics
+    /// If either has too few.
+    pub fn merge<'a, T: Copy>(&self, mut a: &'a [T], mut b: &'a [T]) -> Vec<T> {
+        let mut merged = Vec::with_capacity(self.circuit.inputs());
+        for port in &self.inputs {
+            let rest = if port.owner == Party::A { &mut a } else { &mut b };
+            merged.extend_from_slice(rest.split_off(..port.width).expect("a value for each input"));
+        }
+        merged
+    }
+
+    /// Of one value for each output, those that `party` learns.
+    pub fn revealed<T: Copy>(&self, party: Party, outputs: &[T]) -> Vec<T> {
+        let shown =
+            |port: &Port<Audience>| std::iter::repeat_n(port.owner.includes(party), port.width);
+        let marked = outputs.iter().zip(self.outputs.iter().flat_map(shown));
+        marked.filter_map(|(&value, shown)| shown.then_some(value)).collect()
+    }
+
+    /// A hash, in hex, of the circuit and of who gives and learns what.
+    pub fn digest(&self) -> String {
+        let mut hash = Sha256::new_with_prefix(self.circuit.digest());
+        for port in &self.inputs {
+            hash.update(format!("in {} {};", port.owner, port.width));
+        }
+        for port in &self.outputs {
+            let [a, b] = [Party::A, Party::B].map(|party| port.owner.includes(party));
+            hash.update(format!("out {a} {b} {};", port.width));
+        }
+        hex::encode(hash.finalize())
+    }
+}
+
+fn check<Owner>(ports: &[Port<Owner>], wires: usize, kind: &str) -> Result<()> {
+    let covered = ports.iter().fold(0usize, |sum, port| sum.saturating_add(port.width));
+    require(covered == wires, || format!("the circuit has {wires} {kind} wires, not {covered}"))?;
+    let mut names = HashSet::new();
+    ports.iter().try_for_each(|Port { name, .. }| {
+        require(names.insert(name), || format!("two {kind}s are named {name:?}"))
+    })
+}
