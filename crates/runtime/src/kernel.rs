@@ -18,7 +18,7 @@ pub struct Source {
 }
 
 impl Source {
-    fn digest(&self) -> Key {
+    pub(crate) fn digest(&self) -> Key {
         let headers = self.headers.iter().flat_map(|&(path, contents)| [path, contents]);
         Key::of([self.text.as_str()].into_iter().chain(headers))
     }

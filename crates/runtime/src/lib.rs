@@ -26,7 +26,7 @@ pub use column::Column;
 pub use column_buf::ColumnBuf;
 pub use cpu::Cpu;
 pub use error::{Error, Result};
-pub use gpu::{Gpu, GpuInfo, Resident};
+pub use gpu::{Gpu, GpuInfo, Launch, LoadedKernel, Resident, Workspace};
 pub use job::{Job, Slot, Stage};
 pub use kernel::{Code, Kernel, Source};
 pub use nvrtc::{NvrtcInfo, compile_cubin};

@@ -10,6 +10,7 @@ mod pipeline;
 mod plan;
 mod resident;
 mod stream;
+mod workspace;
 
 use std::fmt;
 use std::sync::Arc;
@@ -23,11 +24,12 @@ use self::module::{Launcher, Module};
 use self::pipeline::Pipeline;
 pub use self::resident::Resident;
 use self::stream::Stream;
-use crate::cache::Cache;
+pub use self::workspace::{Launch, LoadedKernel, Workspace};
+use crate::cache::{Cache, Key};
 use crate::memory::SLACK;
 use crate::once_map::OnceMap;
 use crate::table::{ExecutorId, Storage};
-use crate::{Job, Kernel, Outcome, Result, Table, compile_cubin, nvrtc};
+use crate::{Job, Kernel, Outcome, Result, Source, Table, compile_cubin, nvrtc};
 
 /// Runs jobs on one NVIDIA GPU.
 pub struct Gpu {
@@ -119,16 +121,20 @@ impl Gpu {
 
     fn launcher(&self, kernel: &Kernel) -> Result<Launcher> {
         let code = kernel.device_code()?;
-        let capability = self.info.compute_capability;
-        let module = self.modules.get_or_make(code.digest, || {
-            self.cache.load_or_compile(
-                nvrtc::cubin_key(code.digest, capability)?,
-                || compile_cubin(code.source, capability),
-                |cubin| self.lanes.making_room(|| Module::load(&self.context, cubin)),
-            )
-        })?;
+        let module = self.load_source(code.source, code.digest)?;
         let (block_threads, rows_per_block) = (code.block_threads, code.rows_per_block);
         Ok(Launcher { module, block_threads, rows_per_block })
+    }
+
+    fn load_source(&self, source: &Source, digest: Key) -> Result<Arc<Module>> {
+        let capability = self.info.compute_capability;
+        self.modules.get_or_make(digest, || {
+            self.cache.load_or_compile(
+                nvrtc::cubin_key(digest, capability)?,
+                || compile_cubin(source, capability),
+                |cubin| self.lanes.making_room(|| Module::load(&self.context, cubin)),
+            )
+        })
     }
 
     /// `length` bytes of device memory: `contents`, then at least one zero.
