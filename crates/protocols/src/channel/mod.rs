@@ -122,6 +122,11 @@ impl Channel {
         first_error.into_inner().map_or(Ok(()), Err)
     }
 
+    /// Closes every stream, so that no thread on either side is left waiting. The job fails.
+    pub fn abort(&self) {
+        self.shared.close();
+    }
+
     /// Fails if the peer is known to have failed. Long computations can ask, to stop early.
     pub fn check(&self) -> Result<()> {
         self.shared.failure.get().map_or(Ok(()), |failure| Err(Error::Peer(failure.clone())))

@@ -1,0 +1,124 @@
+//! Benchmarks on fresh random inputs. Each checks its results, and gives the median of five runs.
+
+mod circuits;
+mod online;
+mod throughput;
+
+use std::time::Instant;
+
+use hushgrid_algebra::Device;
+use hushgrid_circuit::align::{Alphabet, Comparison, Gaps, Matrix};
+use hushgrid_circuit::testing::Dice;
+
+use crate::{Error, Options, Processor, Result, Schedule, bad_input, labels};
+pub(crate) use circuits::sample_tape;
+pub use circuits::{lanes_program, wide_program};
+
+/// The benchmarks that run when none is named.
+pub const USUAL: [&str; 4] = ["garble/and", "edit/bytes-5000", "local/60", "local/1000"];
+/// What the names of these benchmarks start with.
+pub const OPERATIONS: [&str; 4] = ["garble/", "edit/", "local/", "schedule/"];
+
+const RUNS: usize = 5;
+
+/// One figure.
+#[derive(Clone, Debug)]
+pub struct Figure {
+    /// Where it was measured.
+    pub device: Device,
+    /// `resident`, `host` or `online`.
+    pub scope: &'static str,
+    /// The rate, the time or the gain.
+    pub value: f64,
+    /// What `value` counts.
+    pub unit: &'static str,
+    /// AND gates in one run.
+    pub and_gates: u64,
+    /// The time of one run.
+    pub seconds: f64,
+}
+
+/// Runs a benchmark. `lanes` sets the size of `garble/…`, in lanes of 2,048 ANDs.
+///
+/// # Errors
+/// If there is no such benchmark, the device fails, or a result is wrong.
+pub fn run(name: &str, lanes: Option<usize>, options: &Options) -> Result<Vec<Figure>> {
+    let unknown = || {
+        Error::Input(format!(
+            "there is no benchmark {name:?}; try garble/and, edit/dna-2000, local/100 or schedule/coarse"
+        ))
+    };
+    let mut options = options.clone();
+    let processor = options.processor.insert(options.open_processor()?).clone();
+    let dice = &mut Dice(labels::random()? as u64);
+    let length = |text: &str| text.parse().map_err(|_| unknown());
+    match name.split_once('/').ok_or_else(unknown)? {
+        ("garble", "and") => {
+            // Garbling into memory is not held back by the channel, so there `auto` takes the GPU.
+            let gpu =
+                (options.device == Device::Auto).then(|| Processor::open(Device::Cuda(0)).ok());
+            let processor = gpu.flatten().unwrap_or(processor);
+            let mut figures = throughput::measure(&processor, options.thread_count(), lanes, dice)?;
+            let program = lanes_program(lanes.unwrap_or(options.thread_count() << 13))?;
+            figures.push(online::program(&program, &options, dice)?.rate());
+            Ok(figures)
+        }
+        ("garble", kernel) => {
+            let found = Processor::on_cpu().into_iter().find(|found| found.name() == kernel);
+            throughput::measure(&found.ok_or_else(unknown)?, options.thread_count(), lanes, dice)
+        }
+        ("edit", variant) => {
+            let (alphabet, symbols) = variant.split_once('-').ok_or_else(unknown)?;
+            let edit = Comparison::edit(alphabet.parse().map_err(bad_input)?);
+            Ok(vec![online::alignment(&edit, length(symbols)?, &options, dice)?])
+        }
+        ("local", symbols) => {
+            let local =
+                Comparison::local(Matrix::blosum62(), Gaps::new(12, 7)).map_err(bad_input)?;
+            Ok(vec![online::alignment(&local, length(symbols)?, &options, dice)?])
+        }
+        ("schedule", schedule) => gain(schedule.parse()?, options, dice).map(|figure| vec![figure]),
+        _ => Err(unknown()),
+    }
+}
+
+/// How many times as fast as `serial` a schedule is, on a circuit that suits it.
+fn gain(schedule: Schedule, mut options: Options, dice: &mut Dice) -> Result<Figure> {
+    let program = match schedule {
+        Schedule::Fine => wide_program(1 << 16, 256)?,
+        Schedule::Wavefront => {
+            Comparison::edit(Alphabet::Bytes).program([2000; 2]).map_err(bad_input)?
+        }
+        _ => lanes_program(1 << 14)?,
+    };
+    let [serial, parallel] = [Schedule::Serial, schedule].map(|schedule| {
+        options.schedule = schedule;
+        online::program(&program, &options, dice)
+    });
+    let (serial, parallel) = (serial?, parallel?);
+    Ok(Figure { value: serial.seconds / parallel.seconds, unit: "x", ..parallel })
+}
+
+impl Figure {
+    fn time(device: Device, scope: &'static str, and_gates: u64, mut times: Vec<f64>) -> Self {
+        times.sort_by(f64::total_cmp);
+        let seconds = times[times.len() / 2];
+        Self { device, scope, value: seconds, unit: "s", and_gates, seconds }
+    }
+
+    fn rate(self) -> Self {
+        Self { value: self.and_gates as f64 / self.seconds, unit: "AND/s", ..self }
+    }
+}
+
+fn time_runs(mut run: impl FnMut() -> Result<()>) -> Result<Vec<f64>> {
+    let timed = |_| {
+        let started = Instant::now();
+        run().map(|()| started.elapsed().as_secs_f64())
+    };
+    (0..RUNS).map(timed).collect()
+}
+
+fn check(holds: bool) -> Result<()> {
+    if holds { Ok(()) } else { Err(crate::wrong_result("the garbled answer is not the clear one")) }
+}

@@ -1,0 +1,173 @@
+//! Threads and streams, and the pieces of work that they carry out.
+//!
+//! Task `k` of a fork always travels on stream `k mod streams`, and every thread takes its tasks in
+//! order. So the two sides may have different numbers of threads: the earliest unfinished task is
+//! being worked on by both, and neither can wait for ever.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
+
+use hushgrid_protocols::channel::Channel;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::flat::Plans;
+use super::grid::Tiles;
+use crate::labels::{Label, Labels};
+use crate::processor::{Core, Piece};
+use crate::role::Keys;
+use crate::tables::Tables;
+use crate::tape::Tape;
+use crate::{Error, Options, Processor, Progress, Result, Schedule, lock};
+
+/// ANDs between reports of progress.
+const PROGRESS_STEP: u64 = 1 << 20;
+
+/// What both directions of a run share.
+pub(crate) struct Setup<'a> {
+    pub channel: &'a Channel,
+    pub options: &'a Options,
+    pub processor: &'a Processor,
+    /// The same on both sides.
+    pub streams: usize,
+    pub total: u64,
+    pub done: AtomicU64,
+    /// The first failure, of which any others are echoes.
+    pub failure: Mutex<Option<Error>>,
+}
+
+impl Setup<'_> {
+    pub fn count(&self, ands: u64) {
+        let Some(observer) = &self.options.observer else { return };
+        let done = self.done.fetch_add(ands, Relaxed) + ands;
+        if done % PROGRESS_STEP < ands {
+            observer(Progress { done, total: self.total });
+        }
+    }
+
+    /// Runs one of several threads' work. If it fails, the others must not wait for the peer.
+    pub fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
+        let outcome = outcome.unwrap_or_else(|panic| {
+            self.channel.abort();
+            std::panic::resume_unwind(panic)
+        });
+        outcome.map_err(|error| {
+            lock(&self.failure).get_or_insert(error);
+            self.channel.abort();
+            stopped()
+        })
+    }
+}
+
+/// Stands in for the failure that [`Setup`] keeps.
+fn stopped() -> Error {
+    Error::Peer("the run was stopped".into())
+}
+
+/// The streams that some work may use.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Team {
+    /// Any, and the first for what is sequential.
+    All,
+    One(usize),
+}
+
+struct Worker<'a> {
+    core: Box<dyn Core>,
+    tables: Tables<'a>,
+}
+
+pub(crate) struct Executor<'a> {
+    setup: &'a Setup<'a>,
+    keys: Keys,
+    /// One for each stream.
+    workers: Vec<Mutex<Worker<'a>>>,
+    pool: ThreadPool,
+    pub(super) plans: Plans,
+    pub(super) tiles: Tiles,
+}
+
+impl<'a> Executor<'a> {
+    pub fn new(setup: &'a Setup<'a>, keys: Keys) -> Result<Self> {
+        let worker = |index| Worker {
+            core: setup.processor.core(),
+            tables: Tables::new(setup.channel.stream(index)),
+        };
+        let pool = ThreadPoolBuilder::new().num_threads(setup.options.thread_count()).build();
+        Ok(Self {
+            setup,
+            keys,
+            workers: (0..setup.streams).map(worker).map(Mutex::new).collect(),
+            pool: pool.map_err(|error| Error::System(format!("cannot start a thread: {error}")))?,
+            plans: Plans::default(),
+            tiles: Tiles::default(),
+        })
+    }
+
+    /// This side's label of the constant 1. That of 0 is zero on both sides.
+    pub fn one(&self) -> Label {
+        *self.keys.delta
+    }
+
+    /// The streams among which `team` may share out this kind of parallelism.
+    pub(super) fn width(&self, team: Team, parallelism: Schedule) -> usize {
+        let allowed = team == Team::All && self.setup.options.schedule.allows(parallelism);
+        if allowed { self.workers.len() } else { 1 }
+    }
+
+    /// Runs `count` tasks: across the streams if `width` is more than one, else in turn.
+    pub(super) fn fork(
+        &self,
+        team: Team,
+        width: usize,
+        count: usize,
+        task: impl Fn(usize, Team) -> Result<Labels> + Sync,
+    ) -> Result<Vec<Labels>> {
+        if width < 2 || count < 2 {
+            return (0..count).map(|index| task(index, team)).collect();
+        }
+        self.flush(team)?;
+        let results = Vec::from_iter((0..count).map(|_| OnceLock::new()));
+        let outcomes = self.pool.broadcast(|thread| {
+            let mut own =
+                (0..count).filter(|index| index % width % thread.num_threads() == thread.index());
+            self.setup.guard(|| {
+                own.try_for_each(|index| {
+                    let alone = Team::One(index % width);
+                    _ = results[index].set(task(index, alone)?);
+                    self.flush(alone)
+                })
+            })
+        });
+        outcomes.into_iter().collect::<Result<()>>()?;
+        results.into_iter().map(|result| result.into_inner().ok_or_else(stopped)).collect()
+    }
+
+    /// Garbles and sends, or receives and evaluates, one piece.
+    pub(super) fn piece(
+        &self,
+        place: super::Place,
+        tape: &Tape,
+        inputs: &[Label],
+        outputs: &mut [Label],
+    ) -> Result<()> {
+        let (keys, lanes, first_ordinal) = (&self.keys, place.lanes, place.ordinal);
+        let Worker { core, tables } = &mut *lock(self.worker(place.team));
+        let mut run = |tables: &mut [Label]| {
+            core.run(Piece { keys, tape, lanes, first_ordinal, inputs, outputs, tables })
+        };
+        let ands = lanes * tape.ands();
+        if keys.is_garbler { tables.send(2 * ands, run) } else { run(tables.receive(2 * ands)?) }?;
+        self.setup.count(ands as u64);
+        Ok(())
+    }
+
+    /// Sends the tables that are waiting for a batch to fill.
+    pub fn flush(&self, team: Team) -> Result<()> {
+        if self.keys.is_garbler { lock(self.worker(team)).tables.flush() } else { Ok(()) }
+    }
+
+    fn worker(&self, team: Team) -> &Mutex<Worker<'a>> {
+        &self.workers[if let Team::One(stream) = team { stream } else { 0 }]
+    }
+}

@@ -1,0 +1,74 @@
+//! Wire labels. A garbler holds each wire's label of zero, and an evaluator its active label.
+
+use aes::Aes128Enc;
+use aes::cipher::{BlockCipherEncrypt, KeyInit};
+use zeroize::Zeroizing;
+
+use crate::{Error, Result};
+
+pub(crate) type Label = u128;
+pub(crate) type Labels = Zeroizing<Vec<Label>>;
+pub(crate) type Bits = Zeroizing<Vec<bool>>;
+
+/// Room for all of them at once, as growing would leave a copy unwiped.
+pub(crate) fn with_capacity(count: usize) -> Labels {
+    Zeroizing::new(Vec::with_capacity(count))
+}
+
+pub(crate) fn zeros(count: usize) -> Labels {
+    Zeroizing::new(vec![0; count])
+}
+
+pub(crate) fn concat(parts: &[impl AsRef<[Label]>]) -> Labels {
+    let mut labels = with_capacity(parts.iter().map(|part| part.as_ref().len()).sum());
+    parts.iter().for_each(|part| labels.extend_from_slice(part.as_ref()));
+    labels
+}
+
+/// The `range` of `whole`'s equal parts, of which there are `parts`.
+pub(crate) fn cut(whole: &[Label], parts: usize, range: std::ops::Range<usize>) -> &[Label] {
+    let width = whole.len() / parts;
+    &whole[range.start * width..range.end * width]
+}
+
+pub(crate) fn part(whole: &[Label], parts: usize, index: usize) -> &[Label] {
+    cut(whole, parts, index..index + 1)
+}
+
+pub(crate) fn random() -> Result<Label> {
+    let mut bytes = Zeroizing::new([0; 16]);
+    getrandom::fill(&mut *bytes)
+        .map_err(|error| Error::System(format!("the system gave no randomness: {error}")))?;
+    Ok(Label::from_le_bytes(*bytes))
+}
+
+pub(crate) fn encrypt(key: Label, blocks: &mut [Label]) {
+    let blocks = aes::Block::cast_slice_from_core_mut(bytemuck::cast_slice_mut(blocks));
+    Aes128Enc::new(&key.to_le_bytes().into()).encrypt_blocks(blocks);
+}
+
+/// Pseudorandom labels.
+pub(crate) fn expand(seed: Label, count: usize) -> Labels {
+    let mut labels = Zeroizing::new(Vec::from_iter(0..count as Label));
+    encrypt(seed, &mut labels);
+    labels
+}
+
+/// `label` or zero, with no branch on the secret.
+pub(crate) fn if_set(bit: bool, label: Label) -> Label {
+    Label::from(std::hint::black_box(u8::from(bit))).wrapping_neg() & label
+}
+
+pub(crate) fn is_odd(label: Label) -> bool {
+    label & 1 == 1
+}
+
+/// This side's shares of the wires' values: the two sides' low bits XOR to them.
+pub(crate) fn shares(labels: &[Label]) -> Bits {
+    Zeroizing::new(labels.iter().map(|&label| is_odd(label)).collect())
+}
+
+/// Adds `delta` to each label whose bit is set.
+pub(crate) fn flip(labels: &mut [Label], bits: &[bool], delta: Label) {
+    labels.iter_mut().zip(bits).for_each(|(label, &bit)| *label ^= if_set(bit, delta));
+}

@@ -1,0 +1,154 @@
+//! The kernel for the GPU. Each thread has a stream of its own, so their pieces overlap.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use hushgrid_runtime::{Launch, LoadedKernel, Source, Workspace};
+
+use super::abi::Work;
+use super::{Core, Piece};
+use crate::labels::Label;
+use crate::{Result, device_failure};
+
+const BLOCK_THREADS: u32 = 256;
+const BLOCKS_PER_MULTIPROCESSOR: u32 = 3;
+/// Mirrors `kTableWords`.
+const SHARED_BYTES: u32 = 64 << 10;
+
+macro_rules! headers {
+    ($($path:literal),*) => { &[$(($path, include_str!(concat!("../../../../kernels/", $path)))),*] };
+}
+
+/// The GPU's kernel, as NVRTC compiles it.
+pub(super) fn source() -> Source {
+    Source {
+        name: "garble".into(),
+        text: format!(
+            "#define HG_NUMBER_BYTES 16\n#define HG_THREADS {BLOCK_THREADS}\n\
+             #define HG_BLOCKS {BLOCKS_PER_MULTIPROCESSOR}\n#include \"garble/device.h\"\n"
+        ),
+        headers: headers![
+            "core/target.h",
+            "garble/work.h",
+            "garble/half_gates.h",
+            "garble/aes_device.h",
+            "garble/device.h"
+        ],
+    }
+}
+
+/// A GPU with the kernel loaded.
+pub(crate) struct Card {
+    gpu: hushgrid_runtime::Gpu,
+    module: LoadedKernel,
+}
+
+impl Card {
+    pub(super) fn open(ordinal: usize) -> Result<Arc<Self>> {
+        let gpu = hushgrid_runtime::Gpu::open(ordinal).map_err(device_failure)?;
+        let module = gpu.module(&source(), BLOCK_THREADS, SHARED_BYTES).map_err(device_failure)?;
+        Ok(Arc::new(Self { gpu, module }))
+    }
+
+    pub(super) fn ordinal(&self) -> usize {
+        self.gpu.ordinal()
+    }
+
+    /// Blocks that run at once.
+    pub fn blocks(&self) -> usize {
+        (self.gpu.info().multiprocessors * BLOCKS_PER_MULTIPROCESSOR) as usize
+    }
+
+    /// Runs pieces of one shape in turn, on tables that never leave the GPU, and times each.
+    /// An evaluator's piece reads the tables of the garbler's before it.
+    pub fn run_resident(self: &Arc<Self>, pieces: Vec<Piece>) -> Result<Vec<Duration>> {
+        let mut gpu = Gpu::new(self);
+        pieces.into_iter().map(|piece| gpu.launch(piece, true)).collect()
+    }
+}
+
+pub(super) struct Gpu {
+    workspace: Option<Workspace>,
+    card: Arc<Card>,
+}
+
+impl Gpu {
+    pub fn new(card: &Arc<Card>) -> Self {
+        Self { workspace: None, card: Arc::clone(card) }
+    }
+
+    fn launch(&mut self, mut piece: Piece, resident: bool) -> Result<Duration> {
+        let mut work = Work::new(&mut piece, self.card.blocks());
+        let (tape, is_garbler) = (piece.tape, piece.keys.is_garbler);
+        let given: [&[u8]; 4] = [
+            cast_slice(tape.levels()),
+            cast_slice(tape.gates()),
+            cast_slice(tape.output_slots()),
+            cast_slice(piece.inputs),
+        ];
+        let mut end: usize = 0;
+        let mut place = |bytes: usize| {
+            let start = end.next_multiple_of(256);
+            end = start + bytes;
+            start..end
+        };
+        let places = given.map(|bytes| place(bytes.len()));
+        let [outputs, tables, slots] =
+            [piece.outputs.len(), work.table_labels(), work.slot_labels()]
+                .map(|labels| place(labels * size_of::<Label>()));
+        let staged = if resident { outputs.end } else { tables.end };
+
+        let workspace = match self.workspace.take().filter(|old| old.holds(staged, slots.end)) {
+            Some(old) => old,
+            // Pinning is slow, so grow seldom.
+            None => {
+                let [staged, all] =
+                    [staged, slots.end].map(|bytes| (bytes + bytes / 4).max(2 << 20));
+                self.card.gpu.workspace(staged, all).map_err(device_failure)?
+            }
+        };
+        let workspace = self.workspace.insert(workspace);
+        for (bytes, place) in given.iter().zip(&places) {
+            workspace.staging()[place.clone()].copy_from_slice(bytes);
+        }
+        if !is_garbler && !resident {
+            workspace.staging()[tables.clone()].copy_from_slice(cast_slice(piece.tables));
+        }
+        let address = |place: &Range<usize>| workspace.address(place.start);
+        [work.levels, work.gates, work.output_slots, work.inputs] =
+            places.each_ref().map(|p| address(p).cast_const());
+        [work.outputs, work.tables, work.slots] = [&outputs, &tables, &slots].map(address);
+
+        let (module, blocks) = (&self.card.module, work.blocks);
+        let upload = 0..if is_garbler || resident { outputs.start } else { staged };
+        let download = outputs.start..if is_garbler { staged } else { outputs.end };
+        let mut run = |blocks, upload, download| {
+            let started = Instant::now();
+            // SAFETY: the kernel takes a `Work`, whose pointers are to separate parts of this
+            // workspace, each of the size that the kernel assumes. A `Tape` stays within its slots.
+            unsafe { workspace.run(Launch { module, blocks, upload, download }, &work) }
+                .map_err(device_failure)?;
+            Ok::<_, crate::Error>(started.elapsed())
+        };
+        let time = if resident {
+            run(0, upload, 0..0)?;
+            let time = run(blocks, 0..0, 0..0)?;
+            run(0, 0..0, download).map(|_| time)?
+        } else {
+            run(blocks, upload, download)?
+        };
+        cast_slice_mut(piece.outputs).copy_from_slice(&workspace.staging()[outputs]);
+        if is_garbler && !resident {
+            cast_slice_mut(piece.tables).copy_from_slice(&workspace.staging()[tables]);
+        }
+        Ok(time)
+    }
+}
+
+impl Core for Gpu {
+    fn run(&mut self, piece: Piece) -> Result<()> {
+        self.launch(piece, false).map(drop)
+    }
+}

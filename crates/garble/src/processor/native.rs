@@ -1,0 +1,78 @@
+//! The C++ kernels for the CPU.
+
+use super::abi::Work;
+use super::{Core, Piece};
+use crate::Result;
+use crate::labels::{self, Label, Labels};
+
+/// Slots start on a cache line, so that no vector straddles two.
+const LINE_BYTES: usize = 64;
+
+/// A kernel whose instructions this CPU has.
+#[derive(Clone, Copy)]
+pub(super) struct Kernel {
+    pub name: &'static str,
+    entry: unsafe extern "C" fn(*const Work),
+    blocks: usize,
+}
+
+#[cfg(feature = "emulation")]
+pub(super) const EMULATED: Kernel = {
+    unsafe extern "C" {
+        fn hg_garble_emulated(work: *const Work);
+    }
+    Kernel { name: "emulated-gpu", entry: hg_garble_emulated, blocks: 2 }
+};
+
+#[cfg(target_arch = "x86_64")]
+pub(super) fn available() -> Vec<Kernel> {
+    use std::is_x86_feature_detected as has;
+    unsafe extern "C" {
+        fn hg_garble_vaes512(work: *const Work);
+        fn hg_garble_vaes256(work: *const Work);
+        fn hg_garble_aesni(work: *const Work);
+    }
+    let aesni = has!("aes") && has!("ssse3");
+    let vaes = aesni && has!("avx2") && has!("vaes");
+    let kernel = |name, entry, usable: bool| usable.then_some(Kernel { name, entry, blocks: 1 });
+    let kernels = [
+        kernel("vaes512", hg_garble_vaes512, vaes && has!("avx512f") && has!("avx512bw")),
+        kernel("vaes256", hg_garble_vaes256, vaes),
+        kernel("aesni", hg_garble_aesni, aesni),
+    ];
+    kernels.into_iter().flatten().collect()
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+pub(super) fn available() -> Vec<Kernel> {
+    Vec::new()
+}
+
+pub(super) struct Native {
+    kernel: Kernel,
+    slots: Labels,
+}
+
+impl Native {
+    pub fn new(kernel: Kernel) -> Self {
+        Self { kernel, slots: Labels::default() }
+    }
+}
+
+impl Core for Native {
+    fn run(&mut self, mut piece: Piece) -> Result<()> {
+        let tables = piece.tables.len();
+        let mut work = Work::new(&mut piece, self.kernel.blocks);
+        assert_eq!(tables, work.table_labels());
+        let needed = work.slot_labels() + LINE_BYTES / size_of::<Label>();
+        if self.slots.len() < needed {
+            self.slots = labels::zeros(needed.next_power_of_two());
+        }
+        let start = self.slots.as_mut_ptr().cast::<u8>();
+        work.slots = start.wrapping_add(start.addr().wrapping_neg() % LINE_BYTES);
+        // SAFETY: the CPU has the kernel's instructions. Each buffer is borrowed for the call and
+        // has the size checked above or by `Work::new`, and a `Tape` stays within its slots.
+        unsafe { (self.kernel.entry)(&work) };
+        Ok(())
+    }
+}

@@ -1,0 +1,70 @@
+use hushgrid_circuit::testing::Dice;
+
+use super::*;
+use crate::labels;
+use crate::plan::Plan;
+
+#[test]
+fn every_processor_gives_the_portable_kernels_bytes() {
+    let mut processors = Processor::on_cpu();
+    let portable = processors.pop().unwrap();
+    processors.push(Processor::emulated_gpu());
+    match Processor::open(Device::Cuda(0)) {
+        Ok(gpu) => processors.push(gpu),
+        Err(error) => assert!(std::env::var_os("HUSHGRID_REQUIRE_GPU").is_none(), "{error}"),
+    }
+    let (mut dice, garbler) = (Dice(1), Keys::fresh().unwrap());
+    let mut cores =
+        Vec::from_iter(processors.iter().map(|processor| (processor.name, processor.core())));
+    for lanes in (1..=18).chain([31, 32, 33, 70]) {
+        let plan = Plan::new(&dice.circuit(9, 7, 2, 4).flatten().unwrap(), 1);
+        let tape = &plan.stages[0][0].tape;
+        // Tweaks carry across their 32nd bit.
+        let (first_ordinal, inputs) = ((5 << 31) - 3, labels::expand(1, lanes * tape.inputs()));
+        for keys in [&garbler, &Keys::evaluator(garbler.salt)] {
+            let results = |core: &mut dyn Core| {
+                let mut results = labels::expand(2, lanes * (tape.outputs() + 2 * tape.ands()));
+                let (outputs, tables) = results.split_at_mut(lanes * tape.outputs());
+                core.run(Piece {
+                    keys,
+                    tape,
+                    lanes,
+                    first_ordinal,
+                    inputs: &inputs,
+                    outputs,
+                    tables,
+                })
+                .unwrap();
+                results
+            };
+            let expected = results(&mut *portable.core());
+            for (name, core) in &mut cores {
+                assert!(results(&mut **core) == expected, "{name} on {lanes} lanes");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_faulty_kernel_fails_the_check_at_loading() {
+    struct SameTweaks;
+    impl Core for SameTweaks {
+        fn run(&mut self, piece: Piece) -> Result<()> {
+            portable::Portable.run(Piece { first_ordinal: 0, ..piece })
+        }
+    }
+    assert!(Processor::emulated_gpu().check_against_portable().is_ok());
+    assert!(Processor::new("faulty", || SameTweaks).check_against_portable().is_err());
+}
+
+#[test]
+fn nvrtc_compiles_the_kernel() {
+    if let Err(error) = hushgrid_runtime::survey().nvrtc {
+        assert!(std::env::var_os("HUSHGRID_REQUIRE_NVRTC").is_none(), "{error}");
+        return eprintln!("skipped: {error}");
+    }
+    for capability in [(7, 5), (9, 0)] {
+        let cubin = hushgrid_runtime::compile_cubin(&gpu::source(), capability).unwrap();
+        assert!(cubin.starts_with(b"\x7fELF"));
+    }
+}

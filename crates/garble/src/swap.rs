@@ -1,0 +1,210 @@
+//! The inter-party schedule: each party garbles half of a parallel region and evaluates the rest.
+//!
+//! The low bits of a wire's two labels are XOR shares of its value, so one OT moves the wire to
+//! the other direction and shows it to nobody.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use hushgrid_circuit::{Grid, Repeat, Step};
+
+use crate::executor::{Executor, GridInputs, Place, Setup, Team, and_gates};
+use crate::labels::{self, Label, Labels, cut};
+use crate::role::Role;
+use crate::{Result, Schedule};
+
+/// ANDs that pay for a second set of base OTs, and for each wire at the region's edges.
+const LEAST_ANDS: u64 = 1 << 20;
+const ANDS_PER_WIRE: u64 = 8;
+/// A grid's halves overlap in all but one of this many bands of rows.
+const BANDS: usize = 16;
+/// Bands shorten the anti-diagonals, which pays only on a link that needs this long for the probe.
+const SLOW_PROBE: Duration = Duration::from_millis(8);
+const PROBE_BYTES: usize = 1 << 20;
+
+/// One direction of garbling.
+pub(crate) struct Direction<'a> {
+    pub role: Role<'a>,
+    pub executor: Executor<'a>,
+}
+
+impl<'a> Direction<'a> {
+    pub fn open(setup: &'a Setup<'a>, is_garbler: bool) -> Result<Self> {
+        let role = Role::agree(setup.channel.stream(0), is_garbler)?;
+        Ok(Self { executor: Executor::new(setup, role.keys.clone())?, role })
+    }
+
+    /// The same wires in this direction.
+    fn adopt(&mut self, labels: &[Label]) -> Result<Labels> {
+        self.role.import(&labels::shares(labels))
+    }
+}
+
+/// Decides which of a circuit's top-level steps to swap, and runs those.
+pub(crate) struct Swapper<'a> {
+    setup: &'a Setup<'a>,
+    reverse: Option<Direction<'a>>,
+    link_is_slow: Option<bool>,
+    pub regions: usize,
+}
+
+impl<'a> Swapper<'a> {
+    pub fn new(setup: &'a Setup<'a>) -> Self {
+        Self { setup, reverse: None, link_is_slow: None, regions: 0 }
+    }
+
+    /// Runs a step whose operands and outputs are in the direction `forward`.
+    pub fn step(
+        &mut self,
+        forward: &mut Direction<'a>,
+        place: Place,
+        step: &Step,
+        operands: &[Labels],
+    ) -> Result<Labels> {
+        let is_garbler = forward.role.keys.is_garbler;
+        if !self.gains(step, is_garbler)? {
+            let outputs = forward.executor.step(place, step, operands)?;
+            return forward.executor.flush(Team::All).map(|()| outputs);
+        }
+        let reverse =
+            self.reverse.take().map_or_else(|| Direction::open(self.setup, !is_garbler), Ok)?;
+        let mut halves =
+            Halves { setup: self.setup, forward, reverse: self.reverse.insert(reverse) };
+        self.regions += 1;
+        match step {
+            Step::Repeat(repeat) => halves.lanes(place, repeat, &operands[0], &operands[1]),
+            Step::Grid(grid) => halves.grid(place, grid, GridInputs::new(grid, operands)),
+            Step::Gates { .. } => unreachable!("flat gates are not swapped"),
+        }
+    }
+
+    fn gains(&mut self, step: &Step, is_garbler: bool) -> Result<bool> {
+        let divides = match step {
+            Step::Gates { .. } => false,
+            Step::Repeat(repeat) => repeat.state.is_empty() && repeat.count > 1,
+            Step::Grid(grid) => grid.rows.count > 1 && grid.columns.count > 1,
+        };
+        let wires = step.operands().iter().map(|wires| wires.len()).sum::<usize>() + step.outputs();
+        let is_cheap = and_gates(step) >= LEAST_ANDS.max(ANDS_PER_WIRE * wires as u64);
+        Ok(divides
+            && match self.setup.options.schedule {
+                Schedule::Auto => {
+                    is_cheap
+                        && (matches!(step, Step::Repeat(_)) || self.link_is_slow(is_garbler)?)
+                }
+                schedule => schedule == Schedule::Swap,
+            })
+    }
+
+    /// The garbler times a message, once, and decides for both.
+    fn link_is_slow(&mut self, is_garbler: bool) -> Result<bool> {
+        if let Some(known) = self.link_is_slow {
+            return Ok(known);
+        }
+        let (stream, mut probe) = (self.setup.channel.stream(0), vec![0u8; PROBE_BYTES]);
+        stream.exchange(0u8)?;
+        let started = Instant::now();
+        if is_garbler { stream.send(&probe) } else { stream.receive_into(&mut probe) }?;
+        stream.exchange(0u8)?;
+        let ours = started.elapsed() > SLOW_PROBE;
+        let theirs = stream.exchange(u8::from(ours))? != 0;
+        Ok(*self.link_is_slow.insert(if is_garbler { ours } else { theirs }))
+    }
+}
+
+struct Halves<'s, 'a> {
+    setup: &'a Setup<'a>,
+    forward: &'s mut Direction<'a>,
+    reverse: &'s mut Direction<'a>,
+}
+
+impl Halves<'_, '_> {
+    /// Runs `half(executor, 0)` forward and `half(executor, 1)` in reverse, at once.
+    fn both(
+        &self,
+        half: impl Fn(&Executor, usize) -> Result<Labels> + Sync,
+    ) -> Result<[Labels; 2]> {
+        let run = |executor: &Executor, index| {
+            self.setup.guard(|| {
+                half(executor, index).and_then(|labels| executor.flush(Team::All).map(|()| labels))
+            })
+        };
+        thread::scope(|scope| {
+            let second = scope.spawn(|| run(&self.reverse.executor, 1));
+            let first = run(&self.forward.executor, 0);
+            Ok([first?, second.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?])
+        })
+    }
+
+    fn lanes(
+        &mut self,
+        mut place: Place,
+        repeat: &Repeat,
+        shared: &[Label],
+        each: &[Label],
+    ) -> Result<Labels> {
+        let (count, body) = (repeat.count, &repeat.body);
+        let counts = [count.div_ceil(2), count / 2];
+        let places = counts.map(|count| place.advance(count as u64 * body.and_gates()));
+        let moved =
+            [self.reverse.adopt(shared)?, self.reverse.adopt(cut(each, count, counts[0]..count))?];
+        let inputs = [[shared, cut(each, count, 0..counts[0])], [&moved[0], &moved[1]]];
+        let [first, second] = self.both(|executor, half| {
+            executor.lanes(places[half], body, counts[half], inputs[half][0], inputs[half][1])
+        })?;
+        Ok(labels::concat(&[first, self.forward.adopt(&second)?]))
+    }
+
+    /// The left half goes forward, and the right half follows in reverse, one band behind.
+    fn grid(&mut self, mut place: Place, grid: &Grid, inputs: GridInputs) -> Result<Labels> {
+        let GridInputs { counts: [rows, columns], shared, data, states } = inputs;
+        let spans = [0..columns / 2, columns / 2..columns];
+        let [left, right] = spans
+            .clone()
+            .map(|span| [data[1], states[1]].map(|all| cut(all, columns, span.clone())));
+        let moved = [
+            self.reverse.adopt(shared)?,
+            self.reverse.adopt(data[0])?,
+            self.reverse.adopt(right[0])?,
+        ];
+        let fixed = [[shared, data[0], left[0]], [&moved[0], &moved[1], &moved[2]]];
+        let mut column_states = [labels::concat(&[left[1]]), self.reverse.adopt(right[1])?];
+
+        let bands = BANDS.min(rows);
+        let band =
+            |index: usize| index.min(bands) * rows / bands..(index + 1).min(bands) * rows / bands;
+        let (mut crossing, mut right_edge) = (Labels::default(), Vec::new());
+        for turn in 0..=bands {
+            let own = [band(turn), turn.checked_sub(1).map_or(0..0, band)];
+            let counts = [0, 1].map(|half| [own[half].len(), spans[half].len()]);
+            let places = counts.map(|[rows, columns]| {
+                place.advance((rows * columns) as u64 * grid.cell.and_gates())
+            });
+            let row_states = [cut(states[0], rows, own[0].clone()), &crossing];
+            let edges = self.both(|executor, half| {
+                let [shared, row_data, column_data] = fixed[half];
+                let data = [cut(row_data, rows, own[half].clone()), column_data];
+                let states = [row_states[half], &column_states[half]];
+                if own[half].is_empty() {
+                    return Ok(labels::concat(&states));
+                }
+                executor.grid(
+                    places[half],
+                    &grid.cell,
+                    GridInputs { counts: counts[half], shared, data, states },
+                )
+            })?;
+            let [left, right] = [0, 1].map(|half| {
+                let (across, down) =
+                    edges[half].split_at(edges[half].len() - column_states[half].len());
+                column_states[half].copy_from_slice(down);
+                across
+            });
+            crossing = self.reverse.adopt(left)?;
+            right_edge.push(labels::concat(&[right]));
+        }
+        let [left, right] = column_states;
+        let right_edge = self.forward.adopt(&labels::concat(&right_edge))?;
+        Ok(labels::concat(&[right_edge, left, self.forward.adopt(&right)?]))
+    }
+}

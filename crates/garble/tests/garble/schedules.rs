@@ -1,0 +1,97 @@
+use crate::support::{check, options, processors};
+use hushgrid_circuit::testing::{Dice, program};
+use hushgrid_circuit::{Audience, Builder, Party, Port, Program};
+use hushgrid_garble::{BYTES_PER_AND, Schedule, bench};
+
+#[test]
+fn random_circuits_are_right_under_every_schedule_and_pairing() {
+    let (mut dice, processors) = (Dice(21), processors());
+    for (garbler, evaluator) in
+        processors.iter().flat_map(|a| processors.iter().map(move |b| (a, b)))
+    {
+        for schedule in Schedule::ALL {
+            let [a, b] = [garbler, evaluator].map(|processor| {
+                let mut options = options(schedule, 1 + dice.below(5));
+                options.processor = Some(processor.clone());
+                options
+            });
+            let circuit = dice.busy_circuit(5_000..40_000);
+            check(&program(&circuit), [&a, &b], &mut dice);
+        }
+    }
+}
+
+#[test]
+fn deep_small_and_empty_circuits_are_right() {
+    let mut dice = Dice(22);
+    for round in 0..48 {
+        let options = options([Schedule::Auto, Schedule::Swap][round % 2], 16);
+        let circuit = dice.circuit(round % 7, round % 9, round % 4, 4);
+        check(&program(&circuit), [&options; 2], &mut dice);
+    }
+}
+
+#[test]
+fn wide_and_long_flat_circuits_stream_in_pieces() {
+    let (mut builder, [a, b]) = Builder::with_words([256, 256]);
+    let product = builder.multiply(&a, &b);
+    let programs =
+        [program(&builder.finish(product).unwrap()), bench::wide_program(70_001, 2).unwrap()];
+    for (program, processor) in programs.iter().flat_map(|p| [(p, None), (p, processors().pop())]) {
+        for schedule in [Schedule::Serial, Schedule::Fine] {
+            let (mut a, b) = (options(schedule, 3), options(schedule, 2));
+            a.processor = processor.clone();
+            check(program, [&a, &b], &mut Dice(23));
+        }
+    }
+}
+
+#[test]
+fn an_output_is_sent_only_to_its_audience() {
+    const BITS: usize = 1 << 20;
+    let (builder, [a]) = Builder::new([BITS]);
+    let circuit = builder.finish(a).unwrap();
+    let traffic = |owner| {
+        let ports = (vec![Port::new("a", Party::A, BITS)], vec![Port::new("copy", owner, BITS)]);
+        let program = Program::new(circuit.clone(), ports.0, ports.1).unwrap();
+        let summary = check(&program, [&options(Schedule::Auto, 1); 2], &mut Dice(24));
+        [summary.bytes_sent, summary.bytes_received].map(|bytes| bytes > BITS as u64 / 8)
+    };
+    assert_eq!(traffic(Audience::Only(Party::A)), [false, true]);
+    assert_eq!(traffic(Audience::Only(Party::B)), [true, false]);
+    assert_eq!(traffic(Audience::Both), [true, true]);
+}
+
+#[test]
+fn auto_swaps_roles_when_the_state_is_small_beside_the_gates() {
+    let auto = options(Schedule::Auto, 2);
+    let summary = check(&bench::lanes_program(600).unwrap(), [&auto; 2], &mut Dice(25));
+    assert_eq!((summary.swapped_regions, summary.and_gates), (1, 600 * 2048));
+    for bytes in [summary.bytes_sent, summary.bytes_received] {
+        assert!((0.5..0.51).contains(&(bytes as f64 / (summary.and_gates * BYTES_PER_AND) as f64)));
+    }
+
+    let (mut builder, [bits]) = Builder::with_words([2]);
+    let both = builder.and(bits[0], bits[1]);
+    let body = builder.finish([both]).unwrap();
+    let (mut builder, [shared, each]) = Builder::new([1, 1 << 20]);
+    let outputs = builder.lanes(&body, 1 << 20, shared, each);
+    let summary = check(&program(&builder.finish(outputs).unwrap()), [&auto; 2], &mut Dice(26));
+    assert_eq!(summary.swapped_regions, 0);
+}
+
+#[test]
+fn benchmarks_run_and_check_themselves() {
+    let options = options(Schedule::Auto, 2);
+    for (name, scopes) in [
+        ("garble/and", &["host", "online"][..]),
+        ("edit/dna-40", &["online"]),
+        ("local/9", &["online"]),
+    ] {
+        let figures = bench::run(name, Some(130), &options).unwrap();
+        assert_eq!(Vec::from_iter(figures.iter().map(|figure| figure.scope)), scopes);
+    }
+    for name in ["garble/or", "edit/5", "edit/dna-999999999", "local/x", "schedule/fast"] {
+        assert!(!bench::run(name, None, &options).unwrap_err().is_peer_or_device_failure());
+    }
+}

@@ -1,0 +1,150 @@
+// Labels in the widest vector registers that the compiler's flags allow, and AES on them.
+#pragma once
+
+#include <immintrin.h>
+
+#include "garble/work.h"
+
+namespace hg::garble {
+
+// This header is compiled once for each width, into one program, so each gets its own names.
+#if defined(__AVX512BW__)
+inline namespace vaes512 {
+using Register = __m512i;
+#define HG_VECTOR(operation) _mm512_##operation
+#elif defined(__VAES__)
+inline namespace vaes256 {
+using Register = __m256i;
+#define HG_VECTOR(operation) _mm256_##operation
+#else
+inline namespace aesni {
+using Register = __m128i;
+#define HG_VECTOR(operation) _mm_##operation
+#define _mm_bslli_epi128 _mm_bslli_si128
+#endif
+
+#define HG_ALWAYS __attribute__((always_inline))
+
+constexpr u32 kRegisterLabels = sizeof(Register) / sizeof(Label);
+// A key schedule is one long chain of dependent instructions, so several run side by side.
+constexpr u32 kRegisters = 2;
+constexpr u32 kWidth = kRegisters * kRegisterLabels;
+
+struct Labels {
+  Register bits[kRegisters];
+};
+
+template <class Make>
+HG_INLINE Labels each_register(const Make& make) {
+  Labels labels;
+  HG_UNROLL
+  for (u32 i = 0; i < kRegisters; ++i) {
+    labels.bits[i] = make(i);
+  }
+  return labels;
+}
+
+HG_INLINE __m128i& as_register(Label* label) { return *reinterpret_cast<__m128i*>(label); }
+
+// The labels `part(0)`, `part(1)` and so on.
+template <class Part>
+HG_INLINE Labels join(const Part& part) {
+  return each_register([&](u32 i) HG_ALWAYS {
+#if defined(__AVX512BW__)
+    const Register low =
+        _mm512_inserti32x4(_mm512_zextsi128_si512(part(4 * i)), part(4 * i + 1), 1);
+    return _mm512_inserti32x4(_mm512_inserti32x4(low, part(4 * i + 2), 2), part(4 * i + 3), 3);
+#elif defined(__VAES__)
+    return _mm256_set_m128i(part(2 * i + 1), part(2 * i));
+#else
+    return part(i);
+#endif
+  });
+}
+
+HG_INLINE Labels gather(Label* const (&places)[kWidth], u32 offset = 0) {
+  return join([&](u32 i) HG_ALWAYS { return as_register(places[i] + offset); });
+}
+
+HG_INLINE void scatter(const Labels& labels, Label* const (&places)[kWidth], u32 offset = 0) {
+  HG_UNROLL
+  for (u32 i = 0; i < kWidth; ++i) {
+    const Register bits = labels.bits[i / kRegisterLabels];
+    const u32 low = 2 * (i % kRegisterLabels);
+    as_register(places[i] + offset) = __m128i{bits[low], bits[low + 1]};
+  }
+}
+
+HG_INLINE Labels broadcast(Label label) {
+  return join([&](u32) HG_ALWAYS { return as_register(&label); });
+}
+
+HG_INLINE Labels operator^(const Labels& a, const Labels& b) {
+  return each_register([&](u32 i) HG_ALWAYS { return a.bits[i] ^ b.bits[i]; });
+}
+
+HG_INLINE Labels sigma(const Labels& x) {
+  return each_register([&](u32 i) HG_ALWAYS {
+    return HG_VECTOR(unpackhi_epi64)(x.bits[i], x.bits[i]) ^ HG_VECTOR(bslli_epi128)(x.bits[i], 8);
+  });
+}
+
+HG_INLINE Labels if_odd(const Labels& condition, const Labels& value) {
+  return each_register([&](u32 i) HG_ALWAYS {
+    return -(HG_VECTOR(unpacklo_epi64)(condition.bits[i], condition.bits[i]) & 1) & value.bits[i];
+  });
+}
+
+struct Aes {
+  // Every gate has its own keys, so they are expanded alongside the rounds.
+  template <int Count>
+  HG_INLINE void encrypt(const Labels (&keys)[2], Labels (&blocks)[2][Count]) const {
+    Labels round_keys[2] = {keys[0], keys[1]};
+    HG_UNROLL
+    for (int round = 0; round <= 10; ++round) {
+      HG_UNROLL
+      for (u32 chain = 0; chain < 2 * kRegisters; ++chain) {
+        Register& key = round_keys[chain % 2].bits[chain / 2];
+        if (round > 0) {
+          key = next_key(key, round <= 8 ? 1 << (round - 1) : 0x1b << (round - 9));
+        }
+        HG_UNROLL
+        for (Labels& labels : blocks[chain % 2]) {
+          Register& block = labels.bits[chain / 2];
+          if (round == 0) {
+            block ^= key;
+          } else {
+            block = round < 10 ? aes_round(block, key) : last_round(block, key);
+          }
+        }
+      }
+    }
+  }
+
+ private:
+#if defined(__VAES__)
+  HG_INLINE static Register aes_round(Register x, Register key) {
+    return HG_VECTOR(aesenc_epi128)(x, key);
+  }
+  HG_INLINE static Register last_round(Register x, Register key) {
+    return HG_VECTOR(aesenclast_epi128)(x, key);
+  }
+#else
+  HG_INLINE static Register aes_round(Register x, Register key) { return _mm_aesenc_si128(x, key); }
+  HG_INLINE static Register last_round(Register x, Register key) {
+    return _mm_aesenclast_si128(x, key);
+  }
+#endif
+
+  // With the rotated last word in every column, ShiftRows does nothing, and the last round is
+  // SubWord. That is far faster than AESKEYGENASSIST, and works at any width.
+  HG_INLINE static Register next_key(Register key, int constant) {
+    const Register rotated = HG_VECTOR(shuffle_epi8)(key, HG_VECTOR(set1_epi32)(0x0c0f0e0d));
+    const Register substituted = last_round(rotated, HG_VECTOR(set1_epi32)(constant));
+    key ^= HG_VECTOR(bslli_epi128)(key, 4);
+    return key ^ HG_VECTOR(bslli_epi128)(key, 8) ^ substituted;
+  }
+};
+
+}  // namespace vaes512, vaes256 or aesni
+}  // namespace hg::garble
