@@ -9,6 +9,7 @@ mod context;
 mod demo;
 mod key;
 mod outcome;
+mod program;
 mod progress;
 mod units;
 

@@ -14,6 +14,12 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(context: &Context) -> Self {
+        Self::of(context, "rows")
+    }
+
+    /// Counts something else.
+    pub fn of(context: &Context, unit: &'static str) -> Self {
+        let draw = move |state: &ProgressState, line: &mut dyn Write| draw(state, unit, line);
         let bar = if context.args.quiet { ProgressBar::hidden() } else { ProgressBar::no_length() };
         let style = ProgressStyle::with_template("{line}").expect("the template is valid");
         Self {
@@ -38,12 +44,12 @@ impl Progress {
     }
 }
 
-fn draw(state: &ProgressState, line: &mut dyn Write) {
+fn draw(state: &ProgressState, unit: &str, line: &mut dyn Write) {
     if state.pos() == 0 {
         return;
     }
     let rate = state.pos() as f64 / state.elapsed().as_secs_f64();
-    let _ = write!(line, "{} rows, {}rows/s", state.pos(), with_prefix(rate));
+    let _ = write!(line, "{} {unit}, {}{unit}/s", state.pos(), with_prefix(rate));
     if let Some(total) = state.len() {
         let left = (total.saturating_sub(state.pos()) as f64 / rate).ceil() as u64;
         let percent = 100.0 * state.fraction();

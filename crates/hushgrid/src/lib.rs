@@ -36,6 +36,7 @@
 //! needs no CUDA toolkit; [`survey`] tells what was found at run time, and how to mend what was not.
 #![forbid(unsafe_code)]
 
+pub mod align;
 pub mod peer;
 pub mod psi;
 

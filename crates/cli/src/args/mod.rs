@@ -2,14 +2,18 @@
 
 mod common;
 mod curve;
+mod garbling;
 mod peer;
 mod signature;
 mod small_file;
 mod table;
+mod whole_file;
 
 pub use common::CommonArgs;
 pub use curve::{CurveArgs, KeyedCurveArgs, load_curve};
+pub use garbling::GarblingArgs;
 pub use peer::PeerArgs;
 pub use signature::SignatureArgs;
 pub use small_file::SmallFile;
 pub use table::TableArgs;
+pub use whole_file::{check_one_stdin, parse_file};

@@ -1,6 +1,7 @@
 //! The benchmarks. To add a family, write a module with a [`Family`], and list it in [`FAMILIES`].
 
 mod algebra;
+mod garble;
 pub mod plot;
 mod printer;
 mod psi;
@@ -11,7 +12,7 @@ pub use printer::Printer;
 use crate::outcome::{Failure, Result};
 use hushgrid_algebra::Engine;
 
-const FAMILIES: &[Family] = &[psi::FAMILY, algebra::FAMILY];
+const FAMILIES: &[Family] = &[garble::FAMILY, psi::FAMILY, algebra::FAMILY];
 
 /// Benchmarks that one piece of code runs. Each is named `OPERATION/VARIANT`.
 pub struct Family {

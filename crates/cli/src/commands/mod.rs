@@ -1,11 +1,14 @@
 //! The commands. To add one, write a module with `Args` and `run`, and list it below.
 
 mod add;
+mod align;
 mod bench;
+mod circuit;
 mod curves;
 mod demo;
 mod devices;
 mod ecdh;
+mod eval;
 mod field;
 mod hash_to_curve;
 mod identity;
@@ -14,6 +17,7 @@ mod mul;
 mod psi;
 mod public;
 mod recover;
+mod run;
 mod sign;
 mod verify;
 mod warmup;
@@ -52,6 +56,10 @@ commands! {
     Field => field,
     Identity => identity,
     Psi => psi,
+    Align => align,
+    Run => run,
+    Eval => eval,
+    Circuit => circuit,
     Curves => curves,
     Devices => devices,
     Warmup => warmup,

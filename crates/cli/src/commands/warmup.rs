@@ -1,7 +1,7 @@
 use crate::args::load_curve;
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
-use hushgrid_algebra::Curve;
+use hushgrid_algebra::{Curve, Device};
 use std::io::Write;
 use std::time::Instant;
 
@@ -39,6 +39,13 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
             writeln!(output, "{}: {kernels} kernels ready in {seconds:.1} s", curve.name())?;
             output.flush()?;
         }
+        let device = if let Device::Cuda(_) = context.args.device {
+            context.args.device
+        } else {
+            Device::Cuda(0)
+        };
+        hushgrid_garble::Processor::open(device)?;
+        writeln!(output, "garbling: ready")?;
     } else {
         writeln!(
             output,

@@ -4,6 +4,7 @@
 
 mod agreement;
 mod arithmetic;
+mod genomes;
 mod matching;
 mod runner;
 mod signing;
@@ -14,7 +15,7 @@ pub use runner::Demo;
 use crate::outcome::Result;
 
 pub const STEPS: &[fn(&mut Demo) -> Result<()>] =
-    &[verifying::run, signing::run, agreement::run, arithmetic::run, matching::run];
+    &[verifying::run, signing::run, agreement::run, arithmetic::run, matching::run, genomes::run];
 
 /// A file of the repository's `examples` folder, built into the executable.
 pub struct Sample {

@@ -3,6 +3,7 @@
 
 mod arithmetic;
 mod bad_input;
+mod circuits;
 mod common_flags;
 mod dialects;
 mod keys;

@@ -11,14 +11,14 @@ const PATIENTS: &str =
     "psi examples/patients-clinic.csv --with examples/patients-registry.csv --key name born:date";
 
 /// A folder with the keys `a` and `b`, and each side's flags.
-fn parties() -> (Folder, [String; 2]) {
+pub fn parties() -> (Folder, [String; 2]) {
     let folder = Folder::new();
     let [a, b] = ["a", "b"].map(|name| folder.run(&format!("identity {name}")).exits(0).stdout);
     (folder, [format!("--identity a --peer {b}"), format!("--identity b --peer {a}")])
 }
 
 /// A process that is killed if the test ends first.
-struct Side(Child, BufReader<ChildStderr>);
+pub struct Side(Child, BufReader<ChildStderr>);
 
 impl Side {
     fn start(folder: &Folder, arguments: &str) -> Self {
@@ -27,7 +27,7 @@ impl Side {
         Self(child, stderr)
     }
 
-    fn listen(folder: &Folder, arguments: &str) -> (Self, String) {
+    pub fn listen(folder: &Folder, arguments: &str) -> (Self, String) {
         let mut side = Self::start(folder, &format!("{arguments} --listen 127.0.0.1:0"));
         let line = side.next_note();
         (side, line.strip_prefix("listening on ").expect(&line).trim().to_owned())
@@ -39,7 +39,7 @@ impl Side {
         line
     }
 
-    fn end(mut self) -> Run {
+    pub fn end(mut self) -> Run {
         let (mut stdout, mut stderr) = (String::new(), String::new());
         self.0.stdout.take().unwrap().read_to_string(&mut stdout).unwrap();
         self.1.read_to_string(&mut stderr).unwrap();

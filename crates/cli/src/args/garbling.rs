@@ -1,0 +1,72 @@
+//! The flags, progress and report of every command that garbles.
+
+use crate::context::Context;
+use crate::outcome::Failure;
+use crate::progress::Progress;
+use crate::units::with_prefix;
+use hushgrid_garble::{BYTES_PER_AND, Options, Schedule, Summary};
+use std::sync::mpsc;
+use std::thread;
+
+/// A run that sends this much is announced before it starts.
+const LONG_RUN_BYTES: u64 = 100_000_000;
+
+#[derive(clap::Args)]
+pub struct GarblingArgs {
+    /// auto, serial, fine, coarse, wavefront or swap; the same on both sides
+    #[arg(long, default_value = "auto")]
+    schedule: Schedule,
+}
+
+impl GarblingArgs {
+    /// Options that report nothing, for the other side of `--with`.
+    pub fn options(&self, context: &Context) -> Options {
+        let mut options = Options::default();
+        options.schedule = self.schedule;
+        (options.device, options.threads) = (context.args.device, context.args.threads());
+        options
+    }
+
+    /// Shows the progress of `run`, and records what it cost.
+    pub fn watch<T>(
+        &self,
+        context: &Context,
+        run: impl FnOnce(&Options) -> Result<(T, Summary), Failure>,
+    ) -> Result<T, Failure> {
+        let (answer, summary) = thread::scope(|scope| {
+            let (steps, shown) = mpsc::channel();
+            scope.spawn(|| show_progress(context, shown));
+            let mut options = self.options(context);
+            options.on_progress(move |step| _ = steps.send(step));
+            run(&options)
+        })?;
+        context.record("device", summary.device.to_string());
+        context.record("and_gates", summary.and_gates);
+        context.record("bytes_sent", summary.bytes_sent);
+        context.record("bytes_received", summary.bytes_received);
+        context.record("swapped_regions", summary.swapped_regions);
+        Ok(answer)
+    }
+}
+
+fn show_progress(context: &Context, steps: mpsc::Receiver<hushgrid_garble::Progress>) {
+    let mut line = None;
+    for step in steps {
+        let bytes = step.total * BYTES_PER_AND;
+        if step.done == 0 && bytes >= LONG_RUN_BYTES {
+            let [gates, size] = [step.total, bytes].map(|count| with_prefix(count as f64));
+            let seconds = (bytes as f64 * 8e-9).ceil();
+            context.note(format_args!(
+                "{gates}ANDs: {size}B will cross the link, which takes {seconds} s at 1 Gbit/s"
+            ));
+        }
+        line.get_or_insert_with(|| Progress::of(context, "ANDs"))
+            .update(step.done, Some(step.total));
+    }
+}
+
+impl From<hushgrid_circuit::Error> for Failure {
+    fn from(error: hushgrid_circuit::Error) -> Self {
+        Self::Input(error.to_string())
+    }
+}

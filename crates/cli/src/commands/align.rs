@@ -1,0 +1,98 @@
+use crate::args::{GarblingArgs, PeerArgs, check_one_stdin, parse_file};
+use crate::context::Context;
+use crate::outcome::{Answer, Result};
+use hushgrid_circuit::align::{Alphabet, Comparison, Gaps, Matrix};
+use hushgrid_garble::compare;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+/// Compare a sequence with a peer's, and show it nothing but the answer and the length
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    method: Method,
+}
+
+#[derive(clap::Subcommand)]
+enum Method {
+    /// The edit distance
+    Edit {
+        /// acgt, dna (IUPAC codes), protein or bytes
+        #[arg(long, default_value = "dna")]
+        alphabet: Alphabet,
+        #[command(flatten)]
+        sequences: SequenceArgs,
+    },
+    /// The Smith-Waterman score, with affine gaps
+    Local {
+        /// BLOSUM62, or a file in NCBI's format
+        #[arg(long, default_value = "BLOSUM62")]
+        matrix: PathBuf,
+        /// A gap of length L costs this plus L times --gap-extend
+        #[arg(long, default_value = "12", value_name = "COST")]
+        gap_open: u32,
+        /// The cost of each symbol of a gap
+        #[arg(long, default_value = "7", value_name = "COST")]
+        gap_extend: u32,
+        #[command(flatten)]
+        sequences: SequenceArgs,
+    },
+}
+
+#[derive(clap::Args)]
+struct SequenceArgs {
+    /// FASTA or plain text, or - for standard input
+    file: PathBuf,
+    /// The sequence to take from a FILE that holds several
+    #[arg(long, value_name = "NAME")]
+    record: Option<String>,
+    /// The same for OTHER_FILE
+    #[arg(long, value_name = "NAME", requires = "with")]
+    with_record: Option<String>,
+    #[command(flatten)]
+    garbling: GarblingArgs,
+    #[command(flatten)]
+    peer: PeerArgs,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Answer> {
+    let (comparison, sequences) = match args.method {
+        Method::Edit { alphabet, sequences } => (Comparison::edit(alphabet), sequences),
+        Method::Local { matrix, gap_open, gap_extend, sequences } => {
+            check_one_stdin(
+                [&*matrix, &*sequences.file].into_iter().chain(sequences.peer.with.as_deref()),
+            )?;
+            (Comparison::local(load_matrix(&matrix)?, Gaps::new(gap_open, gap_extend))?, sequences)
+        }
+    };
+    let SequenceArgs { file, record, with_record, garbling, peer } = sequences;
+    check_one_stdin([&*file].into_iter().chain(peer.with.as_deref()))?;
+    let read = |path, record: Option<String>| {
+        parse_file(path, |file| Ok(comparison.read(file, record.as_deref())?))
+    };
+    let ours = read(&file, record)?;
+    let theirs = peer.with.as_deref().map(|path| read(path, with_record)).transpose()?;
+    let mut output = context.output()?;
+    let answer = garbling.watch(context, |options| {
+        let Some(theirs) = &theirs else {
+            return Ok(compare(&ours, peer.link(context)?, options)?);
+        };
+        let silent = garbling.options(context);
+        Ok(peer
+            .both_sides(
+                |link| compare(&ours, link, options),
+                |link| compare(theirs, link, &silent),
+            )?
+            .0)
+    })?;
+    writeln!(output, "{answer}")?;
+    output.commit()?;
+    Ok(Answer::Yes)
+}
+
+fn load_matrix(name: &Path) -> Result<Matrix> {
+    if name.as_os_str().eq_ignore_ascii_case("BLOSUM62") {
+        return Ok(Matrix::blosum62());
+    }
+    parse_file(name, |file| Ok(Matrix::parse(file)?)).map_err(|failure| failure.about("--matrix"))
+}

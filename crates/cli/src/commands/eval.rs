@@ -1,0 +1,31 @@
+use crate::args::check_one_stdin;
+use crate::context::Context;
+use crate::outcome::{Answer, Result};
+use crate::program::{self, Inputs, ProgramArgs};
+use std::path::PathBuf;
+
+/// Run a circuit in the clear, on both parties' inputs
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    program: ProgramArgs,
+    /// Inputs, as a JSON object; may be repeated
+    #[arg(long, value_name = "FILE.json")]
+    input: Vec<PathBuf>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Answer> {
+    let files = args.input.iter().map(PathBuf::as_path);
+    check_one_stdin(files.clone().chain([&*args.program.program]))?;
+    let program = args.program.load()?;
+    let inputs = Inputs::read(files)?.into_bits(&program, None)?;
+    let mut output = context.output()?;
+    program::print_outputs(
+        &mut output,
+        program.outputs().iter(),
+        &program.circuit().evaluate(&inputs),
+    )?;
+    output.commit()?;
+    program::record_clear(context, &program);
+    Ok(Answer::Yes)
+}

@@ -1,0 +1,47 @@
+use crate::args::{GarblingArgs, PeerArgs, check_one_stdin};
+use crate::context::Context;
+use crate::outcome::{Answer, Result};
+use crate::program::{self, Inputs, ProgramArgs};
+use hushgrid_circuit::Party;
+use hushgrid_garble as garble;
+use std::path::PathBuf;
+
+/// Run a circuit with a peer, and show it none of this side's inputs
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    program: ProgramArgs,
+    /// Which party this side is: a or b
+    #[arg(long, value_parser = program::party)]
+    party: Party,
+    /// This party's inputs, as a JSON object
+    #[arg(long, value_name = "FILE.json")]
+    input: Option<PathBuf>,
+    #[command(flatten)]
+    garbling: GarblingArgs,
+    #[command(flatten)]
+    peer: PeerArgs,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Answer> {
+    let Args { program, party, input, garbling, peer } = args;
+    let (input, other_input) = (input.as_deref(), peer.with.as_deref());
+    check_one_stdin([Some(&*program.program), input, other_input].into_iter().flatten())?;
+    let program = program.load()?;
+    let read = |path, party| Inputs::read(path)?.into_bits(&program, Some(party));
+    let ours = read(input, party)?;
+    let theirs = other_input.map(|path| read(Some(path), party.peer())).transpose()?;
+    let mut output = context.output()?;
+    let outputs = garbling.watch(context, |options| {
+        let play = |link| garble::run(&program, party, &ours, link, options);
+        let Some(theirs) = &theirs else { return Ok(play(peer.link(context)?)?) };
+        let silent = garbling.options(context);
+        Ok(peer
+            .both_sides(play, |link| garble::run(&program, party.peer(), theirs, link, &silent))?
+            .0)
+    })?;
+    let learned = program.outputs().iter().filter(|port| port.owner.includes(party));
+    program::print_outputs(&mut output, learned, &outputs)?;
+    output.commit()?;
+    Ok(Answer::Yes)
+}

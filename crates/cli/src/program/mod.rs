@@ -1,0 +1,111 @@
+//! Circuit files, and the JSON of their inputs and outputs.
+
+mod values;
+
+pub use values::Inputs;
+
+use crate::args::parse_file;
+use crate::context::Context;
+use crate::outcome::{Failure, Result};
+use hushgrid_circuit::{Audience, Builder, Party, Port, Program, Wires, format};
+use std::io::Write;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct ProgramArgs {
+    /// A circuit in Bristol Fashion, old Bristol or SHDL
+    pub program: PathBuf,
+    /// The names and owners of an SHDL circuit's wires [default: the .fmt file beside it]
+    #[arg(long, value_name = "FILE")]
+    fmt: Option<PathBuf>,
+    /// Give party a the first BITS input wires, as input0, and party b the rest, as input1
+    #[arg(long, value_name = "BITS")]
+    split: Option<usize>,
+    /// Take each value's first wire as its most significant bit
+    #[arg(long)]
+    msb_first: bool,
+    /// Who learns the outputs that would go to both: both, a or b
+    #[arg(long, default_value = "both", value_name = "PARTY", value_parser = audience)]
+    reveal: Audience,
+}
+
+pub fn party(name: &str) -> std::result::Result<Party, &'static str> {
+    match name {
+        "a" | "A" => Ok(Party::A),
+        "b" | "B" => Ok(Party::B),
+        _ => Err("the parties are a and b"),
+    }
+}
+
+fn audience(name: &str) -> std::result::Result<Audience, &'static str> {
+    if name == "both" { Ok(Audience::Both) } else { party(name).map(Audience::Only) }
+}
+
+impl ProgramArgs {
+    pub fn load(&self) -> Result<Program> {
+        let program = parse_file(&self.program, |file| {
+            let is_shdl = format::is_shdl(file);
+            if self.fmt.is_some() && !is_shdl {
+                return Err(Failure::input("it is not SHDL, so --fmt does not apply"));
+            }
+            let beside =
+                Some(self.program.with_extension("fmt")).filter(|path| is_shdl && path.is_file());
+            let names = self
+                .fmt
+                .clone()
+                .or(beside)
+                .map(|path| parse_file(&path, |names| Ok(names.to_vec())));
+            Ok(format::read(file, names.transpose()?.as_deref())?)
+        })?;
+        let (mut circuit, mut inputs) = (program.circuit().clone(), program.inputs().to_vec());
+        if let Some(first) = self.split {
+            let all = circuit.inputs();
+            let rest = all.checked_sub(first);
+            let rest = rest.ok_or_else(|| {
+                Failure::input(format!("--split: there are only {all} input wires"))
+            })?;
+            inputs =
+                vec![Port::new("input0", Party::A, first), Port::new("input1", Party::B, rest)];
+        }
+        let mut outputs = program.outputs().to_vec();
+        for port in outputs.iter_mut().filter(|port| port.owner == Audience::Both) {
+            port.owner = self.reveal;
+        }
+        if self.msb_first {
+            // Part of the circuit, so that its hash shows whether the two sides agree on this.
+            let (mut builder, [wires]) = Builder::new([circuit.inputs()]);
+            let results = builder.lanes(&circuit, 1, Wires::default(), reversed(&wires, &inputs));
+            circuit = builder.finish(reversed(&results, &outputs))?;
+        }
+        Ok(Program::new(circuit, inputs, outputs)?)
+    }
+}
+
+fn reversed<Owner>(wires: &Wires, ports: &[Port<Owner>]) -> Wires {
+    let (mut wires, mut start) = (wires.to_vec(), 0);
+    for port in ports {
+        wires[start..start + port.width].reverse();
+        start += port.width;
+    }
+    wires.into()
+}
+
+/// Prints one JSON object of `ports`, whose bits follow each other.
+pub fn print_outputs<'a>(
+    output: &mut impl Write,
+    ports: impl Iterator<Item = &'a Port<Audience>>,
+    mut bits: &[bool],
+) -> Result<()> {
+    let member = |port: &Port<Audience>| {
+        let own;
+        (own, bits) = bits.split_at(port.width);
+        format!("{}:{}", serde_json::Value::from(port.name.as_str()), values::to_json(own))
+    };
+    Ok(writeln!(output, "{{{}}}", Vec::from_iter(ports.map(member)).join(","))?)
+}
+
+/// Sets the keys of `--report` for a command that garbles nothing.
+pub fn record_clear(context: &Context, program: &Program) {
+    context.record("device", "cpu");
+    context.record("and_gates", program.circuit().and_gates());
+}

@@ -1,0 +1,24 @@
+//! Private comparison of two sequences, by garbled circuit.
+//!
+//! Each side reads its [`Sequence`] for the same [`Comparison`], and calls [`compare`] over a
+//! [`Link`](crate::peer::Link). Both learn the answer and the other's length.
+//!
+//! ```
+//! use hushgrid::align::{Alphabet, Comparison, Options, compare};
+//! use hushgrid::peer::Link;
+//! use std::time::Duration;
+//!
+//! let (edit, options) = (Comparison::edit(Alphabet::Dna), Options::default());
+//! let (ours, theirs) = (edit.read(b">one\nGATTACA\n", None)?, edit.read(b"gactata", None)?);
+//! let ((distance, _), _) = Link::play_both(
+//!     Duration::from_secs(30),
+//!     |link| compare(&ours, link, &options),
+//!     |link| compare(&theirs, link, &options),
+//! )?;
+//! assert_eq!(distance, 2);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub use hushgrid_circuit::Error as InputError;
+pub use hushgrid_circuit::align::{Alphabet, Comparison, Gaps, Matrix, Sequence};
+pub use hushgrid_garble::{Options, Progress, Schedule, Summary, compare};
