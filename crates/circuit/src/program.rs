@@ -108,13 +108,16 @@ impl Program {
     ///
     /// # Panics
     /// If either has too few.
-    pub fn merge<'a, T: Copy>(&self, mut a: &'a [T], mut b: &'a [T]) -> Vec<T> {
-        let mut merged = Vec::with_capacity(self.circuit.inputs());
-        for port in &self.inputs {
+    pub fn in_order<'a, T>(&self, mut a: &'a [T], mut b: &'a [T]) -> impl Iterator<Item = &'a [T]> {
+        self.inputs.iter().map(move |port| {
             let rest = if port.owner == Party::A { &mut a } else { &mut b };
-            merged.extend_from_slice(rest.split_off(..port.width).expect("a value for each input"));
-        }
-        merged
+            rest.split_off(..port.width).expect("a value for each input")
+        })
+    }
+
+    /// The same, as one list.
+    pub fn merge<T: Copy>(&self, a: &[T], b: &[T]) -> Vec<T> {
+        self.in_order(a, b).flatten().copied().collect()
     }
 
     /// Of one value for each output, those that `party` learns.

@@ -1,12 +1,12 @@
 //! Comparing two private sequences.
 
 use hushgrid_circuit::Party;
-use hushgrid_circuit::align::{Comparison, MAX_LENGTH, Sequence};
+use hushgrid_circuit::align::{Comparison, Sequence};
 use hushgrid_protocols::channel::{Job, Link, Side};
 use zeroize::Zeroizing;
 
 use crate::session::Session;
-use crate::{Options, Result, Summary, bad_input, violation};
+use crate::{Options, Result, Summary, violation};
 
 /// Compares this side's sequence with the peer's. Both learn the answer and the other's length.
 ///
@@ -22,14 +22,12 @@ pub fn compare(sequence: &Sequence, link: Link, options: &Options) -> Result<(u6
 
     let ours = sequence.codes().len();
     let theirs = session.channel.stream(0).exchange(ours as u32)? as usize;
-    if theirs > MAX_LENGTH {
-        return Err(violation("its sequence is too long"));
-    }
     let (party, lengths) = match session.channel.side() {
         Side::Listener => (Party::A, [ours, theirs]),
         Side::Connector => (Party::B, [theirs, ours]),
     };
-    let program = comparison.program(lengths).map_err(bad_input)?;
+    // This side's length was checked when it was read.
+    let program = comparison.program(lengths).map_err(|_| violation("its sequence is too long"))?;
     let inputs = Zeroizing::new(comparison.encode(party, sequence.codes()));
     let (outputs, summary) = session.run(&program, party, &inputs)?;
     Ok((Comparison::decode(&outputs), summary))

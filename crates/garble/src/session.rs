@@ -115,23 +115,28 @@ fn compute<'a>(
     inputs: &[bool],
 ) -> Result<(Labels, usize)> {
     let (circuit, mut forward) = (program.circuit(), Direction::open(setup, party == Party::A)?);
-    let mut frame = {
-        let a = forward.role.garblers_inputs(program.input_bits(Party::A), inputs)?;
-        let no_share = vec![false; program.input_bits(Party::B)];
-        let b = forward.role.import(if party == Party::B { inputs } else { &no_share })?;
-        Frame::new(circuit.wires(), 1, forward.executor.one(), &Labels::new(program.merge(&a, &b)))
-    };
+    let mut frame = input_frame(&mut forward, program, party, inputs)?;
     let (mut swapper, mut place) = (Swapper::new(setup), Place::top(0));
     for step in circuit.steps() {
-        let operands = frame.operands(step);
-        frame.append(&swapper.step(
-            &mut forward,
-            place.advance(and_gates(step)),
-            step,
-            &operands,
-        )?);
+        let place = place.advance(and_gates(step));
+        let outputs = swapper.step(&mut forward, place, step, &frame.operands(step))?;
+        frame.append(&outputs);
     }
     Ok((frame.read(circuit.outputs()), swapper.regions))
+}
+
+fn input_frame(
+    forward: &mut Direction,
+    program: &Program,
+    party: Party,
+    inputs: &[bool],
+) -> Result<Frame> {
+    let a = forward.role.garblers_inputs(program.input_bits(Party::A), inputs)?;
+    let no_share = vec![false; program.input_bits(Party::B)];
+    let b = forward.import(if party == Party::B { inputs } else { &no_share })?;
+    let mut frame = Frame::new(program.circuit().wires(), 1, forward.executor.one(), &[]);
+    program.in_order(&a, &b).for_each(|port| frame.append(port));
+    Ok(frame)
 }
 
 /// Each side sends its shares of just those outputs that the other may learn.

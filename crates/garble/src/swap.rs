@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use hushgrid_circuit::{Grid, Repeat, Step};
 
-use crate::executor::{Executor, GridInputs, Place, Setup, Team, and_gates};
+use crate::executor::{Executor, GridInputs, Operand, Place, Setup, Team, and_gates};
 use crate::labels::{self, Label, Labels, cut};
 use crate::role::Role;
 use crate::{Result, Schedule};
@@ -34,9 +34,14 @@ impl<'a> Direction<'a> {
         Ok(Self { executor: Executor::new(setup, role.keys.clone())?, role })
     }
 
+    /// Labels for the wires whose values are the XOR of the two sides' `shares`.
+    pub fn import(&mut self, shares: &[bool]) -> Result<Labels> {
+        self.executor.install(|| self.role.import(shares))
+    }
+
     /// The same wires in this direction.
     fn adopt(&mut self, labels: &[Label]) -> Result<Labels> {
-        self.role.import(&labels::shares(labels))
+        self.import(&labels::shares(labels))
     }
 }
 
@@ -59,7 +64,7 @@ impl<'a> Swapper<'a> {
         forward: &mut Direction<'a>,
         place: Place,
         step: &Step,
-        operands: &[Labels],
+        operands: &[Operand],
     ) -> Result<Labels> {
         let is_garbler = forward.role.keys.is_garbler;
         if !self.gains(step, is_garbler)? {

@@ -1,6 +1,5 @@
 //! Sequences, from FASTA or plain text.
 
-use super::MAX_LENGTH;
 use crate::error::require;
 use crate::text::{decode, quote};
 use crate::{Error, Result};
@@ -26,7 +25,6 @@ pub(super) fn read(
                 Error::new(format!("{letter:?} {place} is not in {alphabet}"))
             })?);
         }
-        check_length(&codes)?;
     }
     Ok(codes)
 }
@@ -36,11 +34,7 @@ pub(super) fn read_bytes(file: &[u8], record: Option<&str>) -> Result<Vec<u8>> {
     if record.is_some() || decode(file).starts_with('>') {
         return read(file, record, "ASCII, and a file that starts with '>' is FASTA", Some);
     }
-    check_length(file).map(|()| file.to_vec())
-}
-
-fn check_length(codes: &[u8]) -> Result<()> {
-    require(codes.len() <= MAX_LENGTH, || format!("it has more than {MAX_LENGTH} symbols"))
+    Ok(file.to_vec())
 }
 
 fn choose<'a>(text: &'a str, wanted: Option<&str>) -> Result<Lines<'a>> {

@@ -20,9 +20,11 @@ use crate::{Audience, Party, Port, Program, Result};
 use lookup::Lookup;
 
 /// The most symbols in a sequence.
-pub const MAX_LENGTH: usize = 250_000;
+const MAX_LENGTH: usize = 250_000;
+/// The most input wires that a sequence may take, which bounds what a peer can make us allocate.
+const MAX_BITS: usize = 1 << 22;
 /// The largest size of a matrix entry or a gap cost.
-pub const MAX_SCORE: u32 = 10_000;
+const MAX_SCORE: u32 = 10_000;
 
 /// What is computed of two sequences.
 #[derive(Clone, Debug)]
@@ -116,7 +118,21 @@ impl Comparison {
     /// # Errors
     /// If a symbol is not in the alphabet, the sequence is too long, or the record is not clear.
     pub fn read(&self, file: &[u8], record: Option<&str>) -> Result<Sequence> {
-        Ok(Sequence { comparison: self.clone(), codes: Zeroizing::new(self.codes(file, record)?) })
+        let codes = Zeroizing::new(self.codes(file, record)?);
+        self.check_length(codes.len())?;
+        Ok(Sequence { comparison: self.clone(), codes })
+    }
+
+    fn symbol_bits(&self) -> usize {
+        match &*self.0 {
+            Method::Edit(alphabet) => alphabet.bits(),
+            Method::Local { lookup, .. } => lookup.symbol_bits(),
+        }
+    }
+
+    fn check_length(&self, length: usize) -> Result<()> {
+        let most = MAX_LENGTH.min(MAX_BITS / self.symbol_bits().max(1));
+        require(length <= most, || format!("a sequence has {length} symbols, and may have {most}"))
     }
 
     fn codes(&self, file: &[u8], record: Option<&str>) -> Result<Vec<u8>> {
@@ -147,16 +163,14 @@ impl Comparison {
     /// The program for sequences of these lengths, A's and then B's. Both learn its one output.
     #[doc(hidden)]
     pub fn program(&self, lengths: [usize; 2]) -> Result<Program> {
-        require(lengths[0].max(lengths[1]) <= MAX_LENGTH, || {
-            format!("a sequence may have at most {MAX_LENGTH} symbols")
-        })?;
-        let (circuit, symbol_bits) = match &*self.0 {
-            Method::Edit(alphabet) => (edit::circuit(alphabet.bits(), lengths)?, alphabet.bits()),
+        self.check_length(lengths[0].max(lengths[1]))?;
+        let circuit = match &*self.0 {
+            Method::Edit(alphabet) => edit::circuit(alphabet.bits(), lengths)?,
             Method::Local { matrix, gaps, lookup } => {
-                (local::circuit(matrix, *gaps, lookup, lengths)?, lookup.symbol_bits())
+                local::circuit(matrix, *gaps, lookup, lengths)?
             }
         };
-        let [a, b] = lengths.map(|length| length * symbol_bits);
+        let [a, b] = lengths.map(|length| length * self.symbol_bits());
         let result = Port::new("result", Audience::Both, circuit.outputs().len());
         Program::new(
             circuit,

@@ -1,5 +1,5 @@
 use crate::support::assert_refused;
-use hushgrid_circuit::align::{Alphabet, Comparison, Gaps, MAX_LENGTH, Matrix, plain};
+use hushgrid_circuit::align::{Alphabet, Comparison, Gaps, Matrix, plain};
 use hushgrid_circuit::testing::Dice;
 use hushgrid_circuit::{Party, Step};
 
@@ -105,7 +105,7 @@ fn cells_keep_to_their_budgets() {
     };
     let alphabets = [Alphabet::Acgt, Alphabet::Dna, Alphabet::Protein, Alphabet::Bytes];
     assert_eq!(alphabets.map(|alphabet| cell(Comparison::edit(alphabet), 9)), [4, 6, 7, 10]);
-    assert_eq!([60, 1000, MAX_LENGTH].map(|length| cell(blosum62(12, 7), length)), [146, 158, 182]);
+    assert_eq!([60, 1000, 50_000].map(|length| cell(blosum62(12, 7), length)), [146, 158, 176]);
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn fasta_is_read_as_people_save_it() {
     assert_refused(dna.read(two, None), "holds 2 sequences");
     assert_refused(dna.read(two, Some("z")), "0 of its sequences");
     assert_refused(dna.read(b">x\nAC\nG E\n", None), "'E' at position 4 (line 3, column 3)");
-    assert_refused(dna.read(&vec![b'A'; MAX_LENGTH + 1], None), "more than");
+    assert_refused(dna.read(&vec![b'A'; 250_001], None), "may have 250000");
     let bytes = Comparison::edit(Alphabet::Bytes);
     assert_eq!(bytes.read(b"a \xff\n", None).unwrap().codes(), b"a \xff\n");
     assert_eq!(bytes.read(b">x\naB\nc\n", None).unwrap().codes(), b"aBc");

@@ -7,6 +7,7 @@ mod throughput;
 use std::time::Instant;
 
 use hushgrid_algebra::Device;
+use hushgrid_circuit::Program;
 use hushgrid_circuit::align::{Alphabet, Comparison, Gaps, Matrix};
 use hushgrid_circuit::testing::Dice;
 
@@ -28,7 +29,7 @@ pub struct Figure {
     pub device: Device,
     /// `resident`, `host` or `online`.
     pub scope: &'static str,
-    /// The rate, the time or the gain.
+    /// The rate or the time.
     pub value: f64,
     /// What `value` counts.
     pub unit: &'static str,
@@ -38,11 +39,12 @@ pub struct Figure {
     pub seconds: f64,
 }
 
-/// Runs a benchmark. `lanes` sets the size of `garble/…`, in lanes of 2,048 ANDs.
+/// Runs a benchmark. `size` is the lanes of 2,048 ANDs; or the width of a level, or the side of a
+/// grid, for those schedules.
 ///
 /// # Errors
 /// If there is no such benchmark, the device fails, or a result is wrong.
-pub fn run(name: &str, lanes: Option<usize>, options: &Options) -> Result<Vec<Figure>> {
+pub fn run(name: &str, size: Option<usize>, options: &Options) -> Result<Vec<Figure>> {
     let unknown = || {
         Error::Input(format!(
             "there is no benchmark {name:?}; try garble/and, edit/dna-2000, local/100 or schedule/coarse"
@@ -58,14 +60,14 @@ pub fn run(name: &str, lanes: Option<usize>, options: &Options) -> Result<Vec<Fi
             let gpu =
                 (options.device == Device::Auto).then(|| Processor::open(Device::Cuda(0)).ok());
             let processor = gpu.flatten().unwrap_or(processor);
-            let mut figures = throughput::measure(&processor, options.thread_count(), lanes, dice)?;
-            let program = lanes_program(lanes.unwrap_or(options.thread_count() << 13))?;
+            let mut figures = throughput::measure(&processor, options.thread_count(), size, dice)?;
+            let program = lanes_program(size.unwrap_or(options.thread_count() << 13))?;
             figures.push(online::program(&program, &options, dice)?.rate());
             Ok(figures)
         }
         ("garble", kernel) => {
             let found = Processor::on_cpu().into_iter().find(|found| found.name() == kernel);
-            throughput::measure(&found.ok_or_else(unknown)?, options.thread_count(), lanes, dice)
+            throughput::measure(&found.ok_or_else(unknown)?, options.thread_count(), size, dice)
         }
         ("edit", variant) => {
             let (alphabet, symbols) = variant.split_once('-').ok_or_else(unknown)?;
@@ -77,26 +79,27 @@ pub fn run(name: &str, lanes: Option<usize>, options: &Options) -> Result<Vec<Fi
                 Comparison::local(Matrix::blosum62(), Gaps::new(12, 7)).map_err(bad_input)?;
             Ok(vec![online::alignment(&local, length(symbols)?, &options, dice)?])
         }
-        ("schedule", schedule) => gain(schedule.parse()?, options, dice).map(|figure| vec![figure]),
+        ("schedule", schedule) => {
+            options.schedule = schedule.parse()?;
+            let program = suited_to(options.schedule, size)?;
+            Ok(vec![online::program(&program, &options, dice)?.rate()])
+        }
         _ => Err(unknown()),
     }
 }
 
-/// How many times as fast as `serial` a schedule is, on a circuit that suits it.
-fn gain(schedule: Schedule, mut options: Options, dice: &mut Dice) -> Result<Figure> {
-    let program = match schedule {
-        Schedule::Fine => wide_program(1 << 16, 256)?,
-        Schedule::Wavefront => {
-            Comparison::edit(Alphabet::Bytes).program([2000; 2]).map_err(bad_input)?
+/// A circuit on which a schedule can show its gain over one thread.
+fn suited_to(schedule: Schedule, size: Option<usize>) -> Result<Program> {
+    match schedule {
+        Schedule::Fine => {
+            let width = size.unwrap_or(1 << 16).clamp(8, 1 << 22);
+            wide_program(width, (1 << 24) / width)
         }
-        _ => lanes_program(1 << 14)?,
-    };
-    let [serial, parallel] = [Schedule::Serial, schedule].map(|schedule| {
-        options.schedule = schedule;
-        online::program(&program, &options, dice)
-    });
-    let (serial, parallel) = (serial?, parallel?);
-    Ok(Figure { value: serial.seconds / parallel.seconds, unit: "x", ..parallel })
+        Schedule::Wavefront => {
+            Comparison::edit(Alphabet::Bytes).program([size.unwrap_or(1800); 2]).map_err(bad_input)
+        }
+        _ => lanes_program(size.unwrap_or(1 << 14)),
+    }
 }
 
 impl Figure {

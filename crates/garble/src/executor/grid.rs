@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 use hushgrid_circuit::{Axis, Builder, Circuit, Grid, Step};
 
 use super::repeat::task_lanes;
-use super::{Executor, Place};
+use super::{Executor, Operand, Place};
 use crate::labels::{self, Label, Labels, cut, part};
 use crate::{Result, Schedule, bad_input, lock};
 
@@ -36,7 +36,7 @@ pub(crate) struct GridInputs<'a> {
 }
 
 impl<'a> GridInputs<'a> {
-    pub fn new(grid: &Grid, operands: &'a [Labels]) -> Self {
+    pub fn new(grid: &Grid, operands: &'a [Operand]) -> Self {
         Self {
             counts: [grid.rows.count, grid.columns.count],
             shared: &operands[0],

@@ -45,6 +45,23 @@ pub(crate) fn and_gates(step: &Step) -> u64 {
     }
 }
 
+/// The labels that a step reads. A program's inputs can be large, so they are not copied.
+pub(crate) enum Operand<'a> {
+    InPlace(&'a [Label]),
+    Gathered(Labels),
+}
+
+impl std::ops::Deref for Operand<'_> {
+    type Target = [Label];
+
+    fn deref(&self) -> &[Label] {
+        match self {
+            Self::InPlace(labels) => labels,
+            Self::Gathered(labels) => labels,
+        }
+    }
+}
+
 /// The labels of a circuit's wires in each lane, as far as they are set.
 pub(crate) struct Frame {
     labels: Labels,
@@ -83,8 +100,12 @@ impl Frame {
         picked
     }
 
-    pub fn operands(&self, step: &Step) -> Vec<Labels> {
-        step.operands().into_iter().map(|wires| self.read(wires)).collect()
+    pub fn operands(&self, step: &Step) -> Vec<Operand<'_>> {
+        let operand = |wires: &Wires| match wires.runs() {
+            [run] if self.lanes == 1 => Operand::InPlace(&self.labels[run.clone()]),
+            _ => Operand::Gathered(self.read(wires)),
+        };
+        step.operands().into_iter().map(operand).collect()
     }
 }
 
@@ -92,16 +113,13 @@ impl Executor<'_> {
     fn circuit(&self, mut place: Place, circuit: &Circuit, inputs: &[Label]) -> Result<Labels> {
         let mut frame = Frame::new(circuit.wires(), place.lanes, self.one(), inputs);
         for step in circuit.steps() {
-            frame.append(&self.step(
-                place.advance(and_gates(step)),
-                step,
-                &frame.operands(step),
-            )?);
+            let outputs = self.step(place.advance(and_gates(step)), step, &frame.operands(step))?;
+            frame.append(&outputs);
         }
         Ok(frame.read(circuit.outputs()))
     }
 
-    pub fn step(&self, place: Place, step: &Step, operands: &[Labels]) -> Result<Labels> {
+    pub fn step(&self, place: Place, step: &Step, operands: &[Operand]) -> Result<Labels> {
         let operand = |index: usize| &operands[index][..];
         match step {
             Step::Gates { netlist, .. } => self.flat(place, netlist, operand(0)),

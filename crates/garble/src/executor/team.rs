@@ -109,6 +109,11 @@ impl<'a> Executor<'a> {
         *self.keys.delta
     }
 
+    /// Runs `work` where its rayon calls use this executor's threads.
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.pool.install(work)
+    }
+
     /// The streams among which `team` may share out this kind of parallelism.
     pub(super) fn width(&self, team: Team, parallelism: Schedule) -> usize {
         let allowed = team == Team::All && self.setup.options.schedule.allows(parallelism);
