@@ -1,7 +1,7 @@
 use crate::args::{GarblingArgs, PeerArgs, check_one_stdin, parse_file};
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
-use hushgrid_circuit::align::{Alphabet, Comparison, Gaps, Matrix};
+use hushgrid_circuit::align::{Alphabet, Comparison, Gaps, Matrix, Sequence};
 use hushgrid_garble::compare;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -67,8 +67,12 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     };
     let SequenceArgs { file, record, with_record, garbling, peer } = sequences;
     check_one_stdin([&*file].into_iter().chain(peer.with.as_deref()))?;
-    let read = |path, record: Option<String>| {
-        parse_file(path, |file| Ok(comparison.read(file, record.as_deref())?))
+    let read = |path: &Path, record: Option<String>| {
+        let sequence = parse_file(path, |file| Ok(comparison.read(file, record.as_deref())?));
+        if sequence.as_ref().is_ok_and(Sequence::is_empty) {
+            context.note(format_args!("warning: {} holds no symbols", path.display()));
+        }
+        sequence
     };
     let ours = read(&file, record)?;
     let theirs = peer.with.as_deref().map(|path| read(path, with_record)).transpose()?;

@@ -4,7 +4,7 @@ use crate::args::parse_file;
 use crate::outcome::{Failure, Result};
 use hushgrid_circuit::{Party, Program, text};
 use serde_core::de::{Deserializer, MapAccess, Visitor};
-use serde_json::Value;
+use serde_json::{Number, Value};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
@@ -110,8 +110,11 @@ fn append(
     let (given, is_negative) = match value {
         Value::Bool(value) => number((*value).into()),
         Value::Number(value) => number(
-            value.as_i128().ok_or("is not a whole number of up to 64 bits; use a string of hex")?,
+            whole(value).ok_or("is not a whole number of up to 64 bits; use a string of hex")?,
         ),
+        Value::String(text) if could_be_decimal(text.trim(), width) => {
+            return Err("could be decimal or hex; drop the quotes, or start it with 0x");
+        }
         Value::String(text) => (hex_bits(text).ok_or("is a string, but not of hex digits")?, false),
         _ => return Err("is null"),
     };
@@ -122,6 +125,18 @@ fn append(
     }
     bits.extend(given.into_iter().chain(std::iter::repeat(is_negative)).take(width));
     Ok(())
+}
+
+/// Some programs write 5 as `5.0`. From 2^53 on, such a number may have been rounded.
+fn whole(number: &Number) -> Option<i128> {
+    let exact = number.as_f64().filter(|x| x.fract() == 0.0 && x.abs() < 2f64.powi(53));
+    number.as_i128().or(exact.map(|x| x as i128))
+}
+
+/// Digits alone are taken for hex only in the form in which a wide output is written.
+fn could_be_decimal(text: &str, width: usize) -> bool {
+    let as_written = width > 64 && text.len() == 2 * width.div_ceil(8);
+    !as_written && !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 fn hex_bits(text: &str) -> Option<Vec<bool>> {

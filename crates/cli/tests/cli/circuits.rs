@@ -92,8 +92,8 @@ fn eval_reads_values_in_every_form_and_refuses_the_rest_by_name() {
         ("", r#"{"input0": 1, "input1": 2}"#, 1),
         ("--msb-first", r#"{"input0": 1, "input1": 2}"#, 0),
         ("", "\u{feff}{\"input0\": -128, \"input1\": \"007f\"}", 0),
-        ("", r#"{"input0": false, "input1": true}"#, 1),
-        ("--split 16", r#"{"input0": "0201"}"#, 1),
+        ("", r#"{"input0": false, "input1": 1.0}"#, 1),
+        ("--split 16", r#"{"input0": "0x0201"}"#, 1),
     ] {
         assert_eq!(
             eval(flags, json).exits(0).stdout,
@@ -105,6 +105,7 @@ fn eval_reads_values_in_every_form_and_refuses_the_rest_by_name() {
         (r#"{"input0": 256, "input1": 0}"#, "8-bit input \"input0\" does not fit"),
         (r#"{"input0": 0, "input1": -129}"#, "\"input1\" does not fit"),
         (r#"{"input0": 0.5}"#, "not a whole number"),
+        (r#"{"input0": "10"}"#, "decimal or hex"),
         (r#"{"input0": "ten"}"#, "not of hex"),
         (r#"{"input0": 0}"#, "\"input1\" is missing"),
         (r#"{"input0": 0, "input0": 1}"#, "given twice"),
