@@ -105,7 +105,7 @@ fn cells_keep_to_their_budgets() {
     };
     let alphabets = [Alphabet::Acgt, Alphabet::Dna, Alphabet::Protein, Alphabet::Bytes];
     assert_eq!(alphabets.map(|alphabet| cell(Comparison::edit(alphabet), 9)), [4, 6, 7, 10]);
-    assert_eq!([60, 1000, 50_000].map(|length| cell(blosum62(12, 7), length)), [146, 158, 176]);
+    assert_eq!([60, 1000, 47_662].map(|length| cell(blosum62(12, 7), length)), [146, 158, 173]);
 }
 
 #[test]
