@@ -26,7 +26,7 @@ impl Wire {
     }
 
     /// A number too large for any circuit stays too large, and is refused when the circuit is made.
-    pub(crate) fn at(index: usize) -> Self {
+    pub fn at(index: usize) -> Self {
         Self(index.min(u32::MAX as usize) as u32)
     }
 }
@@ -39,7 +39,8 @@ pub struct Wires {
 }
 
 impl Wires {
-    pub(crate) fn run(run: Range<usize>) -> Self {
+    /// Consecutive wires, by number.
+    pub fn run(run: Range<usize>) -> Self {
         let mut wires = Self::default();
         wires.push_run(run);
         wires

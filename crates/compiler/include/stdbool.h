@@ -1,0 +1,5 @@
+/* Booleans. */
+#pragma once
+#define bool _Bool
+#define true 1
+#define false 0

@@ -1,0 +1,111 @@
+//! From the parser's tree to the checked one. Whatever is not supported is refused here.
+
+mod declaration;
+mod expression;
+mod initializer;
+mod literal;
+mod operator;
+mod specifier;
+mod statement;
+
+use std::collections::HashMap;
+
+use lang_c::ast::{ExternalDeclaration, TranslationUnit};
+
+use crate::error::{Outcome, Position, fault};
+use crate::tree::{Local, Unit, Variable};
+use crate::types::Type;
+
+#[derive(Clone)]
+enum Binding {
+    Local(usize, Constness),
+    Static(usize, Constness),
+    Enumerator(i128),
+    Function(usize),
+    Type(Type),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Constness {
+    Mutable,
+    Const,
+    /// A `const` integer with a constant value, which may then size an array.
+    Known(i128),
+}
+
+#[derive(Default)]
+struct Scope {
+    names: HashMap<String, Binding>,
+    tags: HashMap<String, Type>,
+}
+
+#[derive(Default)]
+struct Checker {
+    unit: Unit,
+    scopes: Vec<Scope>,
+    /// Of the function in hand.
+    locals: Vec<Local>,
+    result: Option<Type>,
+    /// How many of each surround the statement in hand.
+    loops: usize,
+    switches: usize,
+}
+
+pub fn check(parsed: &TranslationUnit) -> Outcome<Unit> {
+    let mut checker = Checker { scopes: vec![Scope::default()], ..Checker::default() };
+    checker.unit.names.push(String::new());
+    for item in &parsed.0 {
+        match &item.node {
+            ExternalDeclaration::Declaration(declaration) => {
+                drop(checker.declaration(declaration)?)
+            }
+            ExternalDeclaration::StaticAssert(assertion) => checker.static_assert(assertion)?,
+            ExternalDeclaration::FunctionDefinition(function) => checker.function(function)?,
+        }
+    }
+    Ok(checker.unit)
+}
+
+impl Checker {
+    fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        self.scopes.push(Scope::default());
+        let result = work(self);
+        self.scopes.pop();
+        result
+    }
+
+    fn scope(&mut self) -> &mut Scope {
+        self.scopes.last_mut().expect("the file's scope stays")
+    }
+
+    fn find(&self, name: &str) -> Option<&Binding> {
+        self.scopes.iter().rev().find_map(|scope| scope.names.get(name))
+    }
+
+    fn bind(&mut self, name: &str, binding: Binding, at: Position) -> Outcome<()> {
+        let old = self.scope().names.insert(name.to_owned(), binding.clone());
+        match (old, binding) {
+            (None, _) => Ok(()),
+            (Some(Binding::Type(a)), Binding::Type(b)) if a == b => Ok(()),
+            (Some(Binding::Function(a)), Binding::Function(b))
+            | (Some(Binding::Static(a, _)), Binding::Static(b, _))
+                if a == b =>
+            {
+                Ok(())
+            }
+            _ => fault(at, format!("`{name}` is declared twice")),
+        }
+    }
+
+    fn variable(&mut self, name: &str, ty: Type, at: Position) -> Variable {
+        // Labels serve only `--explain`, so names beyond their reach go without.
+        let label = u16::try_from(self.unit.names.len()).ok().filter(|_| !name.is_empty());
+        self.unit.names.extend(label.map(|_| name.to_owned()));
+        Variable { name: name.to_owned(), label: label.unwrap_or(0), ty, at }
+    }
+
+    fn add_local(&mut self, variable: Variable, initialised: bool) -> usize {
+        self.locals.push(Local { variable, initialised, in_loop: self.loops > 0 });
+        self.locals.len() - 1
+    }
+}

@@ -1,0 +1,30 @@
+//! The limits of size, nesting and work. docs/compiler.md states them.
+
+use std::time::Duration;
+
+/// Bytes of source, before and after preprocessing.
+pub const SOURCE_BYTES: usize = 2 << 20;
+pub const PREPROCESSOR_TIME: Duration = Duration::from_secs(10);
+/// Brackets within brackets, and types within types.
+pub const NESTING: usize = 64;
+/// Tokens in one expression or one chain of `else if`, which the parser holds as a deep tree.
+pub const CHAIN: usize = 8192;
+/// Bytes in one object.
+pub const OBJECT_BYTES: usize = 1 << 25;
+/// Scalars in all objects that exist at once.
+pub const SCALARS: usize = 1 << 23;
+/// Operations on secret values, with every loop written out.
+pub const OPERATIONS: usize = 1 << 24;
+/// Expressions, statements and scalars visited, with every loop written out.
+pub const STEPS: u64 = 1 << 27;
+/// Iterations of one loop whose end is secret, without `--unwind`.
+pub const SECRET_ITERATIONS: usize = 1 << 16;
+pub const CALL_DEPTH: usize = 1000;
+/// Expressions and statements in progress, through all calls.
+pub const EVALUATION_DEPTH: usize = 50_000;
+/// Objects that one pointer may point into.
+pub const POINTER_TARGETS: usize = 256;
+/// Gates written out; a repeated body counts once.
+pub const GATES: usize = 1 << 23;
+/// The compiler's own stack, which the limits of depth above keep from overflowing.
+pub const STACK_BYTES: usize = 512 << 20;

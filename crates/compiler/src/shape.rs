@@ -1,0 +1,153 @@
+//! The C types of inputs and outputs, and their values as JSON.
+
+use hushgrid_circuit::Port;
+use serde_json::Value;
+
+use crate::types::Type;
+use crate::words::Int;
+use crate::{Error, Result};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Int(Int),
+    Array(Box<Shape>, usize),
+    Struct(Vec<(String, Shape)>),
+}
+
+/// An input or an output.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Typed<Owner> {
+    pub name: String,
+    pub owner: Owner,
+    pub shape: Shape,
+}
+
+impl<Owner: Copy> Typed<Owner> {
+    pub fn port(&self) -> Port<Owner> {
+        Port::new(&*self.name, self.owner, self.shape.width())
+    }
+}
+
+impl Shape {
+    pub const BOOL: Self = Self::Int(Int::BOOL);
+
+    /// None if the type holds a pointer.
+    pub fn of(ty: &Type) -> Option<Self> {
+        Some(match ty {
+            Type::Int(int) => Self::Int(*int),
+            Type::Array(element, len) => Self::Array(Box::new(Self::of(element)?), *len),
+            _ => {
+                let mut members = Vec::new();
+                for member in ty.record()?.stored() {
+                    match Self::of(&member.ty)? {
+                        Self::Struct(inner) if member.name.is_empty() => members.extend(inner),
+                        shape => members.push((member.name.clone(), shape)),
+                    }
+                }
+                Self::Struct(members)
+            }
+        })
+    }
+
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Int(int) => int.width(),
+            Self::Array(element, len) => element.width().saturating_mul(*len),
+            Self::Struct(members) => {
+                members.iter().fold(0, |sum, (_, shape)| sum.saturating_add(shape.width()))
+            }
+        }
+    }
+
+    /// Appends a value's bits. Messages name the part at fault, and never show a secret value.
+    pub fn encode(
+        &self,
+        value: &Value,
+        name: &dyn Fn() -> String,
+        bits: &mut Vec<bool>,
+    ) -> Result<()> {
+        let refuse = |cause: String| Err(Error(format!("{}: {cause}", name())));
+        match (self, value) {
+            (Self::Int(int), _) => {
+                let range = int.range();
+                let Some(number) = integer(value).filter(|&number| range.contains(number)) else {
+                    return refuse(format!(
+                        "its type, {}, takes a whole number from {} to {}",
+                        c_name(*int),
+                        range.low,
+                        range.high
+                    ));
+                };
+                bits.extend((0..int.bits).map(|bit| number >> bit & 1 == 1));
+                Ok(())
+            }
+            (Self::Array(element, len), Value::Array(items)) if items.len() == *len => {
+                let mut items = items.iter().enumerate();
+                items.try_for_each(|(index, item)| {
+                    element.encode(item, &|| format!("{}[{index}]", name()), bits)
+                })
+            }
+            (Self::Array(_, len), Value::Array(items)) => {
+                refuse(format!("it needs {len} elements, not {}", items.len()))
+            }
+            (Self::Array(element, len), Value::String(text))
+                if matches!(**element, Self::Int(Int { bits: 8, .. })) =>
+            {
+                if text.len() > *len {
+                    return refuse(format!("it holds {len} bytes, not {}", text.len()));
+                }
+                let bytes = text.bytes().chain(std::iter::repeat(0)).take(*len);
+                bits.extend(bytes.flat_map(|byte| (0..8).map(move |bit| byte >> bit & 1 == 1)));
+                Ok(())
+            }
+            (Self::Array(_, len), _) => refuse(format!("it needs a list of {len} elements")),
+            (Self::Struct(members), Value::Object(given)) => {
+                if let Some(extra) =
+                    given.keys().find(|key| members.iter().all(|(own, _)| own != *key))
+                {
+                    return refuse(format!("it has no member {extra:?}"));
+                }
+                members.iter().try_for_each(|(member, shape)| match given.get(member) {
+                    Some(value) => shape.encode(value, &|| format!("{}.{member}", name()), bits),
+                    None => refuse(format!("its member {member} is missing")),
+                })
+            }
+            (Self::Struct(_), _) => refuse("it needs an object".into()),
+        }
+    }
+
+    pub fn decode(&self, bits: &mut impl Iterator<Item = bool>) -> Value {
+        match self {
+            Self::Int(int) => {
+                let raw =
+                    bits.take(int.width()).zip(0..).map(|(bit, place)| i128::from(bit) << place);
+                let number = int.wrap(raw.sum());
+                if int.signed { (number as i64).into() } else { (number as u64).into() }
+            }
+            Self::Array(element, len) => (0..*len).map(|_| element.decode(bits)).collect(),
+            Self::Struct(members) => {
+                members.iter().map(|(name, shape)| (name, shape.decode(bits))).collect()
+            }
+        }
+    }
+}
+
+/// A JSON integer or Boolean, or a string of digits, as many JSON writers round large numbers.
+fn integer(value: &Value) -> Option<i128> {
+    match value {
+        Value::Bool(bit) => Some((*bit).into()),
+        Value::Number(number) => number.as_i128(),
+        Value::String(text) => match text.strip_prefix("0x") {
+            Some(digits) => u64::from_str_radix(digits, 16).ok().map(i128::from),
+            None => text.parse().ok(),
+        },
+        _ => None,
+    }
+}
+
+fn c_name(int: Int) -> String {
+    match int {
+        Int::BOOL => "bool".into(),
+        _ => format!("{}int{}_t", if int.signed { "" } else { "u" }, int.bits),
+    }
+}

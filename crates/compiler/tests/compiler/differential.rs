@@ -1,0 +1,39 @@
+//! Random programs, the examples and each part of the language agree with the system's compiler.
+
+use hushgrid_compiler::Loops;
+
+use crate::generator;
+use crate::support::{agrees, agrees_in_all_forms, around, example};
+
+#[test]
+fn random_programs() {
+    let count = std::env::var("HUSHGRID_PROGRAMS").map_or(40, |count| count.parse().unwrap());
+    (0..count).for_each(|seed| agrees_in_all_forms(&generator::program(seed)));
+}
+
+#[test]
+fn examples() {
+    let returning = |a: &str, b: &str| {
+        format!("{a}; {b}; READ(a); READ(b); __auto_type r = mpc_main(a, b); WRITE(r);")
+    };
+    let drivers = [
+        ("millionaires", returning("int64_t a", "int64_t b"), 12),
+        ("dot", returning("int16_t a[N]", "int16_t b[N]"), 12),
+        ("auction", returning("struct bid a[N]", "struct bid b[N]"), 12),
+        ("edit", returning("char a[N]", "char b[N]"), 12),
+        ("biomatch", returning("uint64_t a[N][D]", "uint64_t b[D]"), 2),
+        ("mexp", "uint32_t a[N], b[N], m, r[N]; READ(a); READ(b); READ(m); mpc_main(a, b, m, r); WRITE(r);".into(), 1),
+        ("mvmul", "uint64_t a[N][N], b[N], r[N]; READ(a); READ(b); mpc_main(a, b, r); WRITE(r);".into(), 2),
+    ];
+    for (name, driver, rounds) in drivers {
+        agrees(&example(name), &driver, &[Loops::Parallel, Loops::Sequential], rounds);
+    }
+}
+
+#[test]
+fn language() {
+    for case in include_str!("cases/language.txt").split("\n\n") {
+        let (definitions, statements) = case.split_once("// main\n").unwrap_or(("", case));
+        agrees_in_all_forms(&around(definitions, statements));
+    }
+}

@@ -1,0 +1,125 @@
+//! Seeded random programs whose behaviour C defines, given wrapping signed arithmetic.
+
+use hushgrid_circuit::testing::Dice;
+
+use crate::support::around;
+
+const TYPES: [&str; 9] = [
+    "bool", "int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t",
+    "uint64_t",
+];
+const CONSTANTS: [&str; 10] = ["0", "1", "2", "3", "7", "-1", "255", "100u", "0x80000000", "-5L"];
+const COUNTERS: [&str; 2] = ["i", "j"];
+
+struct Generator {
+    dice: Dice,
+    /// Loops around the statement in hand. Their counters run from 1 to 6 at most.
+    loops: usize,
+}
+
+pub fn program(seed: u64) -> String {
+    let mut generator = Generator { dice: Dice(seed), loops: 0 };
+    let [p, q, t, x, y, z, r] = [(); 7].map(|()| generator.pick(&TYPES));
+    let body = String::from_iter((0..4).map(|_| generator.statement(3)));
+    let definitions = format!(
+        "static {r} clamp({x} v, {y} low) {{ if (v < low) return low; if (v > 90) return 90; return v; }}\n\
+         static void bump({p} *to, {z} by) {{ if (by & 1) return; *to += by; }}"
+    );
+    let statements = format!(
+        "{p} p[8]; {q} q[8]; {t} t[8][8]; {x} x = a[8]; {y} y = b[8]; {z} z = 0;\n\
+         for (int i = 0; i < 8; i++) {{ p[i] = a[i]; q[i] = b[i]; }}\n\
+         for (int i = 0; i < 64; i++) t[i / 8][i % 8] = a[8 + i / 8] >> i % 8;\n{body}\n\
+         for (int i = 0; i < 8; i++) out[i] = (uint64_t)p[i] ^ (uint64_t)q[i] << 7;\n\
+         out[8] = x; out[9] = y; out[10] = z; out[11] = t[6][6]; out[12] = t[5][5];"
+    );
+    around(&definitions, &statements)
+}
+
+impl Generator {
+    fn pick(&mut self, choices: &[&'static str]) -> &'static str {
+        choices[self.dice.below(choices.len())]
+    }
+
+    fn index(&mut self, counter: usize) -> String {
+        match self.dice.below(12) {
+            0 => format!("{} & 7", self.pick(&["x", "y", "z"])),
+            2.. if self.loops > 0 => {
+                format!(
+                    "{}{}",
+                    COUNTERS[counter.min(self.loops - 1)],
+                    self.pick(&["", "", "", " - 1", " - 1", " + 1"])
+                )
+            }
+            _ => self.dice.below(8).to_string(),
+        }
+    }
+
+    fn place(&mut self) -> String {
+        match self.dice.below(6) {
+            0 | 1 => self.pick(&["x", "y", "z"]).into(),
+            2 => format!("p[{}]", self.index(0)),
+            3 => format!("q[{}]", self.index(1)),
+            _ => format!("t[{}][{}]", self.index(0), self.index(1)),
+        }
+    }
+
+    fn expression(&mut self, depth: usize) -> String {
+        if depth == 0 {
+            return match self.dice.below(7) {
+                0 => format!("({})", self.pick(&CONSTANTS)),
+                1 if self.loops > 0 => COUNTERS[self.dice.below(self.loops)].into(),
+                _ => self.place(),
+            };
+        }
+        let [a, b, c] = [(); 3].map(|()| {
+            let depth = self.dice.below(depth);
+            self.expression(depth)
+        });
+        match self.dice.below(16) {
+            0 => format!("({}{a})", self.pick(&["-", "~", "!", "+"])),
+            1 => format!("(({}){a})", self.pick(&TYPES)),
+            2 => format!("({a} ? {b} : {c})"),
+            3 => format!("({a} {} {b} ? {a} : {b})", self.pick(&["<", ">", "<=", ">="])),
+            4 => format!("({a} {} ({b} & 31))", self.pick(&["<<", ">>"])),
+            5 => format!("({b} == 0 || {b} == -1 ? {a} : {a} {} {b})", self.pick(&["/", "%"])),
+            6 => format!("clamp({a}, {b})"),
+            7 | 8 => {
+                format!("({a} {} {b})", self.pick(&["<", "<=", ">", ">=", "==", "!=", "&&", "||"]))
+            }
+            _ => format!("({a} {} {b})", self.pick(&["+", "+", "-", "-", "*", "&", "|", "^"])),
+        }
+    }
+
+    fn statement(&mut self, depth: usize) -> String {
+        let (place, value) = (self.place(), self.expression(2));
+        match self.dice.below(if depth == 0 { 6 } else { 16 }) {
+            0 | 1 => format!("{place} = {value};\n"),
+            2..=4 => {
+                format!("{place} {}= {value};\n", self.pick(&["+", "+", "-", "*", "^", "|", "&"]))
+            }
+            5 if self.loops > 0 => format!("if ({value}) {};\n", self.pick(&["break", "continue"])),
+            5 => format!("bump(&p[{}], {value});\n", self.index(0)),
+            6 => format!("if ({value}) {{ {} }}\n", self.statement(depth - 1)),
+            7 => format!(
+                "if ({value}) {{ {} }} else {{ {} }}\n",
+                self.statement(depth - 1),
+                self.statement(0)
+            ),
+            8 => {
+                let [a, b, c] = [(); 3].map(|()| self.statement(0));
+                format!("switch ({value} & 3) {{ case 0: {a} default: {b} break; case 2: {c} }}\n")
+            }
+            _ if self.loops < COUNTERS.len() => {
+                let (counter, end) =
+                    (COUNTERS[self.loops], self.pick(&["7", "7", "7", "6", "(x & 7)"]));
+                self.loops += 1;
+                let body = String::from_iter(
+                    (0..1 + self.dice.below(3) / 2).map(|_| self.statement(depth - 1)),
+                );
+                self.loops -= 1;
+                format!("for (int {counter} = 1; {counter} < {end}; {counter}++) {{\n{body}}}\n")
+            }
+            _ => format!("t[i][j] = {value} + t[i - 1][j] - t[i][j - 1];\n"),
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! The compiler, against the system's C compiler and against its own promises.
+
+mod differential;
+mod files;
+mod generator;
+mod loops;
+mod refusals;
+mod semantics;
+mod support;
