@@ -115,7 +115,7 @@ class Aes {
   template <u32 Table>
   HG_INLINE u32 look_up(u32 word, u32 byte) const {
     const u32 offset = permute(word, bank_, 0x5504 | byte << 4);
-    return *reinterpret_cast<const u32*>(reinterpret_cast<const u8*>(tables_ + 32 * Table) +
+    return *reinterpret_cast<const u32*>(reinterpret_cast<const u8*>(tables_ + u64{32} * Table) +
                                          offset);
   }
 

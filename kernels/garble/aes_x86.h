@@ -8,7 +8,7 @@
 namespace hg::garble {
 
 // This header is compiled once for each width, into one program, so each gets its own names.
-#if defined(__AVX512BW__)
+#ifdef __AVX512BW__
 inline namespace vaes512 {
 using Register = __m512i;
 #define HG_VECTOR(operation) _mm512_##operation
@@ -50,7 +50,7 @@ HG_INLINE __m128i& as_register(Label* label) { return *reinterpret_cast<__m128i*
 template <class Part>
 HG_INLINE Labels join(const Part& part) {
   return each_register([&](u32 i) HG_ALWAYS {
-#if defined(__AVX512BW__)
+#ifdef __AVX512BW__
     const Register low =
         _mm512_inserti32x4(_mm512_zextsi128_si512(part(4 * i)), part(4 * i + 1), 1);
     return _mm512_inserti32x4(_mm512_inserti32x4(low, part(4 * i + 2), 2), part(4 * i + 3), 3);
@@ -122,7 +122,7 @@ struct Aes {
   }
 
  private:
-#if defined(__VAES__)
+#ifdef __VAES__
   HG_INLINE static Register aes_round(Register x, Register key) {
     return HG_VECTOR(aesenc_epi128)(x, key);
   }

@@ -34,6 +34,8 @@ HG_INLINE void store_once(Label* place, const Label& x) {
 #endif
 }
 
+// Offsets within a group fit 32 bits, which the GPU multiplies faster.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 template <bool IsGarbler>
 HG_INLINE void run_group(const Work& work, const u32* aes_tables, Label* slots, u32 first_lane,
                          u32 lanes) {
@@ -89,6 +91,7 @@ HG_INLINE void run_group(const Work& work, const u32* aes_tables, Label* slots, 
         slots[work.output_slots[output] * lanes + lane];
   });
 }
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
 
 HG_INLINE void run_block(const Work& work, u32* aes_tables, u32 block) {
   share(kTableWords, [&](u32 index, u32) { aes_tables[index] = table_word(index); });
