@@ -51,14 +51,18 @@ impl fmt::Display for Device {
 // The model below is fitted to `hushgrid bench --sweep`; docs/performance.md shows the sweep.
 
 /// Seconds for one 256-bit field product of a row's cost, on one CPU thread.
-const CPU_PRODUCT: f64 = 16e-9;
+const CPU_PRODUCT: f64 = 17e-9;
 
-/// The same on one GPU thread: a batch of any small size takes as long as one row.
-const GPU_PRODUCT: f64 = 300e-9;
+/// The same on one GPU thread, since a small batch takes as long as one row; and on a full GPU.
+const GPU_PRODUCT_ALONE: f64 = 320e-9;
+const GPU_PRODUCT: f64 = 10e-12;
 
-/// Seconds that a call to the GPU takes besides, and for each row's copies.
+/// Seconds that a call to the GPU takes besides, and for each row's copies, which overlap its work.
 const GPU_CALL: f64 = 100e-6;
-const GPU_ROW: f64 = 10e-9;
+const GPU_COPIES: f64 = 22e-9;
+
+/// A CPU thread takes rows in groups of this many, which share an inversion.
+const CPU_GROUP: usize = 32;
 
 /// Seconds to start the driver, and to compile kernels that are not in the cache.
 pub(super) const OPENING_SECONDS: f64 = 0.6;
@@ -66,8 +70,10 @@ pub(super) const COMPILING_SECONDS: f64 = 5.0;
 
 /// The seconds that a running GPU saves on a batch. Below the crossover it is negative.
 pub(super) fn gpu_saving(rows: usize, row_cost: f64, cpu_threads: usize) -> f64 {
-    let on_cpu = rows.div_ceil(cpu_threads) as f64 * row_cost * CPU_PRODUCT;
-    on_cpu - (GPU_CALL + row_cost * GPU_PRODUCT + rows as f64 * GPU_ROW)
+    let busiest_thread = rows.div_ceil(cpu_threads).next_multiple_of(CPU_GROUP).min(rows);
+    let on_cpu = busiest_thread as f64 * row_cost * CPU_PRODUCT;
+    let each_row = GPU_COPIES.max(row_cost * GPU_PRODUCT);
+    on_cpu - (GPU_CALL + row_cost * GPU_PRODUCT_ALONE + rows as f64 * each_row)
 }
 
 #[cfg(test)]
@@ -77,6 +83,7 @@ mod tests {
     #[test]
     fn small_batches_and_cheap_rows_stay_on_the_cpu() {
         assert!(gpu_saving(16, 2500.0, 16) < 0.0);
+        assert!(gpu_saving(64, 2500.0, 16) > 0.0);
         assert!(gpu_saving(1_000_000, 8.0, 64) < 0.0);
         assert!(gpu_saving(1_000_000, 2500.0, 16) > OPENING_SECONDS);
     }
