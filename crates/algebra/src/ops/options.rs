@@ -163,6 +163,11 @@ impl SignatureOptions {
         }
     }
 
+    /// A profile's rule for s is for signers and verifiers: Ethereum's own recovery takes either.
+    pub(crate) fn settings_for_recovery<'a>(&'a self, curve: &'a Curve) -> Result<Settings<'a>> {
+        Ok(Settings { low_s: self.low_s, ..self.settings(curve)? })
+    }
+
     pub(crate) fn settings<'a>(&'a self, curve: &'a Curve) -> Result<Settings<'a>> {
         let scheme = self.scheme_for(curve)?;
         let (hash, format, low_s) = match (scheme, self.profile) {

@@ -194,8 +194,8 @@ impl Engine {
         signature: impl Into<Column<'a>>,
         message: Message<'a>,
     ) -> Result<Recovered> {
-        let mut outputs =
-            self.run_all(&plan_recover(&options.settings(curve)?, signature.into(), message)?)?;
+        let settings = options.settings_for_recovery(curve)?;
+        let mut outputs = self.run_all(&plan_recover(&settings, signature.into(), message)?)?;
         let address = outputs
             .get(1)
             .map(|hashes| hashes.recoded(|hash, address| address.extend(&hash[12..])));

@@ -197,6 +197,11 @@ fn the_low_s_rule_and_recovery_ids() {
         assert_eq!(verify(&ethereum, with_v(|v| 55 - v)), [Status::Mismatch; 40]);
         assert_eq!(verify(&ethereum, with_v(|_| 31)), [Status::RecoveryId; 40]);
         assert_eq!(verify(&ethereum, changed(&high)), [Status::HighS; 40]);
+        let twins = changed(&|raw| [high(raw), vec![55 - raw[64]]].concat());
+        let recover = |options| engine.recover(&curve, options, &twins, message).unwrap().public;
+        assert_cells(&recover(&ethereum), cells(&keys.public));
+        let strict = ethereum.clone().low_s(true);
+        assert_eq!(statuses(&recover(&strict)), [Status::HighS; 40]);
         let plain = SignatureOptions::new();
         assert_eq!(verify(&plain, changed(&high)), [Status::Ok; 40]);
         assert_cells(
