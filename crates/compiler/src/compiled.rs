@@ -47,7 +47,8 @@ impl Compiled {
                 "{extra:?} is not an input of {whose}, which takes: {names}"
             )));
         }
-        let mut bits = Vec::new();
+        // Room for all at once, so that growing leaves no copy of a secret behind.
+        let mut bits = Vec::with_capacity(self.program.circuit().inputs());
         for Typed { name, shape, .. } in wanted {
             let value = values.get(name).ok_or_else(|| Error(format!("{name} is missing")))?;
             shape.encode(value, &|| name.clone(), &mut bits)?;

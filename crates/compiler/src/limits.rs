@@ -5,6 +5,7 @@ use std::time::Duration;
 /// Bytes of source, before and after preprocessing.
 pub const SOURCE_BYTES: usize = 2 << 20;
 pub const PREPROCESSOR_TIME: Duration = Duration::from_secs(10);
+pub const PREPROCESSOR_BYTES: usize = 2 << 30;
 /// Brackets within brackets, and types within types.
 pub const NESTING: usize = 64;
 /// Tokens in one expression or one chain of `else if`, which the parser holds as a deep tree.

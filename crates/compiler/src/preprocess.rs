@@ -24,13 +24,8 @@ const FLAGS: [&str; 7] = ["-E", "-xc", "-std=c11", "-nostdinc", "-undef", "-w", 
 
 pub fn preprocess(path: &Path, text: &str, options: &Options) -> Result<String> {
     let about = |cause: String| Error(format!("{}: {cause}", path.display()));
-    let program = std::env::var_os("HUSHGRID_CC").unwrap_or_else(|| "cc".into());
-    let output = run(Command::new(&program), path, text, options).map_err(|error| {
-        about(format!(
-            "cannot run the C preprocessor {}: {error}; install gcc or clang, or set HUSHGRID_CC",
-            program.display()
-        ))
-    })?;
+    let output = run(preprocessor(), path, text, options)
+        .map_err(|error| about(format!("cannot run the C preprocessor: {error}")))?;
     match output {
         Output::Text(text) => Ok(text),
         Output::Complaint(complaint) => Err(Error(complaint)),
@@ -42,6 +37,18 @@ pub fn preprocess(path: &Path, text: &str, options: &Options) -> Result<String> 
             limits::PREPROCESSOR_TIME.as_secs()
         ))),
     }
+}
+
+/// The shell's limits also bind what the compiler's driver starts, which killing it would not end.
+fn preprocessor() -> Command {
+    let (seconds, kilobytes) =
+        (limits::PREPROCESSOR_TIME.as_secs(), limits::PREPROCESSOR_BYTES >> 10);
+    let mut command = Command::new("/bin/sh");
+    command.arg("-c").arg(format!(
+        "{{ ulimit -t {seconds}; ulimit -v {kilobytes}; }} 2>/dev/null; exec \"$0\" \"$@\""
+    ));
+    command.arg(std::env::var_os("HUSHGRID_CC").unwrap_or_else(|| "cc".into()));
+    command
 }
 
 enum Output {
@@ -82,8 +89,13 @@ fn run(mut command: Command, path: &Path, text: &str, options: &Options) -> io::
     };
     match bytes {
         Some(bytes) if bytes.len() <= limits::SOURCE_BYTES => {
-            if child.wait()?.success() {
-                return Ok(Output::Text(tidy(&bytes)));
+            match child.wait()?.code() {
+                Some(0) => return Ok(Output::Text(tidy(&bytes))),
+                // The shell's codes for a program that it cannot find or start.
+                Some(126 | 127) => {
+                    return Err(io::Error::other("install gcc or clang, or set HUSHGRID_CC"));
+                }
+                _ => {}
             }
             let mut complaint = Vec::new();
             File::open(&log)?.take(2000).read_to_end(&mut complaint)?;

@@ -136,7 +136,11 @@ impl Shape {
 fn integer(value: &Value) -> Option<i128> {
     match value {
         Value::Bool(bit) => Some((*bit).into()),
-        Value::Number(number) => number.as_i128(),
+        // Some programs write 5 as `5.0`. From 2^53 on, such a number may have been rounded.
+        Value::Number(number) => number.as_i128().or_else(|| {
+            let exact = number.as_f64().filter(|x| x.fract() == 0.0 && x.abs() < 2f64.powi(53));
+            exact.map(|x| x as i128)
+        }),
         Value::String(text) => match text.strip_prefix("0x") {
             Some(digits) => u64::from_str_radix(digits, 16).ok().map(i128::from),
             None => text.parse().ok(),

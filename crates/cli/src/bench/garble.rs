@@ -12,6 +12,11 @@ pub const FAMILY: Family = Family {
 };
 
 fn run(engine: &Engine, name: &str, rows: Option<usize>) -> Result<Vec<Measurement>> {
+    let figures = bench::run(name, rows, &options(engine))?;
+    Ok(figures.into_iter().map(|figure| measurement(name, figure)).collect())
+}
+
+pub fn options(engine: &Engine) -> Options {
     let mut options = Options::default();
     options.threads = Some(engine.install(rayon::current_num_threads));
     options.device = match engine.device_used().parse() {
@@ -19,7 +24,11 @@ fn run(engine: &Engine, name: &str, rows: Option<usize>) -> Result<Vec<Measureme
         _ if engine.has_gpu() => Device::Auto,
         _ => Device::Cpu,
     };
-    let measurement = |figure: bench::Figure| Measurement {
+    options
+}
+
+pub fn measurement(name: &str, figure: bench::Figure) -> Measurement {
+    Measurement {
         name: name.to_owned(),
         device: figure.device.to_string(),
         scope: figure.scope,
@@ -27,6 +36,5 @@ fn run(engine: &Engine, name: &str, rows: Option<usize>) -> Result<Vec<Measureme
         unit: figure.unit,
         rows: figure.and_gates as usize,
         seconds: figure.seconds,
-    };
-    Ok(bench::run(name, rows, &options)?.into_iter().map(measurement).collect())
+    }
 }

@@ -4,6 +4,7 @@ mod algebra;
 mod garble;
 pub mod plot;
 mod printer;
+mod program;
 mod psi;
 pub mod sweep;
 
@@ -12,7 +13,7 @@ pub use printer::Printer;
 use crate::outcome::{Failure, Result};
 use hushgrid_algebra::Engine;
 
-const FAMILIES: &[Family] = &[garble::FAMILY, psi::FAMILY, algebra::FAMILY];
+const FAMILIES: &[Family] = &[garble::FAMILY, program::FAMILY, psi::FAMILY, algebra::FAMILY];
 
 /// Benchmarks that one piece of code runs. Each is named `OPERATION/VARIANT`.
 pub struct Family {

@@ -16,14 +16,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
-    let (program, mut output) = (args.program.load()?, context.output()?);
+    let (loaded, mut output) = (args.program.load()?, context.output()?);
+    let program = loaded.program();
     if args.bristol {
-        output.write_all(format::write_bristol(&program)?.as_bytes())?;
+        output.write_all(format::write_bristol(program)?.as_bytes())?;
     } else {
-        describe(&program, &mut output)?;
+        describe(program, &mut output)?;
     }
     output.commit()?;
-    program::record_clear(context, &program);
+    program::record_clear(context, program);
     Ok(Answer::Yes)
 }
 

@@ -1,10 +1,10 @@
 use crate::args::check_one_stdin;
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
-use crate::program::{self, Inputs, ProgramArgs};
+use crate::program::{self, ProgramArgs};
 use std::path::PathBuf;
 
-/// Run a circuit in the clear, on both parties' inputs
+/// Run a C program or a circuit in the clear, on both parties' inputs
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -17,15 +17,11 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let files = args.input.iter().map(PathBuf::as_path);
     check_one_stdin(files.clone().chain([&*args.program.program]))?;
-    let program = args.program.load()?;
-    let inputs = Inputs::read(files)?.into_bits(&program, None)?;
+    let loaded = args.program.load()?;
+    let inputs = loaded.read_inputs(files, None)?;
     let mut output = context.output()?;
-    program::print_outputs(
-        &mut output,
-        program.outputs().iter(),
-        &program.circuit().evaluate(&inputs),
-    )?;
+    loaded.print_outputs(&mut output, None, &loaded.program().circuit().evaluate(&inputs))?;
     output.commit()?;
-    program::record_clear(context, &program);
+    program::record_clear(context, loaded.program());
     Ok(Answer::Yes)
 }

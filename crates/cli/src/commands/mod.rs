@@ -4,6 +4,7 @@ mod add;
 mod align;
 mod bench;
 mod circuit;
+mod compile;
 mod curves;
 mod demo;
 mod devices;
@@ -57,6 +58,7 @@ commands! {
     Identity => identity,
     Psi => psi,
     Align => align,
+    Compile => compile,
     Run => run,
     Eval => eval,
     Circuit => circuit,

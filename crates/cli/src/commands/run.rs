@@ -1,12 +1,12 @@
 use crate::args::{GarblingArgs, PeerArgs, check_one_stdin};
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
-use crate::program::{self, Inputs, ProgramArgs};
+use crate::program::{self, ProgramArgs};
 use hushgrid_circuit::Party;
 use hushgrid_garble as garble;
 use std::path::PathBuf;
 
-/// Run a circuit with a peer, and show it none of this side's inputs
+/// Run a C program or a circuit with a peer, and show it none of this side's inputs
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -27,21 +27,21 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let Args { program, party, input, garbling, peer } = args;
     let (input, other_input) = (input.as_deref(), peer.with.as_deref());
     check_one_stdin([Some(&*program.program), input, other_input].into_iter().flatten())?;
-    let program = program.load()?;
-    let read = |path, party| Inputs::read(path)?.into_bits(&program, Some(party));
+    let loaded = program.load()?;
+    let program = loaded.program();
+    let read = |path, party| loaded.read_inputs(path, Some(party));
     let ours = read(input, party)?;
     let theirs = other_input.map(|path| read(Some(path), party.peer())).transpose()?;
     let mut output = context.output()?;
     let outputs = garbling.watch(context, |options| {
-        let play = |link| garble::run(&program, party, &ours, link, options);
+        let play = |link| garble::run(program, party, &ours, link, options);
         let Some(theirs) = &theirs else { return Ok(play(peer.link(context)?)?) };
         let silent = garbling.options(context);
         Ok(peer
-            .both_sides(play, |link| garble::run(&program, party.peer(), theirs, link, &silent))?
+            .both_sides(play, |link| garble::run(program, party.peer(), theirs, link, &silent))?
             .0)
     })?;
-    let learned = program.outputs().iter().filter(|port| port.owner.includes(party));
-    program::print_outputs(&mut output, learned, &outputs)?;
+    loaded.print_outputs(&mut output, Some(party), &outputs)?;
     output.commit()?;
     Ok(Answer::Yes)
 }

@@ -4,6 +4,7 @@
 
 mod agreement;
 mod arithmetic;
+mod auction;
 mod genomes;
 mod matching;
 mod runner;
@@ -14,8 +15,15 @@ pub use runner::Demo;
 
 use crate::outcome::Result;
 
-pub const STEPS: &[fn(&mut Demo) -> Result<()>] =
-    &[verifying::run, signing::run, agreement::run, arithmetic::run, matching::run, genomes::run];
+pub const STEPS: &[fn(&mut Demo) -> Result<()>] = &[
+    verifying::run,
+    signing::run,
+    agreement::run,
+    arithmetic::run,
+    matching::run,
+    genomes::run,
+    auction::run,
+];
 
 /// A file of the repository's `examples` folder, built into the executable.
 pub struct Sample {

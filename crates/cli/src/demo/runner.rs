@@ -22,7 +22,7 @@ pub struct Demo<'a> {
 impl<'a> Demo<'a> {
     pub fn new(context: &'a Context) -> Result<Self> {
         let folder = tempfile::tempdir()?;
-        fs::create_dir(folder.path().join("examples"))?;
+        fs::create_dir_all(folder.path().join("examples/programs"))?;
         let output = context.output()?;
         Ok(Self { context, folder, output, started: Instant::now(), checks: 0, wrong: 0 })
     }

@@ -1,19 +1,22 @@
-//! Circuit files, and the JSON of their inputs and outputs.
+//! Programs in C or in circuit files, and the JSON of their inputs and outputs.
 
+mod loaded;
+mod source;
 mod values;
 
-pub use values::Inputs;
+pub use loaded::Loaded;
+pub use source::SourceArgs;
 
 use crate::args::parse_file;
 use crate::context::Context;
 use crate::outcome::{Failure, Result};
 use hushgrid_circuit::{Audience, Builder, Party, Port, Program, Wires, format};
-use std::io::Write;
+use hushgrid_compiler::{Compiled, compile};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct ProgramArgs {
-    /// A circuit in Bristol Fashion, old Bristol or SHDL
+    /// C source (.c), a compiled file, or a circuit in Bristol Fashion, old Bristol or SHDL
     pub program: PathBuf,
     /// The names and owners of an SHDL circuit's wires [default: the .fmt file beside it]
     #[arg(long, value_name = "FILE")]
@@ -27,6 +30,8 @@ pub struct ProgramArgs {
     /// Who learns the outputs that would go to both: both, a or b
     #[arg(long, default_value = "both", value_name = "PARTY", value_parser = audience)]
     reveal: Audience,
+    #[command(flatten)]
+    source: SourceArgs,
 }
 
 pub fn party(name: &str) -> std::result::Result<Party, &'static str> {
@@ -42,8 +47,34 @@ fn audience(name: &str) -> std::result::Result<Audience, &'static str> {
 }
 
 impl ProgramArgs {
-    pub fn load(&self) -> Result<Program> {
-        let program = parse_file(&self.program, |file| {
+    pub fn load(&self) -> Result<Loaded> {
+        let loaded = if self.program.extension().is_some_and(|end| end.eq_ignore_ascii_case("c")) {
+            Loaded::Typed(self.source.build(&self.program, compile)?)
+        } else if self.source == SourceArgs::default() {
+            self.read()?
+        } else {
+            return Err(Failure::input(
+                "--entry, -D, -I, --unwind and --loops apply only to C source, in a .c file",
+            ));
+        };
+        let rewires = self.fmt.is_some()
+            || self.split.is_some()
+            || self.msb_first
+            || self.reveal != Audience::Both;
+        match loaded {
+            Loaded::Plain(program) => self.rewire(&program).map(Loaded::Plain),
+            _ if rewires => Err(Failure::input(
+                "--fmt, --split, --msb-first and --reveal do not apply to C, whose names say whose each value is",
+            )),
+            typed => Ok(typed),
+        }
+    }
+
+    fn read(&self) -> Result<Loaded> {
+        parse_file(&self.program, |file| {
+            if Compiled::is_file(file) {
+                return Ok(Loaded::Typed(Compiled::from_bytes(file)?));
+            }
             let is_shdl = format::is_shdl(file);
             if self.fmt.is_some() && !is_shdl {
                 return Err(Failure::input("it is not SHDL, so --fmt does not apply"));
@@ -55,8 +86,11 @@ impl ProgramArgs {
                 .clone()
                 .or(beside)
                 .map(|path| parse_file(&path, |names| Ok(names.to_vec())));
-            Ok(format::read(file, names.transpose()?.as_deref())?)
-        })?;
+            Ok(Loaded::Plain(format::read(file, names.transpose()?.as_deref())?))
+        })
+    }
+
+    fn rewire(&self, program: &Program) -> Result<Program> {
         let (mut circuit, mut inputs) = (program.circuit().clone(), program.inputs().to_vec());
         if let Some(first) = self.split {
             let all = circuit.inputs();
@@ -88,20 +122,6 @@ fn reversed<Owner>(wires: &Wires, ports: &[Port<Owner>]) -> Wires {
         start += port.width;
     }
     wires.into()
-}
-
-/// Prints one JSON object of `ports`, whose bits follow each other.
-pub fn print_outputs<'a>(
-    output: &mut impl Write,
-    ports: impl Iterator<Item = &'a Port<Audience>>,
-    mut bits: &[bool],
-) -> Result<()> {
-    let member = |port: &Port<Audience>| {
-        let own;
-        (own, bits) = bits.split_at(port.width);
-        format!("{}:{}", serde_json::Value::from(port.name.as_str()), values::to_json(own))
-    };
-    Ok(writeln!(output, "{{{}}}", Vec::from_iter(ports.map(member)).join(","))?)
 }
 
 /// Sets the keys of `--report` for a command that garbles nothing.

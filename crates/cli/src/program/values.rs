@@ -4,7 +4,7 @@ use crate::args::parse_file;
 use crate::outcome::{Failure, Result};
 use hushgrid_circuit::{Party, Program, text};
 use serde_core::de::{Deserializer, MapAccess, Visitor};
-use serde_json::{Number, Value};
+use serde_json::{Map, Number, Value};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
@@ -32,19 +32,41 @@ impl<'de> Visitor<'de> for Members {
     }
 }
 
+/// Visits the members of each file's object.
+fn read_members<'a>(
+    paths: impl IntoIterator<Item = &'a Path>,
+    mut visit: impl FnMut(String, Value) -> Result<()>,
+) -> Result<()> {
+    for path in paths {
+        parse_file(path, |file| {
+            let text = text::decode(file);
+            let mut json = serde_json::Deserializer::from_str(&text);
+            let members =
+                json.deserialize_map(Members).and_then(|members| json.end().map(|()| members));
+            let members = members.map_err(|error| Failure::input(error.to_string()))?;
+            members.into_iter().try_for_each(|(name, value)| visit(name, value))
+        })?;
+    }
+    Ok(())
+}
+
+fn given_twice(name: &str) -> Failure {
+    Failure::input(format!("{name:?} is given twice"))
+}
+
+/// Values by name, with their lists and objects whole, for a program that has C's types.
+pub fn read_whole<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<Map<String, Value>> {
+    let mut values = Map::new();
+    read_members(paths, |name, value| {
+        values.insert(name.clone(), value).map_or(Ok(()), |_| Err(given_twice(&name)))
+    })?;
+    Ok(values)
+}
+
 impl Inputs {
     pub fn read<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<Self> {
         let mut inputs = Self::default();
-        for path in paths {
-            parse_file(path, |file| {
-                let text = text::decode(file);
-                let mut json = serde_json::Deserializer::from_str(&text);
-                let members =
-                    json.deserialize_map(Members).and_then(|members| json.end().map(|()| members));
-                let members = members.map_err(|error| Failure::input(error.to_string()))?;
-                members.into_iter().try_for_each(|(name, value)| inputs.add(name, value))
-            })?;
-        }
+        read_members(paths, |name, value| inputs.add(name, value))?;
         Ok(inputs)
     }
 
@@ -57,9 +79,7 @@ impl Inputs {
             Value::Object(members) => members
                 .into_iter()
                 .try_for_each(|(member, value)| self.add(format!("{name}.{member}"), value)),
-            _ if self.0.contains_key(&name) => {
-                Err(Failure::input(format!("{name:?} is given twice")))
-            }
+            _ if self.0.contains_key(&name) => Err(given_twice(&name)),
             _ => {
                 self.0.insert(name, value);
                 Ok(())

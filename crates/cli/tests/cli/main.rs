@@ -8,6 +8,7 @@ mod common_flags;
 mod dialects;
 mod keys;
 mod openssl;
+mod programs;
 mod signatures;
 mod streaming;
 mod support;

@@ -49,6 +49,7 @@ struct Checker {
     /// How many of each surround the statement in hand.
     loops: usize,
     switches: usize,
+    parameter_lists: usize,
 }
 
 pub fn check(parsed: &TranslationUnit) -> Outcome<Unit> {

@@ -227,7 +227,12 @@ impl Checker {
         let (ArraySize::VariableExpression(len) | ArraySize::StaticExpression(len)) = size else {
             return Ok(Type::Array(element, 0));
         };
-        match self.value(len)?.constant().map(usize::try_from) {
+        // A parameter's length may name an earlier parameter, and is of no account.
+        let value = self.value(len).map(|value| value.constant());
+        if self.parameter_lists > 0 && !matches!(value, Ok(Some(_))) {
+            return Ok(Type::Array(element, 0));
+        }
+        match value?.map(usize::try_from) {
             Some(Ok(len @ 1..)) => complete(Type::Array(element, len), at),
             Some(_) => fault(len.span.start, "an array's length must be positive"),
             None => unsupported(len.span.start, "arrays of variable length are"),
@@ -239,6 +244,7 @@ impl Checker {
             return unsupported(list.span.start, "variable arguments are");
         }
         let mut parameters = Vec::new();
+        self.parameter_lists += 1;
         for Node { node: parameter, span } in &list.node.parameters {
             check_extensions(&parameter.extensions)?;
             let base = self.specifiers(&parameter.specifiers, span.start)?.ty;
@@ -248,6 +254,7 @@ impl Checker {
                 parameters.push(self.variable(&name, ty, span.start));
             }
         }
+        self.parameter_lists -= 1;
         Ok(parameters)
     }
 }

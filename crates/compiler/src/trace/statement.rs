@@ -130,10 +130,10 @@ impl Tracer<'_> {
                 Number::ZERO => break,
                 Number::Known(_) => {}
                 secret => {
-                    drop(self.fork(
+                    self.fork(
                         secret,
                         |this, side| if side { Ok(()) } else { this.jump(Jump::Break) },
-                    )?)
+                    )?;
                 }
             }
             if goes_on != Number::ONE || condition.constant().is_some() && self.has_left_loop() {

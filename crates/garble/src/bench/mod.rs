@@ -88,6 +88,16 @@ pub fn run(name: &str, size: Option<usize>, options: &Options) -> Result<Vec<Fig
     }
 }
 
+/// Times both parties on a program, with random inputs.
+///
+/// # Errors
+/// If the device fails, or a result is wrong.
+pub fn program(program: &Program, options: &Options) -> Result<Figure> {
+    let mut options = options.clone();
+    options.processor = Some(options.open_processor()?);
+    online::program(program, &options, &mut Dice(labels::random()? as u64))
+}
+
 /// A circuit on which a schedule can show its gain over one thread.
 fn suited_to(schedule: Schedule, size: Option<usize>) -> Result<Program> {
     match schedule {

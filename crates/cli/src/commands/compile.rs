@@ -1,0 +1,46 @@
+use crate::context::Context;
+use crate::outcome::{Answer, Failure, Result};
+use crate::program::{self, SourceArgs};
+use hushgrid_compiler::{compile, explain};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+/// Compile C to a circuit file, for `run` and `eval`
+#[derive(clap::Args)]
+pub struct Args {
+    /// The C source
+    program: PathBuf,
+    /// Print what each loop became, and the ANDs of each function
+    #[arg(long)]
+    explain: bool,
+    #[command(flatten)]
+    source: SourceArgs,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Answer> {
+    let target = context.args.output.as_ref();
+    if target.is_none() && !args.explain {
+        return Err(Failure::input("name the circuit file with -o, or use --explain"));
+    }
+    let existing = target.and_then(|path| path.canonicalize().ok());
+    if existing.is_some() && existing == args.program.canonicalize().ok() {
+        return Err(Failure::input("-o would replace the source with its circuit"));
+    }
+    let output = target.map(|_| context.output()).transpose()?;
+    let (compiled, explanation) = match args.explain {
+        true => args.source.build(&args.program, explain)?,
+        false => (args.source.build(&args.program, compile)?, String::new()),
+    };
+    if let Some(mut output) = output {
+        output.write_all(&compiled.to_bytes())?;
+        output.commit()?;
+    }
+    let total = format!("{} ANDs in the circuit", compiled.program().circuit().and_gates());
+    if args.explain {
+        writeln!(io::stdout(), "{explanation}{total}")?;
+    } else {
+        context.note(total);
+    }
+    program::record_clear(context, compiled.program());
+    Ok(Answer::Yes)
+}

@@ -1,0 +1,63 @@
+//! A program, and the JSON that goes in and comes out.
+
+use super::values::{self, Inputs};
+use crate::outcome::Result;
+use hushgrid_circuit::{Audience, Party, Port, Program};
+use hushgrid_compiler::Compiled;
+use serde_json::Value;
+use std::io::Write;
+use std::path::Path;
+use zeroize::Zeroizing;
+
+pub enum Loaded {
+    /// Its values are runs of bits.
+    Plain(Program),
+    /// Its values have C's types.
+    Typed(Compiled),
+}
+
+impl Loaded {
+    pub fn program(&self) -> &Program {
+        match self {
+            Self::Plain(program) => program,
+            Self::Typed(compiled) => compiled.program(),
+        }
+    }
+
+    /// The input bits of `party`, or of both parties.
+    pub fn read_inputs<'a>(
+        &self,
+        paths: impl IntoIterator<Item = &'a Path>,
+        party: Option<Party>,
+    ) -> Result<Zeroizing<Vec<bool>>> {
+        match self {
+            Self::Plain(program) => Inputs::read(paths)?.into_bits(program, party),
+            Self::Typed(compiled) => {
+                Ok(compiled.encode(party, &values::read_whole(paths)?)?.into())
+            }
+        }
+    }
+
+    /// Prints one JSON object of the outputs that `party` learns, or of all.
+    pub fn print_outputs(
+        &self,
+        output: &mut impl Write,
+        party: Option<Party>,
+        mut bits: &[bool],
+    ) -> Result<()> {
+        if let Self::Typed(compiled) = self {
+            return Ok(writeln!(output, "{}", Value::Object(compiled.decode(party, bits)?))?);
+        }
+        let ports = self
+            .program()
+            .outputs()
+            .iter()
+            .filter(|port| party.is_none_or(|party| port.owner.includes(party)));
+        let member = |port: &Port<Audience>| {
+            let own;
+            (own, bits) = bits.split_at(port.width);
+            format!("{}:{}", Value::from(port.name.as_str()), values::to_json(own))
+        };
+        Ok(writeln!(output, "{{{}}}", Vec::from_iter(ports.map(member)).join(","))?)
+    }
+}
