@@ -34,23 +34,4 @@ using u64 = unsigned long long;
 using i32 = int;
 using i64 = long long;
 
-template <class T, bool ByValue>
-struct Argument {
-  using Type = const T&;
-};
-template <class T>
-struct Argument<T, true> {
-  using Type = const T;
-};
-
-// An argument of an out-of-line function. The GPU passes one number in registers. Points go by
-// address, because NVRTC 13.0 miscompiles some calls that pass them by value.
-#ifdef HG_HOST
-template <class T>
-using In = const T&;
-#else
-template <class T>
-using In = typename Argument<T, sizeof(T) <= HG_NUMBER_BYTES>::Type;
-#endif
-
 }  // namespace hg

@@ -2,6 +2,7 @@
 // target may replace.
 #pragma once
 
+#include "limb/argument.h"
 #include "limb/chain.h"
 
 namespace hg {
