@@ -76,7 +76,7 @@ impl Verdicts {
 impl Verdict {
     fn describe(&self, unit: &Unit) -> String {
         let name = |variable: u16| match variable {
-            0 => "a value".to_owned(),
+            0 => "a temporary value or a secret exit".to_owned(),
             _ => format!("`{}`", unit.names[usize::from(variable)]),
         };
         match self {

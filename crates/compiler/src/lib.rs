@@ -85,6 +85,9 @@ fn build(
         )));
     }
     let text = hushgrid_circuit::text::decode(source);
+    if text.trim().is_empty() {
+        return Err(Error(format!("{}: it is empty", path.display())));
+    }
     let source = Source { text: preprocess::preprocess(path, &text, options)? };
     let located = |fault: Box<error::Fault>| source.error(&fault);
     let unit = source.parse().and_then(|parsed| check::check(&parsed)).map_err(located)?;

@@ -17,7 +17,7 @@ pub const SCALARS: usize = 1 << 23;
 /// Operations on secret values, with every loop written out.
 pub const OPERATIONS: usize = 1 << 24;
 /// Expressions, statements and scalars visited, with every loop written out.
-pub const STEPS: u64 = 1 << 27;
+pub const STEPS: u64 = 1 << 28;
 /// Iterations of one loop whose end is secret, without `--unwind`.
 pub const SECRET_ITERATIONS: usize = 1 << 16;
 pub const CALL_DEPTH: usize = 1000;

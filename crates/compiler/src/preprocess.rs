@@ -8,7 +8,8 @@ use std::sync::mpsc;
 
 use crate::{Error, Options, Result, limits};
 
-const HEADERS: [(&str, &str); 8] = [
+const HEADERS: [(&str, &str); 9] = [
+    ("assert.h", "#define static_assert _Static_assert\n"),
     ("inttypes.h", "#include <stdint.h>\n"),
     ("limits.h", include_str!("../include/limits.h")),
     ("stdbool.h", include_str!("../include/stdbool.h")),

@@ -42,6 +42,7 @@ pub struct Function {
 pub struct Local {
     pub variable: Variable,
     pub initialised: bool,
+    pub used: bool,
     pub in_loop: bool,
 }
 
@@ -65,8 +66,6 @@ pub enum Kind {
     /// Makes a local anew, and gives its address.
     Literal(usize, Initial),
     Load(Inner),
-    /// A part of a struct that is not an object, such as a function's result.
-    Part(Inner, usize),
     /// A pointer moved by `index` elements. `len` is that of the array, if it is indexed directly.
     Offset {
         pointer: Inner,

@@ -96,13 +96,16 @@ impl Checker {
         }
     }
 
-    fn identifier(&self, name: &str, at: Position) -> Outcome<Expression> {
+    fn identifier(&mut self, name: &str, at: Position) -> Outcome<Expression> {
         match self.find(name) {
-            Some(&Binding::Local(number, _)) => Ok(object(
-                Kind::AddressOfLocal(number),
-                self.locals[number].variable.ty.clone(),
-                at,
-            )),
+            Some(&Binding::Local(number, _)) => {
+                self.locals[number].used = true;
+                Ok(object(
+                    Kind::AddressOfLocal(number),
+                    self.locals[number].variable.ty.clone(),
+                    at,
+                ))
+            }
             Some(&Binding::Static(number, _)) => Ok(object(
                 Kind::AddressOfStatic(number),
                 self.unit.statics[number].variable.ty.clone(),
@@ -129,8 +132,15 @@ impl Checker {
             (offset, ty) = (offset + start, part);
         }
         let ty = ty.clone();
-        let Kind::Load(pointer) = whole.kind else {
-            return Ok(Expression { kind: Kind::Part(Box::new(whole), offset), ty, at });
+        let pointer = match whole.kind {
+            Kind::Load(pointer) => pointer,
+            _ if self.result.is_none() => return fault(at, "this is not a constant"),
+            // A value such as a function's result is put in an object first.
+            _ => {
+                let (variable, ty) = (self.variable("", whole.ty.clone(), at), whole.ty.pointer());
+                let kind = Kind::Literal(self.add_local(variable, true), vec![(0, whole)]);
+                Box::new(Expression { kind, ty, at })
+            }
         };
         let index = Box::new(integer(offset as i128, Int::LONG, at));
         Ok(object(Kind::Offset { pointer, index, stride: 1, len: None }, ty, at))
@@ -175,7 +185,7 @@ pub fn decay(value: Expression) -> Outcome<Expression> {
         (Kind::Load(address), Type::Array(element, _)) => {
             Ok(Expression { ty: element.pointer(), ..*address })
         }
-        (_, Type::Array(..)) => fault(value.at, "copy this result to a variable to use its array"),
+        (_, Type::Array(..)) => fault(value.at, "this array is not an object"),
         (Kind::Load(_), ty) if ty.size() == 0 => fault(value.at, "this value's size is unknown"),
         (kind, _) => Ok(Expression { kind, ..value }),
     }

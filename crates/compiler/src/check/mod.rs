@@ -106,7 +106,7 @@ impl Checker {
     }
 
     fn add_local(&mut self, variable: Variable, initialised: bool) -> usize {
-        self.locals.push(Local { variable, initialised, in_loop: self.loops > 0 });
+        self.locals.push(Local { variable, initialised, used: false, in_loop: self.loops > 0 });
         self.locals.len() - 1
     }
 }

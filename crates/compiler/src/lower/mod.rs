@@ -28,12 +28,15 @@ use tiles::{FEWEST_TILES, Tiles};
 /// ANDs by function.
 pub type Tally = HashMap<u16, u64>;
 
+/// An operation, its type, the ranges of its operands, and whether the first two are the same.
+type Operation = (Op, Int, [Range; 3], bool);
+
 /// What the lowering of a program and of all its loop bodies share.
 pub struct Session {
     loops: Loops,
     pub verdicts: Verdicts,
     /// The ANDs of operations that have been priced, if a tally is wanted.
-    prices: Option<HashMap<(Op, Int, [Range; 3], bool), u64>>,
+    prices: Option<HashMap<Operation, u64>>,
     /// The loop in hand, or the entry function.
     at: Position,
     gates: usize,

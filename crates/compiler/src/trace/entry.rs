@@ -9,7 +9,7 @@ use crate::Options;
 use crate::error::{Outcome, Position, fault};
 use crate::explain::Verdicts;
 use crate::shape::{Shape, Typed};
-use crate::tree::{Function, Unit, Variable};
+use crate::tree::{Function, Local, Unit, Variable};
 use crate::types::{Scalar, Type};
 use crate::words::{Graph, Int, Number};
 
@@ -84,7 +84,12 @@ pub fn trace(unit: &Unit, options: &Options) -> Outcome<Trace> {
         let is_port = variable.name.starts_with("INPUT") && !local.initialised
             || audience(&variable.name).is_some();
         let is_parameter = number < parameters.len();
-        if is_parameter && !is_port {
+        if is_parameter && !is_port && !local.used {
+            // Such as `argc` and `argv`.
+            locals.push(None);
+            by_parameter.push((ports.memory.allocate(&local.variable.ty, 0, variable.at)?, false));
+            continue;
+        } else if is_parameter && !is_port {
             return fault(
                 variable.at,
                 "name each parameter of the entry INPUT_A…, INPUT_B… or OUTPUT…",
@@ -124,6 +129,7 @@ pub fn trace(unit: &Unit, options: &Options) -> Outcome<Trace> {
         operands: [Value::VOID, Value::VOID],
         overrun,
         at,
+        oldest_change: u32::MAX,
         steps: 0,
         depth: 0,
     };
@@ -133,13 +139,12 @@ pub fn trace(unit: &Unit, options: &Options) -> Outcome<Trace> {
             tracer.initialise(handle, initial)?;
         }
     }
-    let argument = |((object, by_pointer), parameter): ((Handle, bool), &Variable)| match by_pointer
-    {
+    let argument = |((object, by_pointer), parameter): ((Handle, bool), &Local)| match by_pointer {
         true => Ok(Value::Pointer(Pointer::to(object))),
-        false => tracer.load(&Pointer::to(object), 0, &parameter.ty),
+        false => tracer.load(&Pointer::to(object), 0, &parameter.variable.ty),
     };
     let arguments =
-        by_parameter.into_iter().zip(parameters).map(argument).collect::<Outcome<_>>()?;
+        by_parameter.into_iter().zip(&function.locals).map(argument).collect::<Outcome<_>>()?;
     let returned = tracer.call(entry, arguments, locals)?;
     tracer.graph.function = function.result.label;
     tracer.finish(&function.result, &returned, inputs, outputs)

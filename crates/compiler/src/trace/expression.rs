@@ -12,7 +12,25 @@ use crate::words::Number;
 
 impl Tracer<'_> {
     pub(super) fn evaluate(&mut self, expression: &Expression) -> Outcome<Value> {
-        self.nested(|this| this.evaluate_kind(expression))
+        match self.at_hand(expression) {
+            Some(value) => Ok(value),
+            None => self.nested(|this| this.evaluate_kind(expression)),
+        }
+    }
+
+    /// A constant or a local scalar. Most expressions are these, and they need no access checks.
+    fn at_hand(&self, expression: &Expression) -> Option<Value> {
+        match &expression.kind {
+            Kind::Constant(value) => Some(Value::Number(Number::Known(*value))),
+            Kind::Load(address) => {
+                let Kind::AddressOfLocal(local) = address.kind else { return None };
+                let handle = self.frames.last()?.locals[local]
+                    .filter(|&handle| self.memory.exists(handle))?;
+                let object = &self.memory[handle];
+                (expression.ty.scalar()? == object.scalar(0)).then(|| object.cells[0].clone())
+            }
+            _ => None,
+        }
     }
 
     pub(super) fn number(&mut self, expression: &Expression) -> Outcome<Number> {
@@ -49,14 +67,6 @@ impl Tracer<'_> {
                 let from = self.pointer(from)?;
                 self.at = *at;
                 self.load(&from, 0, ty)?
-            }
-            Kind::Part(whole, offset) => {
-                let value = self.evaluate(whole)?;
-                let object = self.memory.allocate(&whole.ty, 0, *at)?;
-                self.store(&Pointer::to(object), 0, &whole.ty, &value)?;
-                let part = self.load(&Pointer::to(object), *offset, ty)?;
-                self.memory.release(object);
-                part
             }
             Kind::Offset { pointer, index, stride, len } => {
                 let (pointer, index) = (self.pointer(pointer)?, self.number(index)?);
@@ -155,7 +165,7 @@ impl Tracer<'_> {
     pub(super) fn allocate(&mut self, variable: &Variable) -> Outcome<Handle> {
         let object = self.memory.allocate(&variable.ty, variable.label, variable.at)?;
         self.scoped.push(object);
-        self.spend(self.memory[object].cells.len() + 8)?;
+        self.spend(self.memory[object].cells.len() + 2)?;
         Ok(object)
     }
 

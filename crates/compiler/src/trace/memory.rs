@@ -29,6 +29,9 @@ pub struct Object {
 impl Object {
     /// The number of the cell that holds a byte, where it starts, and what it is.
     pub fn cell_at(&self, offset: usize) -> (usize, usize, Scalar) {
+        if offset == 0 {
+            return (0, 0, self.pattern[0].1);
+        }
         let (element, within) = (offset / self.period, offset % self.period);
         let place = self.pattern.partition_point(|&(start, _)| start <= within) - 1;
         let (start, scalar) = self.pattern[place];

@@ -64,6 +64,8 @@ struct Tracer<'a> {
     operands: [Value; 2],
     /// Set on the paths that `--unwind` cuts short.
     overrun: Handle,
+    /// The serial number of the oldest object that has lately been given a new known value.
+    oldest_change: u32,
     at: Position,
     steps: u64,
     depth: usize,

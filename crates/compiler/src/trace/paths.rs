@@ -43,6 +43,8 @@ impl Tracer<'_> {
         if let Value::Number(Number::Secret(node)) = value {
             let variable = &mut self.graph.nodes[node].variable;
             *variable = if *variable == 0 { self.memory[object].label } else { *variable };
+        } else if value != self.memory[object].cells[cell] {
+            self.oldest_change = self.oldest_change.min(object.serial);
         }
         let old = std::mem::replace(&mut self.memory[object].cells[cell], value);
         for path in self.parked.iter_mut().filter(|path| object.serial <= path.horizon) {

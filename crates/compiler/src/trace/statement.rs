@@ -10,6 +10,9 @@ use crate::limits;
 use crate::tree::{Case, Expression, Initial, Loop, Statement};
 use crate::words::{self, Int, Number, Op};
 
+/// Each iteration is remembered, so even an empty one counts as this many steps.
+const ITERATION_STEPS: usize = 16;
+
 impl Tracer<'_> {
     pub(super) fn execute(&mut self, statement: &Statement) -> Outcome<()> {
         self.nested(|this| match statement {
@@ -115,53 +118,74 @@ impl Tracer<'_> {
     }
 
     fn repeat(&mut self, repetition: &Loop) -> Outcome<()> {
-        let Loop { at, condition, tests_first, body, step } = repetition;
+        let Loop { at, condition, tests_first, .. } = repetition;
         self.verdicts.mention(*at);
         self.loops.push(words::Loop {
             at: *at,
             bounds: vec![self.graph.nodes.len()],
             inner: Vec::new(),
         });
-        let (mut tested, mut secret_iterations) = (*tests_first, 0);
-        loop {
-            let goes_on = if tested { self.number(condition)? } else { Number::ONE };
-            tested = true;
-            match goes_on {
-                Number::ZERO => break,
-                Number::Known(_) => {}
-                secret => {
-                    self.fork(
-                        secret,
-                        |this, side| if side { Ok(()) } else { this.jump(Jump::Break) },
-                    )?;
-                }
+        // `stalled` counts iterations in a row that changed no known value, and so came no nearer
+        // to a static end.
+        let (mut tested, mut secret, mut stalled) = (*tests_first, 0, 0);
+        while !self.is_dead() {
+            let (goes_on, moved) =
+                self.watch(|this| if tested { this.test(condition) } else { Ok(Number::ONE) })?;
+            if goes_on == Number::ZERO {
+                break;
             }
-            if goes_on != Number::ONE || condition.constant().is_some() && self.has_left_loop() {
-                secret_iterations += 1;
-            }
+            let endless = condition.constant().is_some() || stalled > 0 && !moved;
+            secret += usize::from(goes_on != Number::ONE || endless && self.has_left_loop());
             match self.unwind {
-                Some(most) if secret_iterations > most => {
+                Some(most) if secret > most => {
                     self.mark_overrun();
                     break;
                 }
-                None if secret_iterations > limits::SECRET_ITERATIONS => {
+                None if secret > limits::SECRET_ITERATIONS => {
                     return fault(*at, "this loop has no static bound; give one, or use --unwind");
+                }
+                _ if secret == 0 && stalled > limits::SECRET_ITERATIONS => {
+                    return fault(*at, "this loop has no bound, as its condition never changes");
                 }
                 _ => {}
             }
-            let steps = self.steps;
-            self.landing(Jump::Continue, |this| this.execute(body))?;
-            if let Some(step) = step.as_ref().filter(|_| !self.is_dead()) {
-                self.evaluate(step)?;
-            }
-            // Each iteration is remembered, so even an empty one has a price.
-            self.spend(8usize.saturating_sub((self.steps - steps) as usize))?;
-            let open = self.loops.last_mut().expect("it was pushed");
-            open.bounds.push(self.graph.nodes.len());
-            if self.is_dead() {
-                break;
-            }
+            let ((), advanced) = self.watch(|this| this.iterate(repetition))?;
+            (tested, stalled) = (true, if moved || advanced { 0 } else { stalled + 1 });
         }
+        self.close_loop();
+        Ok(())
+    }
+
+    /// Also tells whether `work` gave a new known value to an object that was there before.
+    fn watch<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<(T, bool)> {
+        let (horizon, outer) = (self.memory.serial, self.oldest_change);
+        self.oldest_change = u32::MAX;
+        let result = (work(self)?, self.oldest_change <= horizon);
+        self.oldest_change = self.oldest_change.min(outer);
+        Ok(result)
+    }
+
+    /// Evaluates a loop's condition. If it is secret, the path on which it fails leaves the loop.
+    fn test(&mut self, condition: &Expression) -> Outcome<Number> {
+        let goes_on = self.number(condition)?;
+        if let Number::Secret(_) = goes_on {
+            self.fork(goes_on, |this, side| if side { Ok(()) } else { this.jump(Jump::Break) })?;
+        }
+        Ok(goes_on)
+    }
+
+    fn iterate(&mut self, Loop { body, step, .. }: &Loop) -> Outcome<()> {
+        let steps = self.steps;
+        self.landing(Jump::Continue, |this| this.block(|this| this.execute(body)))?;
+        if let Some(step) = step.as_ref().filter(|_| !self.is_dead()) {
+            self.evaluate(step)?;
+        }
+        self.spend(ITERATION_STEPS.saturating_sub((self.steps - steps) as usize))?;
+        self.loops.last_mut().expect("it was pushed").bounds.push(self.graph.nodes.len());
+        Ok(())
+    }
+
+    fn close_loop(&mut self) {
         let mut done = self.loops.pop().expect("it was pushed");
         // A loop within the last test of the condition belongs to no iteration.
         let after =
@@ -169,6 +193,5 @@ impl Tracer<'_> {
         let siblings =
             self.loops.last_mut().map_or(&mut self.graph.loops, |outer| &mut outer.inner);
         siblings.extend((done.bounds[0] < done.end()).then_some(done).into_iter().chain(after));
-        Ok(())
     }
 }

@@ -3,12 +3,19 @@
 use hushgrid_compiler::Loops;
 
 use crate::generator;
-use crate::support::{agrees, agrees_in_all_forms, around, example};
+use crate::support::{agrees, agrees_in_all_forms, around, example, report};
 
 #[test]
 fn random_programs() {
-    let count = std::env::var("HUSHGRID_PROGRAMS").map_or(40, |count| count.parse().unwrap());
-    (0..count).for_each(|seed| agrees_in_all_forms(&generator::program(seed)));
+    let count = std::env::var("HUSHGRID_PROGRAMS").map_or(32, |count| count.parse().unwrap());
+    let mut reports = String::new();
+    for source in (0..count).map(generator::program) {
+        agrees_in_all_forms(&source);
+        reports += &report(&source);
+    }
+    for form in ["lanes\n", "a tree", "rolled, because", "wavefront", "unrolled"] {
+        assert!(reports.contains(form), "no program has a loop that becomes {form}");
+    }
 }
 
 #[test]

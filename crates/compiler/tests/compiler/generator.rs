@@ -20,7 +20,7 @@ struct Generator {
 pub fn program(seed: u64) -> String {
     let mut generator = Generator { dice: Dice(seed), loops: 0 };
     let [p, q, t, x, y, z, r] = [(); 7].map(|()| generator.pick(&TYPES));
-    let body = String::from_iter((0..4).map(|_| generator.statement(3)));
+    let body = String::from_iter((0..3).map(|_| generator.statement(3))) + &generator.near_miss();
     let definitions = format!(
         "static {r} clamp({x} v, {y} low) {{ if (v < low) return low; if (v > 90) return 90; return v; }}\n\
          static void bump({p} *to, {z} by) {{ if (by & 1) return; *to += by; }}"
@@ -30,7 +30,7 @@ pub fn program(seed: u64) -> String {
          for (int i = 0; i < 8; i++) {{ p[i] = a[i]; q[i] = b[i]; }}\n\
          for (int i = 0; i < 64; i++) t[i / 8][i % 8] = a[8 + i / 8] >> i % 8;\n{body}\n\
          for (int i = 0; i < 8; i++) out[i] = (uint64_t)p[i] ^ (uint64_t)q[i] << 7;\n\
-         out[8] = x; out[9] = y; out[10] = z; out[11] = t[6][6]; out[12] = t[5][5];"
+         out[8] = x; out[9] = y; out[10] = z; out[11] = t[6][6]; out[12] = t[6][2]; out[13] = t[3][6];"
     );
     around(&definitions, &statements)
 }
@@ -88,6 +88,31 @@ impl Generator {
             }
             _ => format!("({a} {} {b})", self.pick(&["+", "+", "-", "-", "*", "&", "|", "^"])),
         }
+    }
+
+    /// A reduction or a recurrence, often with one change that spoils it.
+    fn near_miss(&mut self) -> String {
+        let [op, other] = [(); 2].map(|()| self.pick(&["+", "+", "-", "*", "^", "|", "&"]));
+        let [first, second] = [(); 2].map(|()| {
+            self.pick(&["p[i]", "q[j]", "x", "i", "j", "t[i][j]", "t[i - 1][j]", "t[i - 1][j - 1]"])
+        });
+        let cast = self.pick(&TYPES);
+        let body = match self.dice.below(5) {
+            0 => format!("z = z {op} {first} {other} {second};"),
+            1 => format!("if ({first} < {second}) z = ({cast})z {op} q[j];"),
+            2 => format!(
+                "{cast} v = {first} {op} {second}; if (v {} y) y = v;",
+                self.pick(&["<", ">="])
+            ),
+            _ => format!(
+                "t[i][j] = (t[i][j - 1] {op} {first}) {other} ({cast})(t[i - 1][j] + {second});"
+            ),
+        };
+        let after_row =
+            self.pick(&["", "", "", "p[i] = t[i][6];", "t[i + 1][0] = t[i][6];", "x ^= z;"]);
+        format!(
+            "for (int i = 1; i < 7; i++) {{ for (int j = 1; j < 7; j++) {{ {body} }} {after_row} }}\n"
+        )
     }
 
     fn statement(&mut self, depth: usize) -> String {

@@ -1,15 +1,9 @@
 //! What loops become, and what programs cost.
 
-use std::path::Path;
-
 use hushgrid_circuit::Step;
-use hushgrid_compiler::{Options, explain};
+use hushgrid_compiler::Options;
 
-use crate::support::{agrees_in_all_forms, ands, around, compiled, example};
-
-fn report(source: &str) -> String {
-    explain(Path::new("test.c"), source.as_bytes(), &Options::default()).unwrap().1
-}
+use crate::support::{agrees_in_all_forms, ands, around, compiled, example, report};
 
 /// Each case starts with what `--explain` must say. Many of them only look independent.
 #[test]

@@ -35,6 +35,7 @@ fn errors_give_file_line_and_excerpt() {
         ("int INPUT_C;", "INPUT_A or INPUT_B"),
         ("while (x) x = x * 3 + 1;", "no static bound"),
         ("for (;;) {}", "no bound"),
+        ("for (int i = 0; i < 9;) x++;", "never changes"),
         ("char v[1L << 40];", "MiB at most"),
         ("#include <math.h>", "math.h"),
     ];

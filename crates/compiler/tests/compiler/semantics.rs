@@ -24,8 +24,8 @@ fn locals_mark_inputs_and_outputs_and_their_owners() {
 
 #[test]
 fn the_entry_is_chosen_in_order() {
-    let source = "int main() { return 1; } int mpc_main() { return 2; } int other() { return K; }";
-    for (entry, answer) in [(None, 2), (Some("other".into()), 3)] {
+    let source = "int main(int argc, char *argv[]) { return 1; } int mpc_main() { return 2; } int other() { return K; }";
+    for (entry, answer) in [(None, 2), (Some("main".into()), 1), (Some("other".into()), 3)] {
         let program =
             compiled(source, &Options { entry, defines: vec!["K=3".into()], ..Options::default() });
         assert_eq!(evaluate(&program, json!({})), Ok(json!({"return": answer})));

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use hushgrid_circuit::testing::Dice;
 use hushgrid_circuit::{Party, Program};
-use hushgrid_compiler::{Compiled, Loops, Options, compile};
+use hushgrid_compiler::{Compiled, Loops, Options, compile, explain};
 use hushgrid_protocols::channel::Link;
 use serde_json::Value;
 
@@ -16,6 +16,11 @@ pub const ALL_LOOPS: [Loops; 3] = [Loops::Parallel, Loops::Sequential, Loops::Un
 pub fn compiled(source: &str, options: &Options) -> Compiled {
     let result = compile(Path::new("test.c"), source.as_bytes(), options);
     result.unwrap_or_else(|error| panic!("{error}\n{source}"))
+}
+
+/// What `--explain` says.
+pub fn report(source: &str) -> String {
+    explain(Path::new("test.c"), source.as_bytes(), &Options::default()).unwrap().1
 }
 
 pub fn ands(source: &str) -> u64 {
