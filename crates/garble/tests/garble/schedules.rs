@@ -9,7 +9,7 @@ fn random_circuits_are_right_under_every_schedule_and_pairing() {
     for (garbler, evaluator) in
         processors.iter().flat_map(|a| processors.iter().map(move |b| (a, b)))
     {
-        for schedule in Schedule::ALL {
+        for schedule in Schedule::ALL.repeat(2) {
             let [a, b] = [garbler, evaluator].map(|processor| {
                 let mut options = options(schedule, 1 + dice.below(5));
                 options.processor = Some(processor.clone());

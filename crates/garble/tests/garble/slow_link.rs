@@ -61,7 +61,7 @@ fn relayed(program: &Program, schedule: Schedule) -> (f64, usize) {
     })
 }
 
-/// A busy machine can only lose time, so a second try is fair.
+/// A busy machine can only lose time, so it gets up to three tries.
 fn assert_gain(program: &Program, one_way: Schedule, least: f64) {
     let (before, _) = relayed(program, one_way);
     let gains = (0..3).map(|_| {

@@ -13,11 +13,12 @@ pub fn options(schedule: Schedule, threads: usize) -> Options {
     options
 }
 
-/// Each CPU kernel, the emulated GPU, and the real one if there is one.
+/// The best CPU kernel, the emulated GPU, and the real one if there is one. A unit test shows that
+/// the other CPU kernels give the same bytes.
 pub fn processors() -> Vec<Processor> {
     let gpu = Processor::open(Device::Cuda(0));
     assert!(gpu.is_ok() || std::env::var_os("HUSHGRID_REQUIRE_GPU").is_none(), "{:?}", gpu.err());
-    Processor::on_cpu().into_iter().chain([Processor::emulated_gpu()]).chain(gpu).collect()
+    [Processor::on_cpu().swap_remove(0), Processor::emulated_gpu()].into_iter().chain(gpu).collect()
 }
 
 pub fn together<A, B: Send>(a: impl FnOnce() -> A, b: impl FnOnce() -> B + Send) -> (A, B) {
