@@ -9,7 +9,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-const READ_BUFFER_BYTES: usize = 64 << 10;
+const READ_BUFFER_BYTES: usize = 128 << 10;
 
 /// How long a read may wait.
 #[derive(Clone, Copy)]
@@ -20,11 +20,19 @@ pub(super) enum Patience {
     Silence(Duration),
 }
 
+/// Records that were read from the socket and not yet decrypted.
+struct Incoming {
+    buffer: Vec<u8>,
+    unread: Range<usize>,
+    /// The socket's read timeout, which takes a system call to change.
+    timeout: Duration,
+}
+
 pub(super) struct Tls {
     socket: TcpStream,
     /// Never held across a socket call, so that a blocked direction cannot block the other.
     session: Mutex<Connection>,
-    incoming: Mutex<(Vec<u8>, Range<usize>)>,
+    incoming: Mutex<Incoming>,
     /// Held from encryption to the end of the write, which keeps records in order.
     outgoing: Mutex<Vec<u8>>,
     pub sent: AtomicU64,
@@ -39,7 +47,11 @@ impl Tls {
         let tls = Self {
             socket,
             session: Mutex::new(session),
-            incoming: Mutex::new((vec![0; READ_BUFFER_BYTES], 0..0)),
+            incoming: Mutex::new(Incoming {
+                buffer: vec![0; READ_BUFFER_BYTES],
+                unread: 0..0,
+                timeout: Duration::ZERO,
+            }),
             outgoing: Mutex::default(),
             sent: AtomicU64::new(0),
             received: AtomicU64::new(0),
@@ -107,12 +119,8 @@ impl Tls {
     }
 
     /// Hands the session some more of the peer's records.
-    fn take_in(
-        &self,
-        incoming: &mut (Vec<u8>, Range<usize>),
-        patience: Patience,
-    ) -> io::Result<()> {
-        let (buffer, unread) = incoming;
+    fn take_in(&self, incoming: &mut Incoming, patience: Patience) -> io::Result<()> {
+        let Incoming { buffer, unread, timeout } = incoming;
         if unread.start == unread.end {
             let wait = match patience {
                 Patience::Until(end) => end.saturating_duration_since(Instant::now()),
@@ -121,7 +129,10 @@ impl Tls {
             if wait.is_zero() {
                 return Err(ErrorKind::TimedOut.into());
             }
-            self.socket.set_read_timeout(Some(wait))?;
+            if wait != *timeout {
+                self.socket.set_read_timeout(Some(wait))?;
+                *timeout = wait;
+            }
             *unread = match (&self.socket).read(buffer) {
                 Ok(0) => return Err(ErrorKind::UnexpectedEof.into()),
                 Ok(count) => 0..count,
