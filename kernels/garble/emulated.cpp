@@ -1,6 +1,5 @@
 // The GPU's code on one CPU thread, for tests. Its look-ups are not constant-time here.
 #define HG_EMULATED 1
-#define HG_NUMBER_BYTES 16
 #define HG_THREADS 256
 
 #include "garble/device.h"

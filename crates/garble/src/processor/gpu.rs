@@ -26,7 +26,7 @@ pub(super) fn source() -> Source {
     Source {
         name: "garble".into(),
         text: format!(
-            "#define HG_NUMBER_BYTES 16\n#define HG_THREADS {BLOCK_THREADS}\n\
+            "#define HG_THREADS {BLOCK_THREADS}\n\
              #define HG_BLOCKS {BLOCKS_PER_MULTIPROCESSOR}\n#include \"garble/device.h\"\n"
         ),
         headers: headers![
