@@ -32,7 +32,7 @@ fn main() {
         .compile("hushgrid_kernels");
 
     let mut headers = String::from("&[\n");
-    for folder in ["core", "limb", "field", "curve", "hash", "ops"] {
+    for folder in ["core", "limb", "field", "curve", "tower", "pairing", "hash", "ops"] {
         for file in files_in(&kernels.join(folder), "h") {
             let name = file.file_name().expect("a file").to_string_lossy();
             writeln!(headers, "(\"{folder}/{name}\", include_str!({file:?})),").expect("a string");

@@ -12,6 +12,7 @@ enum Flag : u32 {
   kFinite = 1U << 3,  // Refuse the point at infinity.
   kAppendRow = 1U << 4,
   kSm2Scheme = 1U << 5,  // Rather than ECDSA.
+  kAnyOrder = 1U << 6,   // On a pairing curve, take points from outside the subgroup too.
 };
 
 HG_INLINE bool has(const Batch& batch, Flag flag) { return (batch.flags & flag) != 0; }

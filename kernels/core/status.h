@@ -24,6 +24,8 @@ enum class Status : u8 {
   kNotSquare = 15,
   kSmallOrder = 16,
   kUnluckyNonce = 17,
+  kNotOne = 18,
+  kNotInTarget = 19,
 };
 
 // Keeps the row's first failure. The runtime erases the outputs of a row that

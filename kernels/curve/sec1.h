@@ -1,7 +1,7 @@
 // SEC 1's encodings of Weierstrass points and scalars, with full validation.
 #pragma once
 
-#include "curve/weierstrass.h"
+#include "curve/codec.h"
 #include "field/root.h"
 
 namespace hg {
@@ -10,7 +10,7 @@ namespace hg {
 enum Sec1Mode : u8 { kUncompressed, kCompressed, kXOnly };
 
 template <int N>
-struct Sec1 {
+struct Sec1 : WeierstrassCodec<Sec1<N>, Weierstrass<N>> {
   using G = Weierstrass<N>;
   using F = typename G::F;
   using S = typename G::S;
@@ -63,34 +63,7 @@ struct Sec1 {
     }
   }
 
-  // Writes a lane's points to cells[0]. Every thread must call this.
-  static HG_INLINE void encode_all(const Batch& batch, const Lane& lane, const Point* points) {
-    F z[kRows];
-    HG_ROLLED
-    for (int item = 0; item < lane.count(); ++item) {
-      z[item] = points[item].z;
-    }
-    invert_all(z, lane.count());
-    HG_ROLLED
-    for (int item = 0; item < lane.count(); ++item) {
-      const u32 row = lane.row(item);
-      if (declassify(z[item].is_zero())) {
-        require(batch, row, !has(batch, kFinite), Status::kInfinity);
-      } else {
-        encode(batch, batch.cells[0].at(row), G::entry_of(points[item], z[item]));
-      }
-    }
-  }
-
-  // A scalar in [0, n): a key of the order's length, or any number reduced.
-  static HG_INLINE Uint<N> read_scalar(const Batch& batch, const Cells& cells, u32 row) {
-    if (has(batch, kScalarIsKey)) {
-      return checked_secret<S>(batch, row, S::load(cells.at(row)));
-    }
-    return S::reduce_bytes(cells.at(row), static_cast<int>(cells.size(row))).integer();
-  }
-
-  static HG_INLINE Point identity() { return {F::one(), F::one(), F::zero()}; }
+  static HG_INLINE void encode_infinity(const Batch& /*batch*/, u8* /*bytes*/) {}
 
  private:
   static HG_INLINE Decoded<G> check_var(const Uint<N>& x, const Uint<N>& y) {

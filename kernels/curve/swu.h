@@ -1,5 +1,4 @@
-// RFC 9380's simplified SWU map, for primes that are 3 mod 4 and curves of
-// prime order.
+// RFC 9380's simplified SWU map, for primes that are 3 mod 4. It clears no cofactor.
 #pragma once
 
 #include "curve/weierstrass.h"
@@ -7,9 +6,9 @@
 
 namespace hg {
 
-template <int N>
+template <int N, class Field = Element<N, kBaseField>>
 struct Swu {
-  using G = Weierstrass<N>;
+  using G = Weierstrass<N, Field>;
   using F = typename G::F;
   using Point = typename G::Point;
 
@@ -35,30 +34,32 @@ struct Swu {
     F above = b * (sum + F::one());
     const F below = a * select(sum.is_zero(), F::in_slot(kMapZ), -sum);
 
-    // g(x) = g_above / below^3. `root` is the root of that, or of its negative.
+    // g(x) = g_above / below^3.
     const F below2 = below.squared();
     const F below3 = below2 * below;
     const F g_above = (above.squared() + a * below2) * above + b * below3;
-    const F both = g_above * below3;
-    const F root = root_power<F>(both * below3.squared()) * both;
-    const Mask is_square = (root.squared() * below3).equals(g_above);
+    const RatioRoot<F> found = root_of_ratio(g_above, below3, kMapZ, kMapRootOfMinusZ);
 
-    above = select(is_square, above, zuu * above);
-    F y = select(is_square, root, root * F::in_slot(kMapRootOfMinusZ) * zuu * u);
+    above = select(found.is_square, above, zuu * above);
+    F y = select(found.is_square, found.root, found.root * zuu * u);
     y = y.negated_if(y.is_odd() ^ u.is_odd());
-    if (fact<N>(kHasIsogeny) == 0) {
-      return {above * below, y * below3, below};
-    }
 
-    // Velu's isogeny of degree 3, whose image is scaled by 1/3 to give the
-    // curve itself.
-    const F t = above - F::in_slot(kIsogenyX) * below;
-    const F tt = t.squared();
-    const F v_term = F::in_slot(kIsogenyV) * below2 * t;
-    const F u_term = F::in_slot(kIsogenyU) * below3;
-    const F z = t * below;
-    return {below * (above * tt + v_term + u_term),
-            y * below3 * (tt * t - v_term - u_term - u_term), z + z + z};
+    // Velu's isogeny adds a fraction for each point of its kernel. Scaling its image then gives
+    // the curve itself.
+    Point image{above * below, below3, below};
+    HG_ROLLED
+    for (int point = 0; point < F::fact_in_slot(kIsogenyPoints); ++point) {
+      const int first = kIsogenyKernel + 3 * point;
+      const F t = above - F::in_slot(first) * below;
+      const F tt = t.squared();
+      const F u_term = F::in_slot(first + 2) * below;
+      const F terms = F::in_slot(first + 1) * t + u_term;
+      const F scale = image.z.squared() * below;
+      image.x = image.x * tt + scale * terms;
+      image.y = image.y * tt * t - scale * image.z * below * (terms + u_term);
+      image.z = image.z * t;
+    }
+    return {image.x, image.y * y, image.z * F::in_slot(kIsogenyScale)};
   }
 };
 

@@ -22,18 +22,17 @@ enum WeierstrassSlot : u8 {
   kMapA = kSplitBasis + 4,
   kMapB,
   kMapZ,
-  kMapRootOfMinusZ,
-  kHasIsogeny,
-  kIsogenyX,
-  kIsogenyV,
-  kIsogenyU,
+  kMapRootOfMinusZ,  // Over Fp2, of minus its norm.
+  kIsogenyPoints,
+  kIsogenyScale,
+  kIsogenyKernel,  // Velu's x, v and u for each of up to five points.
 };
 
 enum Shape : u8 { kAIsZero, kAIsMinusThree, kAIsGeneral };
 
-template <int N>
+template <int N, class Field = Element<N, kBaseField>>
 struct Weierstrass {
-  using F = Element<N, kBaseField>;
+  using F = Field;
   using S = Element<N, kScalarField>;
   static constexpr int kLimbs = N;
   static constexpr bool kMaySplit = true;

@@ -42,7 +42,7 @@ enum FieldSlot : u8 {
 constexpr int kBaseField = 0;
 constexpr int kScalarField = kFieldSlots;
 constexpr int kCurveSlots = 2 * kFieldSlots;
-constexpr int kRootPowerSlot = kCurveSlots + 24;
+constexpr int kRootPowerSlot = kCurveSlots + 35;
 
 #ifdef HG_HOST
 

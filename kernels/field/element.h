@@ -19,6 +19,7 @@ struct Element {
   using Integer = Uint<N>;
   using Products = Multiplier<N, Field>;
   static constexpr int kLimbs = N;
+  static constexpr int kDegree = 1;
 
   Integer limbs;
 
@@ -43,6 +44,7 @@ struct Element {
   static HG_INLINE Limb neg_inverse() { return slot<N>(Field + kNegInverse).limb[0]; }
 
   static HG_INLINE Element in_slot(int index) { return {slot<N>(index)}; }
+  static HG_INLINE int fact_in_slot(int index) { return fact<N>(index); }
   static HG_INLINE Element own(FieldSlot index) { return in_slot(Field + index); }
   static HG_INLINE Element zero() { return {}; }
   static HG_INLINE Element one() { return own(kOne); }

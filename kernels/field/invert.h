@@ -76,6 +76,12 @@ HG_CALLED F invert_together(In<F> nonzero) {
 
 #endif
 
+// Extension fields overload this.
+template <int N, int Field>
+HG_INLINE Element<N, Field> invert_nonzero(const Element<N, Field>& value) {
+  return invert_together<Element<N, Field>>(value);
+}
+
 // Inverts the first `count` values for three products each. A zero stays zero,
 // and counts as one in the shared product, so that it cannot spoil its
 // neighbours.
@@ -89,7 +95,7 @@ HG_INLINE void invert_all(F (&values)[Capacity], int count) {
     before[i] = running;
     running = running * nonzero(values[i]);
   }
-  running = invert_together<F>(running);
+  running = invert_nonzero(running);
   HG_ROLLED
   for (int i = count - 1; i > 0; --i) {
     const F value = values[i];

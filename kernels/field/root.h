@@ -65,4 +65,23 @@ HG_INLINE F root_candidate(const F& a) {
   return root;
 }
 
+template <class F>
+struct RatioRoot {
+  F root;
+  Mask is_square;
+};
+
+// The root of above/below, or of Z times that if it is no square, for a prime that is 3 mod 4. The
+// slot holds a root of -Z. One power and no inversion.
+template <int N>
+HG_INLINE RatioRoot<Element<N, kBaseField>> root_of_ratio(const Element<N, kBaseField>& above,
+                                                          const Element<N, kBaseField>& below,
+                                                          int /*z_slot*/, int root_slot) {
+  using F = Element<N, kBaseField>;
+  const F both = above * below;
+  const F root = root_power<F>(both * below.squared()) * both;
+  const Mask is_square = (root.squared() * below).equals(above);
+  return {select(is_square, root, root * F::in_slot(root_slot)), is_square};
+}
+
 }  // namespace hg

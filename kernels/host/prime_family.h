@@ -22,7 +22,7 @@ Entry find_in_prime_family(const char* name) {
                               {"multiply_points_var", kInFields<N, multiply_points_var<Sec1<N>>>},
                               {"multiply_fixed", kInFields<N, multiply_fixed<Sec1<N>>>},
                               {"build_comb", kInFields<N, build_comb<Sec1<N>>>},
-                              {"add_points", kInFields<N, add_points<N>>},
+                              {"add_points", kInFields<N, add_points<Sec1<N>>>},
                               {"sign", kInFields<N, sign<N>>},
                               {"verify", kInFields<N, verify<N>>},
                               {"recover", kInFields<N, recover<N>>},

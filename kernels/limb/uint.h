@@ -21,6 +21,12 @@ HG_INLINE Uint<N> masked(const Uint<N>& a, Mask keep) {
 }
 
 template <int N>
+HG_INLINE Uint<N> sum(Uint<N> a, const Uint<N>& b) {
+  add_to(a, b);
+  return a;
+}
+
+template <int N>
 HG_INLINE Uint<N> difference(Uint<N> a, const Uint<N>& b) {
   subtract_from(a, b);
   return a;

@@ -29,6 +29,19 @@
     asm("subq %[b0], %[a0];" HG_LIMBS_##N(HG_SBB) "sbbq $0, %[top]" HG_OPERANDS(N)); \
     return top;                                                                     \
   }
+
+// Twelve limbs do not fit the registers, so they pass through one.
+#define HG_THROUGH_MEMORY(name, instruction)                                     \
+  HG_INLINE Limb name(Uint<12>& a, const Uint<12>& b, Limb top = 0) {            \
+    Limb limb = 0;                                                               \
+    asm("clc\n.irp at, 0, 8, 16, 24, 32, 40, 48, 56, 64, 72, 80, 88\n"           \
+        "movq \\at(%[a]), %[limb];" instruction " \\at(%[b]), %[limb];"          \
+        "movq %[limb], \\at(%[a])\n.endr\n" instruction " $0, %[top]"            \
+        : [top] "+&r"(top), [limb] "=&r"(limb), "+m"(a)                          \
+        : [a] "r"(&a), [b] "r"(&b), "m"(b)                                       \
+        : "cc");                                                                 \
+    return top;                                                                  \
+  }
 // clang-format on
 
 namespace hg {
@@ -38,5 +51,7 @@ HG_CARRY_CHAINS(4)
 HG_CARRY_CHAINS(6)
 HG_CARRY_CHAINS(8)
 HG_CARRY_CHAINS(9)
+HG_THROUGH_MEMORY(add_to, "adcq")
+HG_THROUGH_MEMORY(subtract_from, "sbbq")
 
 }  // namespace hg

@@ -3,18 +3,18 @@
 // take twice that.
 #pragma once
 
-#include "curve/sec1.h"
+#include "curve/weierstrass.h"
 #include "ops/points.h"
 
 namespace hg {
 
 // cells: sum, p, q.
-template <int N>
+template <class Codec>
 HG_INLINE void add_points(const Batch& batch, const Lane& lane) {
-  using F = typename Sec1<N>::F;
+  using F = typename Codec::F;
   enum Result : u8 { kOnLine, kFirstPoint, kNoPoint };
   struct Line {
-    typename Sec1<N>::Entry first;
+    typename Codec::Entry first;
     F x_sum;
     F rise;
   };
@@ -25,8 +25,8 @@ HG_INLINE void add_points(const Batch& batch, const Lane& lane) {
   for (int item = 0; item < lane.count(); ++item) {
     bool p_is_infinite = false;
     bool q_is_infinite = false;
-    const auto p = read_point<Sec1<N>>(batch, batch.cells[1], lane.row(item), p_is_infinite);
-    const auto q = read_point<Sec1<N>>(batch, batch.cells[2], lane.row(item), q_is_infinite);
+    const auto p = read_point<Codec>(batch, batch.cells[1], lane.row(item), p_is_infinite);
+    const auto q = read_point<Codec>(batch, batch.cells[2], lane.row(item), q_is_infinite);
     Line line{{p.x, p.y}, p.x + q.x, q.y - p.y};
     F run = q.x - p.x;
     Result result = kOnLine;
@@ -52,8 +52,10 @@ HG_INLINE void add_points(const Batch& batch, const Lane& lane) {
       const F x = slope.squared() - lines[item].x_sum;
       sum = {x, slope * (sum.x - x) - sum.y};
     }
-    if (results[item] != kNoPoint) {
-      Sec1<N>::encode(batch, batch.cells[0].at(lane.row(item)), sum);
+    if (results[item] == kNoPoint) {
+      Codec::encode_infinity(batch, batch.cells[0].at(lane.row(item)));
+    } else {
+      Codec::encode(batch, batch.cells[0].at(lane.row(item)), sum);
     }
   }
 }

@@ -28,7 +28,7 @@ HG_INLINE void digest(const Batch& batch, const Lane& lane) {
 }
 
 // RFC 9380's expand_message_xmd. cells: uniform bytes, message, the tag
-// followed by its length.
+// followed by its length, and if the mode is 1 a prefix to the message.
 template <class Hash>
 HG_INLINE void expand_message(const Batch& batch, const Lane& lane) {
   constexpr u32 kSize = Hash::kDigestBytes;
@@ -42,6 +42,9 @@ HG_INLINE void expand_message(const Batch& batch, const Lane& lane) {
     alignas(4) u8 seed[kSize];
     const u8 suffix[3] = {static_cast<u8>(length >> 8), static_cast<u8>(length), 0};
     Hash first = padded;
+    if (mode(batch) == 1) {
+      first.update(batch.cells[3].at(row), batch.cells[3].size(row));
+    }
     first.update(batch.cells[1].at(row), batch.cells[1].size(row));
     first.update(suffix, sizeof suffix);
     first.update(tag.data, tag.length);

@@ -26,6 +26,9 @@ fn retune(changes: &str, mut tuning: Tuning) -> Tuning {
             "window" => tuning.window = value,
             "products" => tuning.inline_products = value != 0,
             "special" => tuning.special_form = value != 0,
+            "lazy" => tuning.laziness = value,
+            "sums" => tuning.inline_sums = value != 0,
+            "shared" => tuning.shared_value = value != 0,
             _ => panic!("unknown setting {name}"),
         }
     }

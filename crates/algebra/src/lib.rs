@@ -18,13 +18,13 @@ mod status;
 #[cfg(feature = "testing")]
 pub mod testing;
 
-pub use curve::{Curve, Strength};
+pub use curve::{Curve, Group, Strength};
 pub use engine::{Device, Engine};
 pub use error::{Error, Result};
 pub use field::Field;
 pub use hushgrid_runtime::{Column, ColumnBuf, Survey, survey};
 pub use ops::{
-    FieldOperation, Hash, Keys, Message, Profile, Recovered, Scheme, SignatureFormat,
+    BlsSuite, FieldOperation, Hash, Keys, Message, Profile, Recovered, Scheme, SignatureFormat,
     SignatureOptions, UnaryOperation,
 };
 pub use rows::Rows;

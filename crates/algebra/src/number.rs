@@ -1,7 +1,8 @@
 //! Number theory on public parameters. None of it is constant-time.
 
-use num_bigint::BigUint;
-use num_traits::{One, Zero};
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
+use num_traits::{One, ToPrimitive, Zero};
 use sha2::{Digest, Sha512};
 
 use crate::{Error, Result};
@@ -95,6 +96,43 @@ impl Modulo<'_> {
         let mut powers = (2u32..).map(|n| BigUint::from(n).modpow(&(self.0 / 3u8), self.0));
         powers.find(|power| !power.is_one()).expect("two thirds of all are no cubes")
     }
+}
+
+/// c0 + c1 i, where i² = -1.
+pub(crate) type Complex = [BigUint; 2];
+
+impl Modulo<'_> {
+    pub fn complex_product(self, [a0, a1]: &Complex, [b0, b1]: &Complex) -> Complex {
+        [self.sub(&(a0 * b0), &(a1 * b1)), (a0 * b1 + a1 * b0) % self.0]
+    }
+
+    pub fn complex_inverse(self, [a0, a1]: &Complex) -> Complex {
+        let norm = a0 * a0 + a1 * a1;
+        [self.div(a0, &norm), self.div(&self.neg(a1), &norm)]
+    }
+
+    pub fn complex_power(self, base: &Complex, exponent: &BigUint) -> Complex {
+        (0..exponent.bits()).rev().fold([BigUint::one(), BigUint::zero()], |power, bit| {
+            let square = self.complex_product(&power, &power);
+            if exponent.bit(bit) { self.complex_product(&square, base) } else { square }
+        })
+    }
+}
+
+/// The non-zero digits of a non-adjacent form, with their bit positions, lowest first. Digits are
+/// odd and smaller in size than `bound`, a power of two.
+pub(crate) fn sparse_digits(mut value: BigInt, bound: i32) -> Vec<(u64, i32)> {
+    let mut digits = vec![];
+    let mut position = 0;
+    while let Some(zeros) = value.trailing_zeros() {
+        value >>= zeros;
+        position += zeros;
+        let low = (&value + bound).mod_floor(&(2 * bound).into());
+        let digit = low.to_i32().expect("it is below twice the bound") - bound;
+        value -= digit;
+        digits.push((position, digit));
+    }
+    digits
 }
 
 #[cfg(test)]

@@ -80,6 +80,20 @@ impl Rows {
         }
     }
 
+    /// Gives each row that failed in `earlier` its status from there.
+    pub(crate) fn take_failures(&mut self, earlier: &Self) {
+        for row in (0..earlier.len()).filter(|&row| earlier.status[row] != 0) {
+            self.set_status(row, earlier.status(row));
+        }
+    }
+
+    /// These rows and then others of the same width.
+    pub(crate) fn followed_by(mut self, others: &Self) -> Self {
+        self.status.extend(&others.status);
+        self.data.extend(&others.data);
+        self
+    }
+
     /// The same verdicts, with each result rewritten to any length.
     pub(crate) fn recoded(&self, recode: impl Fn(&[u8], &mut Vec<u8>)) -> Self {
         let mut data = Vec::with_capacity(self.data.len() + 9 * self.len());

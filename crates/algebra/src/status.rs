@@ -49,6 +49,9 @@ statuses! {
     NotSquare = 15, "not a square", "The value has no square root.";
     SmallOrder = 16, "point of small order", "A Curve25519 key is of small order.";
     UnluckyNonce = 17, "nonce gave a zero", "The nonce made r or s zero, as one in about n does.";
+    NotOne = 18, "product is not one", "The points are valid, and the pairing check fails.";
+    NotInTarget = 19, "value not in the target group", "A value is no pairing's result.";
+    RepeatedMessage = 20, "repeated message", "The basic suite's aggregate has a message twice.";
     Fault = 255, "device fault", "The device returned a status that no kernel sets.";
 }
 

@@ -9,7 +9,8 @@ use crate::engine::executor::{Backend, Executor};
 pub use crate::kernel::device::Tuning;
 use crate::kernel::{Arithmetic, KernelId, device};
 use crate::ops::warm_up;
-use crate::{Curve, Device, Engine, Result};
+use crate::plan::Plan;
+use crate::{Column, Curve, Device, Engine, Result, Rows};
 
 unsafe extern "C" {
     fn hg_classify(bytes: *const u8, length: usize, secret: bool) -> bool;
@@ -82,4 +83,12 @@ pub fn tiny_curve(numbers: [u32; 7]) -> Curve {
 pub fn classify(bytes: &[u8], secret: bool) -> bool {
     // SAFETY: the function neither reads nor writes the bytes.
     unsafe { hg_classify(bytes.as_ptr(), bytes.len(), secret) }
+}
+
+/// The sum of the points that the two halves of each cell of uniform bytes map to.
+pub fn map_to_curve(engine: &Engine, curve: &Curve, uniform: Column) -> Result<Rows> {
+    let mut plan = Plan::over(&[uniform])?;
+    let cells = [plan.output(curve.point_bytes()), plan.input(uniform)];
+    plan.compute(Arithmetic::MapToPoint, &curve.domain, &cells, curve.mode());
+    engine.run(&plan)
 }

@@ -2,18 +2,19 @@
 
 use num_bigint::BigUint;
 
+use super::pairing::{pairing, target_pow};
 use super::timing::Stopwatch;
 use crate::kernel::{Arithmetic, KernelId};
-use crate::number::{fill_random, hex, to_bytes};
-use crate::ops::{field, points, signatures};
+use crate::number::{fill_random, to_bytes};
+use crate::ops::{field, points};
 use crate::{
-    Column, ColumnBuf, Curve, Engine, Field, FieldOperation, Message, Result, Rows, Scheme,
+    Column, ColumnBuf, Curve, Engine, Field, FieldOperation, Group, Message, Result, Rows, Scheme,
     SignatureOptions, Status, Strength,
 };
 
 type Case = fn(&mut Stopwatch, &Curve) -> Result<()>;
 
-pub(super) const ON_CURVES: [(&str, Case); 11] = [
+pub(super) const ON_CURVES: [(&str, Case); 15] = [
     ("verify", |watch, curve| verify(watch, curve, Keys::Distinct)),
     ("verify-compressed", |watch, curve| verify(watch, curve, Keys::Compressed)),
     ("verify-one-key", |watch, curve| verify(watch, curve, Keys::One)),
@@ -25,9 +26,11 @@ pub(super) const ON_CURVES: [(&str, Case); 11] = [
     ("mul-vartime", |watch, curve| mul_one_scalar(watch, curve, true)),
     ("hash-and-blind", hash_and_blind),
     ("add", add),
+    ("mul-g2", |watch, curve| mul(watch, &curve.group(Group::G2)?)),
+    ("pairing", |watch, curve| pairing(watch, curve, false)),
+    ("pairing-one-g2", |watch, curve| pairing(watch, curve, true)),
+    ("target-pow", target_pow),
 ];
-
-const ALT_BN128: &str = "30644e72e131a029b85045b68181585d97816a916871ca8d3c208c16d87cfd47";
 
 /// A row of `field-mul` is this many times 256 products.
 const CHAIN_LENGTH: u8 = 16;
@@ -42,7 +45,7 @@ enum Keys {
     One,
 }
 
-fn rows_for(watch: &Stopwatch, kernel: Arithmetic, curve: &Curve) -> usize {
+pub(super) fn rows_for(watch: &Stopwatch, kernel: Arithmetic, curve: &Curve) -> usize {
     watch.rows(&KernelId::Arithmetic(kernel, curve.domain.clone()))
 }
 
@@ -53,13 +56,13 @@ fn random_cells(rows: usize) -> Result<Vec<[u8; 32]>> {
 }
 
 /// Random scalars, and the generator's multiples by them.
-fn random_points(engine: &Engine, curve: &Curve, rows: usize) -> Result<(Rows, Rows)> {
+pub(super) fn random_points(engine: &Engine, curve: &Curve, rows: usize) -> Result<(Rows, Rows)> {
     let scalars = engine.random_secrets(curve, rows)?;
     let points = engine.mul_generator(curve, &scalars)?;
     Ok((scalars, points))
 }
 
-fn require_same(watch: &Stopwatch, found: &Rows, expected: &Rows) -> Result<()> {
+pub(super) fn require_same(watch: &Stopwatch, found: &Rows, expected: &Rows) -> Result<()> {
     watch.require(found.all_ok() && found == expected)
 }
 
@@ -74,7 +77,8 @@ fn message_for<'a>(curve: &Curve, cells: &'a [[u8; 32]]) -> Message<'a> {
 
 fn verify(watch: &mut Stopwatch, curve: &Curve, keys: Keys) -> Result<()> {
     let (engine, options) = (watch.engine, SignatureOptions::new());
-    let rows = rows_for(watch, Arithmetic::Verify, curve);
+    let kernel = if curve.has_pairing() { Arithmetic::RaiseInTarget } else { Arithmetic::Verify };
+    let rows = rows_for(watch, kernel, curve);
     let pairs = engine.keygen(curve, if keys == Keys::One { 1 } else { rows })?;
     let [secret, mut public] = [&pairs.secret, &pairs.public].map(|rows| {
         if keys == Keys::One { Column::repeated(rows.column().get(0)) } else { rows.column() }
@@ -101,10 +105,11 @@ fn verify(watch: &mut Stopwatch, curve: &Curve, keys: Keys) -> Result<()> {
 
 fn sign(watch: &mut Stopwatch, curve: &Curve) -> Result<()> {
     let (engine, options) = (watch.engine, SignatureOptions::new());
-    let rows = rows_for(watch, Arithmetic::Sign, curve);
+    let kernel = if curve.has_pairing() { Arithmetic::RaiseInTarget } else { Arithmetic::Sign };
+    let rows = rows_for(watch, kernel, curve);
     let (keys, digests) = (engine.keygen(curve, rows)?, random_cells(rows)?);
     let message = message_for(curve, &digests);
-    let signatures = watch.time(&signatures::plan_sign(
+    let signatures = watch.time(&engine.plan_sign(
         &options.settings(curve)?,
         keys.secret.column(),
         message,
@@ -121,6 +126,14 @@ fn ecdh(watch: &mut Stopwatch, curve: &Curve) -> Result<()> {
     require_same(watch, &shared, &engine.ecdh(curve, &theirs.secret, &ours.public)?)
 }
 
+fn scalar_field(curve: &Curve) -> Field {
+    Field { domain: crate::kernel::Domain::Field(curve.domain.order().clone()).into() }
+}
+
+pub(super) fn product_of_scalars(engine: &Engine, curve: &Curve, [a, b]: [Column; 2]) -> Result<Rows> {
+    engine.field(&scalar_field(curve), FieldOperation::Mul, a, b)
+}
+
 /// The generator's multiples by a sum or product of scalars, where that uses neither the kernel
 /// under test nor its tables.
 fn by_scalars(
@@ -130,8 +143,8 @@ fn by_scalars(
     [a, b]: [Column; 2],
 ) -> Result<Rows> {
     let order = curve.domain.order();
-    let scalars = Field { domain: crate::kernel::Domain::Field(order.clone()).into() };
-    if curve.weierstrass().is_some() {
+    let scalars = scalar_field(curve);
+    if curve.weierstrass().is_some() || curve.has_pairing() {
         return engine.mul_generator(curve, &engine.field(&scalars, operation, a, b)?);
     }
     let rows = a.rows().max(b.rows()).unwrap_or(1);
@@ -217,10 +230,7 @@ fn add(watch: &mut Stopwatch, curve: &Curve) -> Result<()> {
 }
 
 pub(super) fn field_mul(watch: &mut Stopwatch, name: &str) -> Result<()> {
-    let prime = match name {
-        "alt-bn128" => hex(ALT_BN128),
-        _ => Curve::lookup(name, Strength::AllowInsecure)?.domain.prime().clone(),
-    };
+    let prime = Curve::lookup(name, Strength::AllowInsecure)?.domain.prime().clone();
     let field = Field::new(&prime.to_bytes_be())?;
     let (rows, width) = (
         watch.rows(&KernelId::Arithmetic(Arithmetic::FieldChain, field.domain.clone())),

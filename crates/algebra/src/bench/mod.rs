@@ -1,6 +1,7 @@
 //! Benchmarks on distinct random inputs. Each checks its results, and fails on a wrong one.
 
 mod cases;
+mod pairing;
 mod timing;
 
 use crate::{Curve, Engine, Error, Result, Strength};
@@ -44,6 +45,9 @@ pub fn names() -> Vec<&'static str> {
         "mul/brainpoolP256r1",
         "mul/p384",
         "mul/p521",
+        "pairing/alt-bn128",
+        "pairing/bn254-nogami",
+        "pairing/bls12-381",
     ]
 }
 

@@ -4,6 +4,7 @@ mod custom;
 pub(crate) mod endomorphism;
 pub(crate) mod map;
 mod named;
+pub(crate) mod pairing;
 pub(crate) mod weierstrass;
 
 use std::fmt;
@@ -12,6 +13,8 @@ use std::sync::Arc;
 use crate::kernel::Domain;
 use crate::number::byte_length;
 use crate::{Error, Result, Scheme};
+pub use pairing::Group;
+use pairing::Encoding;
 use weierstrass::Weierstrass;
 
 /// Curves over smaller primes need [`Strength::AllowInsecure`].
@@ -34,6 +37,7 @@ pub(crate) enum Form {
     Ed25519,
     Ristretto255,
     X25519,
+    Pairing(Encoding),
 }
 
 /// A group of points. Cloning is cheap.
@@ -113,7 +117,8 @@ impl Curve {
             Form::Sec1 if self.is("SM2") => Some(Scheme::Sm2),
             Form::Sec1 => Some(Scheme::Ecdsa),
             Form::Ed25519 => Some(Scheme::Ed25519),
-            Form::Ristretto255 | Form::X25519 => None,
+            Form::Pairing(Encoding::Zcash | Encoding::ZcashPlain) => Some(Scheme::Bls),
+            Form::Ristretto255 | Form::X25519 | Form::Pairing(_) => None,
         }
     }
 
@@ -141,7 +146,12 @@ impl Curve {
 
     /// The length of a point as it is written.
     pub(crate) fn point_bytes(&self) -> usize {
-        if self.form == Form::Sec1 { 1 + 2 * self.field_bytes() } else { 32 }
+        let coordinate = self.domain.degree() * self.field_bytes();
+        match self.form {
+            Form::Sec1 | Form::Pairing(Encoding::Sec1) => 1 + 2 * coordinate,
+            Form::Pairing(Encoding::Bare | Encoding::ZcashPlain) => 2 * coordinate,
+            _ => coordinate,
+        }
     }
 
     fn require(self, strength: Strength, weakness: Option<String>) -> Result<Self> {

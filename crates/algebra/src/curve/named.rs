@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
+use super::pairing::{Encoding, Group, PairingCurve};
 use super::weierstrass::Weierstrass;
 use super::{Curve, Form};
 use crate::kernel::Domain;
@@ -24,6 +25,14 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     ] {
         let curve = Curve { name: names[0].into(), oid, form, domain: domain.clone() };
         entries.push(Entry { names, curve });
+    }
+    for (names, curve, encoding) in [
+        (vec!["bls12-381"], PairingCurve::Bls12381, Encoding::Zcash),
+        (vec!["alt-bn128"], PairingCurve::AltBn128, Encoding::Bare),
+        (vec!["bn254-nogami"], PairingCurve::Nogami, Encoding::Sec1),
+    ] {
+        let (form, domain) = (Form::Pairing(encoding), Domain::Pairing(curve, Group::G1).into());
+        entries.push(Entry { curve: Curve { name: names[0].into(), oid: None, form, domain }, names });
     }
     entries
 });

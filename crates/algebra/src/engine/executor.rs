@@ -131,7 +131,8 @@ impl Executor {
             Backend::Native { .. } => host::limb_bytes(domain),
             _ => 4 * device::limbs(domain),
         };
-        let entry_bytes = element_bytes * if **domain == Domain::Curve25519 { 3 } else { 2 };
+        let numbers = if **domain == Domain::Curve25519 { 3 } else { 2 * domain.degree() };
+        let entry_bytes = element_bytes * numbers;
         let entries = (domain.scalar_bits().div_ceil((*window).into()) as usize) << (window - 1);
         let mut job = Job::new(entries / COMB_SEGMENT);
         let cells =

@@ -11,7 +11,10 @@ use crate::curve::weierstrass::Weierstrass;
 use crate::number::{Modulo, hex, power_of_two, split_below};
 
 /// The slots of two fields and a curve. The square root's chain follows them.
-const SLOTS: usize = 2 * 11 + 24;
+const SLOTS: usize = 2 * 11 + 35;
+
+/// The slots that are kept for that chain on a pairing curve, whose own slots come next.
+const CHAIN_SLOTS: usize = 32;
 
 /// How products are reduced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +59,7 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    fn radix(&self) -> BigUint {
+    pub fn radix(&self) -> BigUint {
         power_of_two(self.limb_bits * self.limbs as u64)
     }
 
@@ -86,7 +89,7 @@ impl Layout {
         ]
     }
 
-    fn weierstrass_slots(&self, curve: &Weierstrass) -> Vec<BigUint> {
+    fn weierstrass_slots(&self, curve: &Weierstrass, split: Option<&Endomorphism>, map: Option<&Swu>) -> Vec<BigUint> {
         let Weierstrass { p, a, b, generator: (x, y), n, cofactor } = curve;
         let element = |value: &BigUint| value * self.scale(self.form) % p;
         let shape: u8 = if a.is_zero() {
@@ -98,17 +101,17 @@ impl Layout {
         };
         let mut slots = Vec::from([a, b, x, y].map(element));
         slots.extend([shape.into(), (!cofactor.is_one()).into()]);
-        if let Some(split) = Endomorphism::of(curve) {
+        if let Some(split) = split {
             let radix = BigInt::from(self.radix());
             slots.extend([split.half_bits.into(), element(&split.beta)]);
             slots.extend(split.weights.iter().map(|weight| weight * self.radix() / n));
             slots.extend(split.basis.iter().flatten().map(|c| c.mod_floor(&radix).into_parts().1));
         }
         slots.resize(14, BigUint::zero());
-        if let Some(map) = Swu::of(curve) {
+        if let Some(map) = map {
             slots.extend([&map.a, &map.b, &map.z, &map.root_of_minus_z].map(element));
-            slots.push(map.isogeny.is_some().into());
-            slots.extend(map.isogeny.iter().flatten().map(element));
+            slots.extend([map.kernel.len().into(), element(&map.scale)]);
+            slots.extend(map.kernel.iter().flatten().map(element));
         }
         slots
     }
@@ -132,16 +135,7 @@ impl Layout {
         values.iter().map(|value| value * self.scale(self.form) % prime).collect()
     }
 
-    /// The block, one limb to an item.
-    pub fn block(&self, domain: &Domain) -> Vec<u64> {
-        let mut slots = self.field_slots(domain.prime(), self.form);
-        slots.extend(self.field_slots(domain.order(), Form::Montgomery));
-        slots.extend(match domain {
-            Domain::Field(_) => vec![],
-            Domain::Weierstrass(curve) => self.weierstrass_slots(curve),
-            Domain::Curve25519 => self.curve25519_slots(domain.prime()),
-        });
-        slots.resize(SLOTS, BigUint::zero());
+    fn limbs_of(&self, slots: &[BigUint]) -> Vec<u64> {
         let mut block = Vec::new();
         for (index, slot) in slots.iter().enumerate() {
             match self.limb_bits {
@@ -150,8 +144,35 @@ impl Layout {
             }
             block.resize((index + 1) * self.limbs, 0);
         }
+        block
+    }
+
+    /// The block, one limb to an item.
+    pub fn block(&self, domain: &Domain) -> Vec<u64> {
+        let mut slots = self.field_slots(domain.prime(), self.form);
+        slots.extend(self.field_slots(domain.order(), Form::Montgomery));
+        slots.extend(match domain {
+            Domain::Field(_) => vec![],
+            Domain::Weierstrass(curve) => {
+                self.weierstrass_slots(curve, Endomorphism::of(curve).as_ref(), Swu::of(curve).as_ref())
+            }
+            Domain::Curve25519 => self.curve25519_slots(domain.prime()),
+            Domain::Pairing(curve, _) => {
+                let curve = curve.parameters();
+                self.weierstrass_slots(&curve.g1, Some(curve.endomorphism()), curve.map().as_ref())
+            }
+        });
+        slots.resize(SLOTS, BigUint::zero());
+        let mut block = self.limbs_of(&slots);
         let root_exponent = split_below(domain.prime()).1 >> 1;
         block.extend(chain::encode(&root_exponent).into_iter().map(u64::from));
+        if let Domain::Pairing(curve, _) = domain {
+            let chain_end = (SLOTS + CHAIN_SLOTS) * self.limbs;
+            assert!(block.len() <= chain_end, "the chain fits its slots");
+            block.resize(chain_end, 0);
+            block.extend(self.limbs_of(&self.pairing_slots(curve.parameters())));
+            block.extend(self.digit_limbs(curve.parameters()));
+        }
         block
     }
 }

@@ -22,6 +22,12 @@ pub struct Tuning {
     pub inline_products: bool,
     /// Whether a prime of special form gets its own reduction.
     pub special_form: bool,
+    /// How high in a pairing's tower reduction is put off: 0 nowhere, 1 in Fp2, 2 in Fp6 too.
+    pub laziness: u32,
+    /// Whether sums in Fp2 are inlined.
+    pub inline_sums: bool,
+    /// Whether a pairing's running value lives in shared memory. Blocks must then be small.
+    pub shared_value: bool,
 }
 
 pub(crate) fn limbs(domain: &Domain) -> usize {
@@ -38,12 +44,21 @@ impl Tuning {
             window: 4,
             inline_products: false,
             special_form: true,
+            laziness: 1,
+            inline_sums: false,
+            shared_value: false,
         };
         let KernelId::Arithmetic(operation, domain) = id else { return usual };
         let (is_small, is_edwards) = (limbs(domain) <= 8, **domain == Domain::Curve25519);
         // Larger numbers need every register that a thread may have.
         let usual = Self { blocks: if limbs(domain) <= 12 { 2 } else { 1 }, ..usual };
         match operation {
+            // The tower's values outgrow the registers, and fewer threads keep them in the cache.
+            A::MillerLoop | A::FinalExponentiation | A::RaiseInTarget | A::MultiplyMillerValues => {
+                Self { threads: 128, blocks: 2, ..usual }
+            }
+            _ if domain.degree() == 2 => Self { threads: 128, blocks: 2, ..usual },
+            A::Recode if matches!(**domain, Domain::Pairing(..)) => usual,
             A::FieldChain => {
                 Self { threads: 128, blocks: 2 * usual.blocks, inline_products: true, ..usual }
             }
@@ -75,17 +90,25 @@ fn instantiation(
     use Arithmetic as A;
     let limbs = limbs(domain).to_string();
     let is_edwards = *domain == Domain::Curve25519;
-    let (codec, map, group_header) = if is_edwards {
-        ("Codec25519".into(), "Elligator".into(), "ops/curve25519.h")
-    } else {
-        (format!("Sec1<{limbs}>"), format!("Swu<{limbs}>"), "curve/sec1.h")
+    let (codec, map, group_header) = match domain {
+        Domain::Curve25519 => ("Codec25519".into(), "Elligator".into(), "ops/curve25519.h"),
+        Domain::Pairing(_, group) => (
+            format!("PairingCodec<{group:?}<{limbs}>>"),
+            format!("SubgroupMap<{group:?}<{limbs}>>"),
+            "pairing/codec.h",
+        ),
+        _ => (format!("Sec1<{limbs}>"), format!("Swu<{limbs}>"), "curve/sec1.h"),
     };
-    let on_points = |function| (vec![group_header, "curve/swu.h", "ops/points.h"], function);
+    let on_points = |function| (vec![group_header, "curve/swu.h", "ops/add.h"], function);
     let on_limbs = |header| (vec![header], format!("{name}<{limbs}>"));
     match operation {
         A::Field | A::FieldChain => on_limbs("ops/field.h"),
         A::Add if is_edwards => on_points(format!("add_edwards<{codec}>")),
-        A::Add => on_limbs("ops/add.h"),
+        A::BuildLines
+        | A::MillerLoop
+        | A::MultiplyMillerValues
+        | A::FinalExponentiation
+        | A::RaiseInTarget => on_limbs("ops/pairing.h"),
         A::Sign => on_limbs("ops/sign.h"),
         A::Verify | A::Recover => on_limbs("ops/verify.h"),
         A::SchnorrMask | A::SchnorrRespond | A::SchnorrVerify => on_limbs("ops/schnorr.h"),
@@ -97,10 +120,13 @@ fn instantiation(
 
 pub(crate) fn source(id: &KernelId, tuning: &Tuning) -> Source {
     let Tuning { threads, blocks, rows, window, inline_products, .. } = tuning;
+    let Tuning { laziness, inline_sums, shared_value, .. } = tuning;
     let number_bytes = if let KernelId::Arithmetic(_, domain) = id { 4 * limbs(domain) } else { 0 };
     let mut text = format!(
         "#define HG_THREADS {threads}\n#define HG_BLOCKS {blocks}\n#define HG_ROWS {rows}\n\
          #define HG_WINDOW {window}\n#define HG_INLINE_PRODUCTS {inline_products}\n\
+         #define HG_LAZINESS {laziness}\n#define HG_INLINE_SUMS {inline_sums}\n\
+         #define HG_SHARED_VALUE {shared_value}\n\
          #define HG_NUMBER_BYTES {number_bytes}\n#include \"core/block.h\"\n"
     );
     let (headers, function) = match id {

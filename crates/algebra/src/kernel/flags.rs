@@ -6,6 +6,7 @@ pub(crate) const LOW_S: u32 = 1 << 2;
 pub(crate) const FINITE: u32 = 1 << 3;
 pub(crate) const APPEND_ROW: u32 = 1 << 4;
 pub(crate) const SM2_SCHEME: u32 = 1 << 5;
+pub(crate) const ANY_ORDER: u32 = 1 << 6;
 
 pub(crate) const fn mode(mode: u8) -> u32 {
     (mode as u32) << 8
@@ -28,3 +29,6 @@ pub(crate) const X_ONLY: u32 = mode(2);
 pub(crate) const EDWARDS_Y: u32 = mode(0);
 pub(crate) const RISTRETTO: u32 = mode(1);
 pub(crate) const MONTGOMERY_U: u32 = mode(2);
+
+// PairingMode in kernels/pairing/codec.h. The others are those of `Encoding`.
+pub(crate) const AS_LIMBS: u32 = mode(4);

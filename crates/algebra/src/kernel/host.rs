@@ -6,6 +6,7 @@ use hushgrid_runtime::{Code, Entry};
 
 use super::constants::{Form, Layout};
 use super::{Domain, KernelId};
+use crate::curve::pairing::{Group, PairingCurve};
 
 type Find = unsafe extern "C" fn(name: *const c_char) -> Option<Entry>;
 
@@ -16,6 +17,10 @@ unsafe extern "C" {
     fn hg_find_limbs8(name: *const c_char) -> Option<Entry>;
     fn hg_find_limbs9(name: *const c_char) -> Option<Entry>;
     fn hg_find_curve25519(name: *const c_char) -> Option<Entry>;
+    fn hg_find_bn_g1(name: *const c_char) -> Option<Entry>;
+    fn hg_find_bn_g2(name: *const c_char) -> Option<Entry>;
+    fn hg_find_bls_g1(name: *const c_char) -> Option<Entry>;
+    fn hg_find_bls_g2(name: *const c_char) -> Option<Entry>;
     fn hg_find_hashing(name: *const c_char, hash: *const c_char) -> Option<Entry>;
 }
 
@@ -29,11 +34,15 @@ const FAMILIES: [(usize, Find); 5] = [
 ];
 
 fn family(domain: &Domain) -> (usize, Find) {
-    if *domain == Domain::Curve25519 {
-        return (4, hg_find_curve25519);
-    }
     let holds = |&(limbs, _): &(usize, Find)| 64 * limbs as u64 >= domain.bits();
-    FAMILIES.into_iter().find(holds).expect("primes are checked for size")
+    match domain {
+        Domain::Curve25519 => (4, hg_find_curve25519),
+        Domain::Pairing(PairingCurve::Bls12381, Group::G1) => (6, hg_find_bls_g1),
+        Domain::Pairing(PairingCurve::Bls12381, Group::G2) => (6, hg_find_bls_g2),
+        Domain::Pairing(_, Group::G1) => (4, hg_find_bn_g1),
+        Domain::Pairing(_, Group::G2) => (4, hg_find_bn_g2),
+        _ => FAMILIES.into_iter().find(holds).expect("primes are checked for size"),
+    }
 }
 
 pub(crate) fn limb_bytes(domain: &Domain) -> usize {

@@ -5,12 +5,14 @@ mod constants;
 pub(crate) mod device;
 pub(crate) mod flags;
 pub(crate) mod host;
+pub(crate) mod pairing_slots;
 
 use std::sync::{Arc, LazyLock};
 
 use num_bigint::BigUint;
 
 use crate::Hash;
+use crate::curve::pairing::{Group, PairingCurve};
 use crate::curve::weierstrass::Weierstrass;
 use crate::number::{hex, power_of_two};
 
@@ -24,6 +26,7 @@ pub(crate) enum Domain {
     Field(BigUint),
     Weierstrass(Weierstrass),
     Curve25519,
+    Pairing(PairingCurve, Group),
 }
 
 impl Domain {
@@ -32,6 +35,7 @@ impl Domain {
             Self::Field(prime) => prime,
             Self::Weierstrass(curve) => &curve.p,
             Self::Curve25519 => &PRIME_25519,
+            Self::Pairing(curve, _) => &curve.parameters().g1.p,
         }
     }
 
@@ -41,7 +45,13 @@ impl Domain {
             Self::Field(prime) => prime,
             Self::Weierstrass(curve) => &curve.n,
             Self::Curve25519 => &ORDER_25519,
+            Self::Pairing(curve, _) => &curve.parameters().g1.n,
         }
+    }
+
+    /// How many numbers make a coordinate.
+    pub fn degree(&self) -> usize {
+        if let Self::Pairing(_, Group::G2) = self { 2 } else { 1 }
     }
 
     /// The size of the larger modulus.
@@ -77,6 +87,11 @@ pub(crate) enum Arithmetic {
     Ed25519Respond,
     Ed25519Verify,
     X25519,
+    BuildLines,
+    MillerLoop,
+    MultiplyMillerValues,
+    FinalExponentiation,
+    RaiseInTarget,
 }
 
 /// The kernels that hash.
@@ -118,6 +133,11 @@ impl Arithmetic {
             Self::Ed25519Respond => ("ed25519_respond", 12),
             Self::Ed25519Verify => ("ed25519_verify", 3300),
             Self::X25519 => ("x25519", 2600),
+            Self::BuildLines => ("build_lines", 2500),
+            Self::MillerLoop => ("miller_loop", 9000),
+            Self::MultiplyMillerValues => ("multiply_miller_values", 60),
+            Self::FinalExponentiation => ("final_exponentiation", 7500),
+            Self::RaiseInTarget => ("raise_in_target", 12_000),
         }
     }
 }
@@ -137,8 +157,9 @@ impl KernelId {
         match self {
             Self::Arithmetic(operation, domain) => {
                 let products = operation.describe().1;
+                let extension = if domain.degree() == 2 { 3.0 } else { 1.0 };
                 let scale = domain.bits() as f64 / 256.0;
-                f64::from(products) * scale.powi(if products > 100 { 3 } else { 2 })
+                f64::from(products) * extension * scale.powi(if products > 100 { 3 } else { 2 })
             }
             Self::Hashing(Hashing::Digest, _) => 30.0,
             Self::Hashing(Hashing::ExpandMessage, _) => 120.0,

@@ -1,8 +1,9 @@
 //! What operations need to know about each group: encodings, scalars and tables.
 
 use crate::curve::Form;
+use crate::curve::pairing::Encoding;
 use crate::error::invalid;
-use crate::kernel::{Arithmetic, flags};
+use crate::kernel::{Arithmetic, Domain, flags};
 use crate::plan::{Cell, Comb, CombUse, Plan};
 use crate::{Column, Curve, Engine, Hash, Result, Rows, Status};
 
@@ -20,14 +21,16 @@ impl Curve {
             Form::Ed25519 => flags::EDWARDS_Y,
             Form::Ristretto255 => flags::RISTRETTO,
             Form::X25519 => flags::MONTGOMERY_U,
+            Form::Pairing(encoding) => flags::mode(encoding as u8),
         }
     }
 
     pub(crate) fn generator_comb(&self, usage: CombUse) -> Comb {
-        let point = match self.weierstrass() {
-            Some(curve) => curve.encode(&Some(curve.generator.clone())),
+        let point = match &*self.domain {
+            Domain::Weierstrass(curve) => curve.encode(&Some(curve.generator.clone())),
+            Domain::Pairing(curve, group) => curve.parameters().generator(*group, false),
             // y = 4/5, which all three groups start from.
-            None => [&[0x58][..], &[0x66; 31]].concat(),
+            _ => [&[0x58][..], &[0x66; 31]].concat(),
         };
         Comb { domain: self.domain.clone(), point, mode: flags::EDWARDS_Y, usage }
     }
@@ -43,7 +46,7 @@ impl Curve {
     /// Kernels write infinity as zeros, and SEC 1 as a single zero.
     pub(crate) fn shorten_infinity(&self, points: Rows) -> Rows {
         let is_infinity = |cell: &[u8]| cell[0] == 0;
-        if self.form != Form::Sec1
+        if !matches!(self.form, Form::Sec1 | Form::Pairing(Encoding::Sec1))
             || !(0..points.len()).any(|row| points.get(row).is_some_and(is_infinity))
         {
             return points;
@@ -59,7 +62,7 @@ impl<'a> Plan<'a> {
     pub(crate) fn secrets(&mut self, curve: &Curve, secrets: Column<'a>) -> Cell {
         self.secret = true;
         match curve.form {
-            Form::Sec1 => self.numbers(secrets, curve.secret_bytes(), Status::SecretRange),
+            Form::Sec1 | Form::Pairing(_) => self.numbers(secrets, curve.secret_bytes(), Status::SecretRange),
             _ => self.sized(secrets, 32..=32, Status::SecretRange),
         }
     }
@@ -68,7 +71,7 @@ impl<'a> Plan<'a> {
     pub(crate) fn scalars(&mut self, curve: &Curve, scalars: Column<'a>) -> Cell {
         self.secret = true;
         match curve.form {
-            Form::Sec1 => self.sized(scalars, 1..=MAX_NUMBER_BYTES, Status::ScalarRange),
+            Form::Sec1 | Form::Pairing(_) => self.sized(scalars, 1..=MAX_NUMBER_BYTES, Status::ScalarRange),
             Form::X25519 => self.secrets(curve, scalars),
             _ if scalars.width() == Some(32) => self.input(scalars),
             _ => self.converted(scalars, 32, Status::ScalarRange, |cell, padded| {

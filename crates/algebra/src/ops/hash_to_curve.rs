@@ -12,22 +12,23 @@ fn blinded_form(curve: &Curve) -> Result<(u32, usize)> {
     match curve.form {
         Form::Sec1 => Ok((flags::COMPRESSED | checks, 1 + curve.field_bytes())),
         Form::Ristretto255 => Ok((flags::RISTRETTO | checks, 32)),
+        Form::Pairing(_) => Ok((curve.mode() | checks, curve.point_bytes())),
         _ => invalid(format!("{} is not of prime order; blind on ristretto255", curve.name())),
     }
 }
 
 impl Engine {
-    /// Adds expand_message_xmd, and returns its uniform bytes.
-    fn expand<'a>(
+    /// Adds expand_message_xmd of a message and its prefix, and returns the uniform bytes.
+    pub(super) fn expand(
         &self,
-        plan: &mut Plan<'a>,
+        plan: &mut Plan,
         curve: &Curve,
         tag: &[u8],
-        message: Column<'a>,
+        (prefix, message): (Option<Cell>, Cell),
     ) -> Result<Cell> {
         let Some((hash, length)) = map::expansion(curve) else {
             return invalid(format!(
-                "{} has no hash-to-curve suite; use ristretto255, P-256, P-384, P-521, secp256k1 or SM2",
+                "{} has no hash-to-curve suite; use ristretto255, P-256, P-384, P-521, secp256k1, SM2 or bls12-381",
                 curve.name()
             ));
         };
@@ -40,8 +41,9 @@ impl Engine {
             }
         };
         tag.push(tag.len() as u8);
-        let cells = [plan.scratch(length), plan.input(message), plan.constant(tag)];
-        plan.hash(Hashing::ExpandMessage, hash, &cells, 0);
+        let mut cells = vec![plan.scratch(length), message, plan.constant(tag)];
+        cells.extend(prefix);
+        plan.hash(Hashing::ExpandMessage, hash, &cells, flags::mode(prefix.is_some().into()));
         Ok(cells[0])
     }
 
@@ -52,6 +54,7 @@ impl Engine {
         message: Column<'a>,
     ) -> Result<Plan<'a>> {
         let mut plan = Plan::over(&[message])?;
+        let message = (None, plan.input(message));
         let cells =
             [plan.output(curve.point_bytes()), self.expand(&mut plan, curve, tag, message)?];
         plan.compute(Arithmetic::MapToPoint, &curve.domain, &cells, curve.mode() | flags::FINITE);
@@ -81,6 +84,7 @@ impl Engine {
         let (flags, width) = blinded_form(curve)?;
         let mut plan = Plan::over(&[message])?;
         let secret = plan.secrets(curve, Column::repeated(secret));
+        let message = (None, plan.input(message));
         let cells = [plan.output(width), secret, self.expand(&mut plan, curve, tag, message)?];
         plan.compute(Arithmetic::MapAndMultiply, &curve.domain, &cells, flags);
         Ok(plan)

@@ -7,7 +7,7 @@ use crate::kernel::{Hashing, flags};
 use crate::names::named_enum;
 use crate::number::fill_random;
 use crate::plan::{Cell, Plan};
-use crate::{Column, Curve, Engine, Result, Rows, Scheme};
+use crate::{Column, Curve, Engine, Message, Result, Rows, Scheme};
 
 named_enum! {
     /// A hash function.
@@ -40,7 +40,16 @@ impl Hash {
     }
 }
 
-impl Plan<'_> {
+impl<'a> Plan<'a> {
+    /// An input of messages, for the schemes that sign any bytes and hash first only if asked to.
+    pub(crate) fn signed_bytes(&mut self, hash: Option<Hash>, message: Message<'a>) -> Cell {
+        let bytes = self.input(message.column());
+        match (message, hash) {
+            (Message::Bytes(_), Some(hash)) => self.digest(hash, &[bytes]),
+            _ => bytes,
+        }
+    }
+
     /// Hashes `parts` end to end into `digest`.
     pub(crate) fn digest_into(&mut self, digest: Cell, hash: Hash, parts: &[Cell]) {
         if hash == Hash::DoubleSha256 {

@@ -1,20 +1,25 @@
 //! The operations. Each builds a plan, and has a method of [`crate::Engine`] that runs it.
 
+mod aggregate;
+mod bls;
 mod der;
 mod dsa;
 mod ed25519;
 pub(crate) mod field;
+mod fold;
 pub(crate) mod group;
 pub(crate) mod hash_to_curve;
 mod hashing;
 mod keys;
 mod options;
+pub(crate) mod pairing;
 pub(crate) mod points;
 mod schedule;
 mod schnorr;
 pub(crate) mod signatures;
 pub(crate) mod warm_up;
 
+pub use bls::BlsSuite;
 pub use field::{FieldOperation, UnaryOperation};
 pub use hashing::Hash;
 pub use keys::Keys;

@@ -2,7 +2,7 @@
 
 use crate::error::invalid;
 use crate::names::named_enum;
-use crate::{Column, Curve, Hash, Result};
+use crate::{BlsSuite, Column, Curve, Hash, Result};
 
 /// SM2 counts the bits of an ID in two bytes.
 const MAX_ID_BYTES: usize = 8191;
@@ -51,6 +51,8 @@ named_enum! {
         Schnorr = "schnorr",
         /// RFC 8032's Ed25519.
         Ed25519 = "ed25519",
+        /// BLS, on BLS12-381. Keys are in the curve's group, and signatures in the other.
+        Bls = "bls",
     }
 }
 
@@ -91,6 +93,8 @@ pub struct SignatureOptions {
     low_s: bool,
     format: Option<SignatureFormat>,
     profile: Option<Profile>,
+    suite: Option<BlsSuite>,
+    domain_tag: Option<Vec<u8>>,
 }
 
 /// Options that have been checked against a curve, with every default filled in.
@@ -103,6 +107,8 @@ pub(crate) struct Settings<'a> {
     pub deterministic: bool,
     pub low_s: bool,
     pub format: SignatureFormat,
+    pub suite: BlsSuite,
+    pub domain_tag: Option<&'a [u8]>,
 }
 
 impl SignatureOptions {
@@ -116,7 +122,7 @@ impl SignatureOptions {
         Self { scheme: Some(scheme), ..self }
     }
 
-    /// Chooses the hash of messages. BIP-340 signs them unhashed unless this is set.
+    /// Chooses the hash of messages. BIP-340 and BLS sign them unhashed unless this is set.
     pub fn hash(self, hash: Hash) -> Self {
         Self { hash: Some(hash), ..self }
     }
@@ -146,15 +152,26 @@ impl SignatureOptions {
         Self { profile: Some(profile), ..self }
     }
 
+    /// Chooses the BLS suite, which is otherwise Ethereum's.
+    pub fn suite(self, suite: BlsSuite) -> Self {
+        Self { suite: Some(suite), ..self }
+    }
+
+    /// Replaces the BLS suite's domain separation tag.
+    pub fn domain_tag(self, tag: &[u8]) -> Self {
+        Self { domain_tag: Some(tag.into()), ..self }
+    }
+
     fn scheme_for(&self, curve: &Curve) -> Result<Scheme> {
         let Some(usual) = curve.default_scheme() else {
-            return invalid(format!("{} has no signatures; use ed25519", curve.name()));
+            let other = if curve.has_pairing() { "bls12-381" } else { "ed25519" };
+            return invalid(format!("{} has no signatures; use {other}", curve.name()));
         };
         let scheme = self.scheme.unwrap_or(usual);
         let fits = match scheme {
-            Scheme::Ecdsa | Scheme::Sm2 => usual != Scheme::Ed25519,
+            Scheme::Ecdsa | Scheme::Sm2 => curve.weierstrass().is_some(),
             Scheme::Schnorr => curve.is("secp256k1"),
-            Scheme::Ed25519 => usual == scheme,
+            Scheme::Ed25519 | Scheme::Bls => usual == scheme,
         };
         if fits {
             Ok(scheme)
@@ -189,6 +206,7 @@ impl SignatureOptions {
             (Scheme::Sm2, None) => (Some(Hash::Sm3), SignatureFormat::Raw, false),
             (_, None)
             | (Scheme::Schnorr, Some(Profile::Bitcoin))
+            | (Scheme::Bls, Some(Profile::Ethereum))
             | (Scheme::Ed25519, Some(Profile::Jose)) => (None, SignatureFormat::Raw, false),
             (_, Some(profile)) => {
                 return invalid(format!("the {profile} profile has no {scheme} signatures"));
@@ -202,7 +220,12 @@ impl SignatureOptions {
             deterministic: self.deterministic,
             low_s: self.low_s || low_s,
             format: self.format.unwrap_or(format),
+            suite: self.suite.unwrap_or(BlsSuite::ProofOfPossession),
+            domain_tag: self.domain_tag.as_deref(),
         };
+        if (self.suite.is_some() || self.domain_tag.is_some()) && scheme != Scheme::Bls {
+            return invalid(format!("suites and tags belong to the bls scheme, not to {scheme}"));
+        }
         if self.id.is_some() && scheme != Scheme::Sm2 {
             return invalid(format!("a user ID belongs to the sm2 scheme, not to {scheme}"));
         }
@@ -224,7 +247,7 @@ impl Settings<'_> {
         } else if self.low_s && scheme != Scheme::Ecdsa {
             invalid(format!("only ecdsa has a low and a high s; {scheme} does not"))
         } else if format != SignatureFormat::Raw
-            && matches!(scheme, Scheme::Schnorr | Scheme::Ed25519)
+            && matches!(scheme, Scheme::Schnorr | Scheme::Ed25519 | Scheme::Bls)
         {
             invalid(format!("{scheme} signatures have no {format} format"))
         } else if self.has_recovery_id() && has_cofactor {

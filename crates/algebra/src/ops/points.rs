@@ -11,7 +11,7 @@ pub(crate) fn plan_add<'a>(curve: &Curve, p: Column<'a>, q: Column<'a>) -> Resul
     curve.require_whole_points("addition")?;
     let mut plan = Plan::over(&[p, q])?;
     let cells = [plan.output(curve.point_bytes()), plan.input(p), plan.input(q)];
-    plan.compute(Arithmetic::Add, &curve.domain, &cells, curve.mode());
+    plan.compute(Arithmetic::Add, &curve.domain, &cells, curve.mode() | flags::ANY_ORDER);
     Ok(plan)
 }
 
@@ -29,6 +29,9 @@ pub(crate) fn plan_mul_vartime<'a>(
     point: Column<'a>,
 ) -> Result<Plan<'a>> {
     curve.require_whole_points("variable-time multiplication")?;
+    if let Form::Pairing(_) = curve.form {
+        return invalid(format!("{} has only the constant-time multiplication", curve.name()));
+    }
     let mut plan = Plan::over(&[point])?;
     let steps = plan.constant(schedule::encode(curve, scalar)?);
     let cells = [plan.output(curve.point_bytes()), steps, plan.input(point)];
@@ -81,6 +84,9 @@ impl Engine {
     ) -> Result<Plan<'a>> {
         let mode = match curve.form {
             Form::Ed25519 => return invalid("ed25519 keys only sign; agree keys with x25519"),
+            Form::Pairing(_) => {
+                return invalid(format!("{} is for pairings; agree keys with x25519", curve.name()));
+            }
             Form::Sec1 => flags::X_ONLY,
             _ => curve.mode(),
         };
@@ -141,7 +147,8 @@ impl Engine {
         )?)?))
     }
 
-    /// `p + q` for each row. Equal points double.
+    /// `p + q` for each row. Equal points double. On a pairing curve the points may lie outside the
+    /// subgroup, as in EIP-2537.
     ///
     /// # Errors
     /// If the columns differ in length, the curve is x25519, or the device fails.

@@ -2,11 +2,12 @@
 
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
-use num_traits::{ToPrimitive, Zero};
+use num_traits::{Zero};
 
 use super::group::MAX_NUMBER_BYTES;
 use crate::curve::endomorphism::Endomorphism;
 use crate::error::invalid;
+use crate::number::sparse_digits;
 use crate::{Curve, Result};
 
 const NEGATE: u8 = 1;
@@ -15,21 +16,6 @@ const MAY_COINCIDE: u8 = 4;
 
 /// The kernel's table holds the odd multiples below this.
 const DIGIT_BOUND: i32 = 16;
-
-/// The non-zero digits of the width-5 non-adjacent form, with their bit positions.
-fn sparse_digits(mut value: BigInt) -> Vec<(u64, i32)> {
-    let mut digits = vec![];
-    let mut position = 0;
-    while let Some(zeros) = value.trailing_zeros() {
-        value >>= zeros;
-        position += zeros;
-        let low = (&value + DIGIT_BOUND).mod_floor(&(2 * DIGIT_BOUND).into());
-        let digit = low.to_i32().expect("it is below 32") - DIGIT_BOUND;
-        value -= digit;
-        digits.push((position, digit));
-    }
-    digits
-}
 
 pub(super) fn encode(curve: &Curve, scalar: &[u8]) -> Result<Vec<u8>> {
     let order = curve.domain.order();
@@ -48,7 +34,7 @@ pub(super) fn encode(curve: &Curve, scalar: &[u8]) -> Result<Vec<u8>> {
     let mut terms = vec![];
     for (half, options) in halves.into_iter().zip([0, TIMES_LAMBDA]) {
         terms.extend(
-            sparse_digits(half).into_iter().map(|(position, digit)| (position, digit, options)),
+            sparse_digits(half, DIGIT_BOUND).into_iter().map(|(position, digit)| (position, digit, options)),
         );
     }
     terms.sort_by_key(|&(position, ..)| std::cmp::Reverse(position));

@@ -12,14 +12,6 @@ fn tagged_hash(plan: &mut Plan, tag: &str, parts: &[Cell]) -> Cell {
     plan.digest(Hash::Sha256, &[&[tag], parts].concat())
 }
 
-fn signed_bytes<'a>(plan: &mut Plan<'a>, settings: &Settings, message: Message<'a>) -> Cell {
-    let bytes = plan.input(message.column());
-    match (message, settings.hash) {
-        (Message::Bytes(_), Some(hash)) => plan.digest(hash, &[bytes]),
-        _ => bytes,
-    }
-}
-
 fn check(
     plan: &mut Plan,
     curve: &Curve,
@@ -39,7 +31,7 @@ pub(super) fn sign<'a>(
     message: Message<'a>,
 ) -> Result<()> {
     let curve = settings.curve;
-    let message = signed_bytes(plan, settings, message);
+    let message = plan.signed_bytes(settings.hash, message);
     let [key, masked, nonce_point] = [33, 32, 33].map(|width| plan.scratch(width));
     plan.multiply_generator(curve, key, secret, flags::COMPRESSED | flags::SCALAR_IS_KEY);
     let auxiliary = if settings.deterministic {
@@ -92,6 +84,6 @@ pub(super) fn verify<'a>(
         );
         key_x
     };
-    let message = signed_bytes(plan, settings, message);
+    let message = plan.signed_bytes(settings.hash, message);
     check(plan, settings.curve, [key_x, signature, message], key_comb);
 }

@@ -22,21 +22,6 @@ fn gather(column: Column, rows: &[usize]) -> ColumnBuf {
     rows.iter().map(|&row| column.get(row)).collect()
 }
 
-pub(crate) fn plan_sign<'a>(
-    settings: &Settings,
-    secret: Column<'a>,
-    message: Message<'a>,
-) -> Result<Plan<'a>> {
-    let mut plan = Plan::over(&[secret, message.column()])?;
-    let secret = plan.secrets(settings.curve, secret);
-    match settings.scheme {
-        Scheme::Ecdsa | Scheme::Sm2 => dsa::sign(&mut plan, settings, secret, message),
-        Scheme::Schnorr => schnorr::sign(&mut plan, settings, secret, message),
-        Scheme::Ed25519 => ed25519::sign(&mut plan, settings, secret, message),
-    }?;
-    Ok(plan)
-}
-
 pub(crate) fn plan_recover<'a>(
     settings: &Settings,
     signature: Column<'a>,
@@ -48,6 +33,23 @@ pub(crate) fn plan_recover<'a>(
 }
 
 impl Engine {
+pub(crate) fn plan_sign<'a>(
+    &self,
+    settings: &Settings,
+    secret: Column<'a>,
+    message: Message<'a>,
+) -> Result<Plan<'a>> {
+    let mut plan = Plan::over(&[secret, message.column()])?;
+    let secret = plan.secrets(settings.curve, secret);
+    match settings.scheme {
+        Scheme::Ecdsa | Scheme::Sm2 => dsa::sign(&mut plan, settings, secret, message),
+        Scheme::Schnorr => schnorr::sign(&mut plan, settings, secret, message),
+        Scheme::Ed25519 => ed25519::sign(&mut plan, settings, secret, message),
+        Scheme::Bls => self.bls_sign(&mut plan, settings, secret, message),
+    }?;
+    Ok(plan)
+}
+
     /// Signs each row, in time that depends on neither key nor nonce.
     ///
     /// # Errors
@@ -60,7 +62,7 @@ impl Engine {
         message: Message<'a>,
     ) -> Result<Rows> {
         let settings = options.settings(curve)?;
-        let signatures = self.run(&plan_sign(&settings, secret.into(), message)?)?;
+        let signatures = self.run(&self.plan_sign(&settings, secret.into(), message)?)?;
         if let Some(row) =
             (0..signatures.len()).find(|&row| signatures.status(row) == Status::Mismatch)
         {
@@ -86,11 +88,13 @@ impl Engine {
         let even_point = (settings.scheme == Scheme::Schnorr && public.rows().is_none())
             .then(|| schnorr::even_point(public.get(0)));
         let key = even_point.as_deref().map_or(public, Column::repeated);
-        let comb = self.shared_comb(settings.curve, key, plan.rows, CombUse::PublicKey)?;
+        let rows = plan.rows;
+        let comb = || self.shared_comb(settings.curve, key, rows, CombUse::PublicKey);
         match settings.scheme {
-            Scheme::Ecdsa | Scheme::Sm2 => dsa::verify(&mut plan, settings, columns, message, comb),
-            Scheme::Schnorr => schnorr::verify(&mut plan, settings, columns, message, comb),
-            Scheme::Ed25519 => ed25519::verify(&mut plan, settings, columns, message, comb)?,
+            Scheme::Ecdsa | Scheme::Sm2 => dsa::verify(&mut plan, settings, columns, message, comb()?),
+            Scheme::Schnorr => schnorr::verify(&mut plan, settings, columns, message, comb()?),
+            Scheme::Ed25519 => ed25519::verify(&mut plan, settings, columns, message, comb()?)?,
+            Scheme::Bls => self.bls_verify(&mut plan, settings, columns, message)?,
         }
         Ok(plan)
     }

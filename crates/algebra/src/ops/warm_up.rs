@@ -1,12 +1,34 @@
 //! Compiling a curve's kernels ahead of their first use.
 
-use crate::curve::{Form, map};
-use crate::kernel::{Arithmetic, Hashing, KernelId};
+use std::sync::Arc;
+
+use crate::curve::pairing::PairingCurve;
+use crate::curve::{Form, Group, map};
+use crate::kernel::{Arithmetic, Domain, Hashing, KernelId};
 use crate::{Curve, Engine, Hash, Result, Scheme};
+
+fn pairing_kernels(curve: PairingCurve) -> Vec<KernelId> {
+    use Arithmetic as A;
+    let mut in_both = vec![A::Recode, A::Add, A::Multiply, A::BuildComb, A::MultiplyFixed];
+    let mut kernels = vec![];
+    if curve == PairingCurve::Bls12381 {
+        in_both.extend([A::MapToPoint, A::MapAndMultiply]);
+        kernels.push(KernelId::Hashing(Hashing::ExpandMessage, Hash::Sha256));
+    }
+    let stages = [A::MillerLoop, A::FinalExponentiation, A::MultiplyMillerValues, A::RaiseInTarget];
+    for (group, operations) in [(Group::G1, &stages[..]), (Group::G1, &in_both), (Group::G2, &in_both)] {
+        let domain = Arc::new(Domain::Pairing(curve, group));
+        kernels.extend(operations.iter().map(|&kernel| KernelId::Arithmetic(kernel, domain.clone())));
+    }
+    kernels
+}
 
 /// Every kernel that an operation on the curve may use.
 pub(crate) fn kernels(curve: &Curve) -> Vec<KernelId> {
     use Arithmetic as A;
+    if let Domain::Pairing(curve, _) = *curve.domain {
+        return pairing_kernels(curve);
+    }
     let mut arithmetic = vec![A::BuildComb, A::MultiplyFixed];
     let mut hashing = vec![];
     if curve.form != Form::X25519 {
@@ -25,7 +47,7 @@ pub(crate) fn kernels(curve: &Curve) -> Vec<KernelId> {
             hashing.push((Hashing::Digest, Hash::Sha512));
         }
         Form::X25519 => arithmetic.push(A::X25519),
-        Form::Ristretto255 => {}
+        Form::Ristretto255 | Form::Pairing(_) => {}
     }
     if curve.is("secp256k1") {
         arithmetic.extend([A::SchnorrMask, A::SchnorrRespond, A::SchnorrVerify]);

@@ -3,7 +3,7 @@
 
 use std::process::{Command, Output};
 
-use hushgrid_algebra::{Column, Engine, Message, Scheme, SignatureOptions, testing};
+use hushgrid_algebra::{Column, Engine, Group, Message, Scheme, SignatureOptions, testing};
 
 use crate::support::{Seeded, curve, skip};
 
@@ -35,7 +35,7 @@ fn use_secrets(engine: &Engine, name: &str, schemes: &[Scheme]) {
     let secrets = Column::fixed(&secrets, curve.secret_bytes()).unwrap();
     assert!(engine.public_key(&curve, secrets).unwrap().all_ok());
     assert!(engine.mul(&curve, secrets, &peers).unwrap().all_ok());
-    if name != "ed25519" {
+    if name != "ed25519" && !curve.has_pairing() {
         assert!(engine.ecdh(&curve, secrets, &peers).unwrap().all_ok());
     }
     if ["ristretto255", "secp256k1"].contains(&name) {
@@ -52,6 +52,18 @@ fn use_secrets(engine: &Engine, name: &str, schemes: &[Scheme]) {
     }
 }
 
+/// Multiples by a secret are as secret to Valgrind as the secret is.
+fn pair_secret_points(engine: &Engine, name: &str) {
+    let (g1, secrets) = (curve(name), secrets(32));
+    let secret = Column::repeated(&secrets[..32]);
+    let [p, q] = [Group::G1, Group::G2].map(|group| {
+        let group = g1.group(group).unwrap();
+        engine.mul(&group, secret, &engine.mul_generator(&group, secret).unwrap()).unwrap()
+    });
+    let value = engine.pairing(&g1, &p, &q).unwrap();
+    assert!(engine.target_pow(&g1, &value, secret).unwrap().all_ok());
+}
+
 #[test]
 #[ignore = "runs under Valgrind"]
 fn operations_on_secrets() {
@@ -66,6 +78,10 @@ fn operations_on_secrets() {
         }
         for name in ["ristretto255", "x25519"] {
             use_secrets(&engine, name, &[]);
+        }
+        use_secrets(&engine, "bls12-381", &[Scheme::Bls]);
+        for name in ["alt-bn128", "bls12-381"] {
+            pair_secret_points(&engine, name);
         }
     }
 }

@@ -17,6 +17,11 @@ fn every_kernel_compiles_for_an_h100(name: &str) {
 crate::for_each_weierstrass_curve!(every_kernel_compiles_for_an_h100: secp256k1 secp521r1 ristretto255 ed25519 x25519);
 
 #[test]
+fn every_pairing_kernel_compiles_for_an_h100() {
+    ["alt-bn128", "bls12-381"].into_iter().for_each(every_kernel_compiles_for_an_h100);
+}
+
+#[test]
 fn auto_keeps_a_small_batch_on_the_cpu() {
     let engine = Engine::new(Device::Auto).unwrap();
     assert!(engine.keygen(&curve("p256"), 10).unwrap().public.all_ok());

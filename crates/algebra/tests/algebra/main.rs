@@ -2,6 +2,7 @@
 
 mod awkward;
 mod benchmarks;
+mod bls;
 mod constant_time;
 mod curve25519;
 mod custom_curves;
@@ -9,6 +10,8 @@ mod devices;
 mod fields;
 mod hashes;
 mod laws;
+mod pairing_points;
+mod pairings;
 mod peers;
 mod support;
 mod tiny;

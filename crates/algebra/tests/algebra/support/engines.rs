@@ -6,7 +6,7 @@ use hushgrid_algebra::{Device, Engine, testing};
 
 /// Emulation compiles each kernel on the host, so it takes one curve of each kind: the special
 /// primes, an odd limb count, an order longer than the prime, a cofactor, and a general a.
-const EMULATED: [&str; 11] = [
+const EMULATED: [&str; 13] = [
     "secp256k1",
     "prime256v1",
     "SM2",
@@ -16,6 +16,8 @@ const EMULATED: [&str; 11] = [
     "ristretto255",
     "ed25519",
     "x25519",
+    "alt-bn128",
+    "bls12-381",
     "tiny",
     "any",
 ];

@@ -3,6 +3,7 @@
 pub mod engines;
 pub mod model;
 pub mod openssl;
+pub mod pairing_peers;
 
 use hushgrid_algebra::{ColumnBuf, Curve, Rows, Status, Strength};
 use num_bigint::BigUint;

@@ -1,0 +1,120 @@
+// The lines of the optimal ate pairing's Miller loop, from a walk through the multiples of a point
+// of the twist. Costs are in products of Fp2 (M) and squares (S).
+#pragma once
+
+#include "pairing/groups.h"
+
+namespace hg {
+
+// At a point (x, y) of G1, a line's value has the terms y_slope * y, x_slope * x and constant.
+template <int N>
+struct Line {
+  Fp2<N> y_slope, x_slope, constant;
+};
+
+enum class Move : u8 { kDouble, kAdd, kSubtract, kAddPsi, kSubtractPsiTwice };
+
+// Calls `visit` with each of the loop's moves.
+template <int N, class Visit>
+HG_INLINE void for_each_move(const Visit& visit) {
+  const PublicDigits<N> digits{kLoopDigits};
+  const int doublings = digits.count() - 1;
+  HG_ROLLED
+  for (int step = 0; step < 2 * doublings + (is_bls<N>() ? 0 : 2); ++step) {
+    Move move = step % 2 == 0 ? Move::kAddPsi : Move::kSubtractPsiTwice;
+    if (step < 2 * doublings) {
+      const int digit = digits[1 + step / 2];
+      if (step % 2 != 0 && digit == 0) {
+        continue;
+      }
+      move = step % 2 == 0 ? Move::kDouble : (digit > 0 ? Move::kAdd : Move::kSubtract);
+    }
+    visit(move);
+  }
+}
+
+// The running multiple, in homogeneous coordinates. A point outside G2 may bring z to zero, where
+// it stays.
+template <int N>
+class Walk {
+ public:
+  using F = Fp2<N>;
+  using Entry = typename G2<N>::Entry;
+
+  HG_INLINE void start(const Entry& q) {
+    base_ = q;
+    x_ = q.x;
+    y_ = PublicDigits<N>{kLoopDigits}[0] < 0 ? -q.y : q.y;
+    z_ = F::one();
+  }
+
+  HG_INLINE void make(Move move, Line<N>& line) {
+    if (move == Move::kDouble) {
+      tangent(line);
+      return;
+    }
+    if (move == Move::kAddPsi || move == Move::kSubtractPsiTwice) {
+      base_ = base_image();
+    }
+    const bool adds = move == Move::kAdd || move == Move::kAddPsi;
+    chord(line, base_.x, adds ? base_.y : -base_.y);
+  }
+
+  // After the last move. The walk has computed all but one term of is_in_subgroup's relation.
+  HG_CALLED Mask base_is_in_subgroup() const {
+    const Entry image = base_image();
+    const F y = is_bls<N>() ? image.y : -image.y;
+    return ~z_.is_zero() & x_.equals(image.x * z_) & y_.equals(y * z_);
+  }
+
+ private:
+  HG_INLINE Entry base_image() const {
+    const auto image = psi<N>(G2<N>::lift(base_));
+    return {image.x, image.y};
+  }
+
+  // 3M + 6S, and one product by a constant (Costello, Lange and Naehrig).
+  HG_CALLED void tangent(Line<N>& line) {
+    const F xx = x_.squared();
+    line.x_slope = xx + xx + xx;
+    const F yy = y_.squared();
+    const F zz = z_.squared();
+    line.y_slope = yy + zz - (y_ + z_).squared();
+    z_ = -(yy * line.y_slope);
+    const F e = times_triple_b(zz);
+    line.constant = e - yy;
+    const F triple_e = e + e + e;
+    x_ = (x_ * y_).half() * (yy - triple_e);
+    const F ee = e.squared();
+    y_ = (yy + triple_e).half().squared() - ee - ee - ee;
+  }
+
+  // BLS12-381's twist has b = 4 xi.
+  static HG_INLINE F times_triple_b(const F& value) {
+    if (!is_bls<N>()) {
+      return value * F::in_pair(kTripleTwistB);
+    }
+    const F twice = (value + value).times_xi();
+    const F six_times = twice + twice + twice;
+    return six_times + six_times;
+  }
+
+  // 11M + 2S.
+  HG_CALLED void chord(Line<N>& line, const F& x, const F& y) {
+    const F fall = y * z_ - y_;
+    const F run = x_ - x * z_;
+    line = {run, fall, -(fall * x + run * y)};
+    const F run2 = run.squared();
+    const F run3 = run * run2;
+    const F scaled_x = x_ * run2;
+    const F h = run3 + z_ * fall.squared() - scaled_x - scaled_x;
+    x_ = run * h;
+    y_ = fall * (h - scaled_x) - run3 * y_;
+    z_ = z_ * run3;
+  }
+
+  F x_, y_, z_;
+  Entry base_;
+};
+
+}  // namespace hg
