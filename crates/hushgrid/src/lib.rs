@@ -41,7 +41,7 @@ pub mod peer;
 pub mod psi;
 
 pub use hushgrid_algebra::{
-    BlsSuite, Column, ColumnBuf, Curve, Device, Engine, Error, Field, FieldOperation, Group, Hash, Keys, Message,
-    Profile, Recovered, Result, Rows, Scheme, SignatureFormat, SignatureOptions, Status, Strength,
-    Survey, UnaryOperation, survey,
+    BlsSuite, Column, ColumnBuf, Curve, Device, Engine, Error, Field, FieldOperation, Group, Hash,
+    Keys, Message, Profile, Recovered, Result, Rows, Scheme, SignatureFormat, SignatureOptions,
+    Status, Strength, Survey, UnaryOperation, survey,
 };

@@ -130,7 +130,11 @@ fn scalar_field(curve: &Curve) -> Field {
     Field { domain: crate::kernel::Domain::Field(curve.domain.order().clone()).into() }
 }
 
-pub(super) fn product_of_scalars(engine: &Engine, curve: &Curve, [a, b]: [Column; 2]) -> Result<Rows> {
+pub(super) fn product_of_scalars(
+    engine: &Engine,
+    curve: &Curve,
+    [a, b]: [Column; 2],
+) -> Result<Rows> {
     engine.field(&scalar_field(curve), FieldOperation::Mul, a, b)
 }
 

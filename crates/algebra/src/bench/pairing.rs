@@ -13,9 +13,8 @@ pub(super) fn pairing(watch: &mut Stopwatch, curve: &Curve, one_g2: bool) -> Res
     let (engine, rows) = (watch.engine, rows_for(watch, Arithmetic::RaiseInTarget, &g1));
     let (a, p) = random_points(engine, &g1, rows)?;
     let (b, q) = random_points(engine, &g2, if one_g2 { 1 } else { rows })?;
-    let [b, q] = [&b, &q].map(|rows| {
-        if one_g2 { Column::repeated(rows.column().get(0)) } else { rows.column() }
-    });
+    let [b, q] = [&b, &q]
+        .map(|rows| if one_g2 { Column::repeated(rows.column().get(0)) } else { rows.column() });
     let values = watch.time(&engine.plan_pairing_product(curve, &[(p.column(), q)])?)?;
     let base = pairing_of_generators(watch, curve)?;
     let exponents = product_of_scalars(engine, curve, [a.column(), b])?;
@@ -39,7 +38,8 @@ pub(super) fn target_pow(watch: &mut Stopwatch, curve: &Curve) -> Result<()> {
 
 fn pairing_of_generators(watch: &Stopwatch, curve: &Curve) -> Result<Vec<u8>> {
     let parameters = curve.pairing()?.0.parameters();
-    let [p, q] = [crate::Group::G1, crate::Group::G2].map(|group| parameters.generator(group, false));
+    let [p, q] =
+        [crate::Group::G1, crate::Group::G2].map(|group| parameters.generator(group, false));
     let value = watch.engine.pairing(curve, Column::repeated(&p), Column::repeated(&q))?;
     // A pairing that is always one is bilinear too.
     watch.require(value.column().get(0)[curve.field_bytes()..].iter().any(|&byte| byte != 0))?;

@@ -72,16 +72,16 @@ impl Swu {
         .map(hex);
         let source = Weierstrass { a, b, ..curve.clone() };
         let point = Some((x.clone(), Modulo(&curve.p).root_3_mod_4(&source.y_squared(&x))));
-        let multiples = std::iter::successors(Some(point.clone()), |sum| Some(source.add(sum, &point)));
+        let multiples =
+            std::iter::successors(Some(point.clone()), |sum| Some(source.add(sum, &point)));
         let kernel: Vec<_> = multiples.take(5).flatten().map(|(x, _)| x).collect();
         Self::onto(&source, 11u8.into(), &kernel)
     }
 
     fn onto(source: &Weierstrass, z: BigUint, kernel: &[BigUint]) -> Self {
         let Weierstrass { p, a, b, .. } = source;
-        let terms = |x: &BigUint| {
-            [x.clone(), (x * x * 3u8 + a) * 2u8 % p, source.y_squared(x) * 4u8 % p]
-        };
+        let terms =
+            |x: &BigUint| [x.clone(), (x * x * 3u8 + a) * 2u8 % p, source.y_squared(x) * 4u8 % p];
         Self {
             a: a.clone(),
             b: b.clone(),

@@ -13,8 +13,8 @@ use std::sync::Arc;
 use crate::kernel::Domain;
 use crate::number::byte_length;
 use crate::{Error, Result, Scheme};
-pub use pairing::Group;
 use pairing::Encoding;
+pub use pairing::Group;
 use weierstrass::Weierstrass;
 
 /// Curves over smaller primes need [`Strength::AllowInsecure`].

@@ -32,7 +32,8 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         (vec!["bn254-nogami"], PairingCurve::Nogami, Encoding::Sec1),
     ] {
         let (form, domain) = (Form::Pairing(encoding), Domain::Pairing(curve, Group::G1).into());
-        entries.push(Entry { curve: Curve { name: names[0].into(), oid: None, form, domain }, names });
+        entries
+            .push(Entry { curve: Curve { name: names[0].into(), oid: None, form, domain }, names });
     }
     entries
 });

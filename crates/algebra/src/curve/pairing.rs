@@ -147,7 +147,8 @@ impl Parameters {
             Group::G1 => (vec![&self.g1.generator.0], vec![&self.g1.generator.1]),
             Group::G2 => (vec![x1, x0], vec![y1, y0]),
         };
-        let y = y.into_iter().map(|part| if negated { self.field().neg(part) } else { part.clone() });
+        let y =
+            y.into_iter().map(|part| if negated { self.field().neg(part) } else { part.clone() });
         let numbers = x.into_iter().cloned().chain(y);
         numbers.flat_map(|number| to_bytes(&number, byte_length(&self.g1.p))).collect()
     }
@@ -211,7 +212,8 @@ mod tests {
     #[test]
     fn the_relation_for_g2_holds_nowhere_else() {
         for curve in CURVES.map(PairingCurve::parameters) {
-            let [p, r, h] = [&curve.g1.p, &curve.g1.n, &curve.g1.cofactor].map(|n| BigInt::from(n.clone()));
+            let [p, r, h] =
+                [&curve.g1.p, &curve.g1.n, &curve.g1.cofactor].map(|n| BigInt::from(n.clone()));
             let trace = &p + 1u8 - h * &r;
             // The relation as a + bψ, where ψ² = tψ - p.
             let relation: &[i8] = if curve.is_bls { &[-1, 0] } else { &[1, -1, 1, 0] };

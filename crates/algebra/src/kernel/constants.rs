@@ -89,7 +89,12 @@ impl Layout {
         ]
     }
 
-    fn weierstrass_slots(&self, curve: &Weierstrass, split: Option<&Endomorphism>, map: Option<&Swu>) -> Vec<BigUint> {
+    fn weierstrass_slots(
+        &self,
+        curve: &Weierstrass,
+        split: Option<&Endomorphism>,
+        map: Option<&Swu>,
+    ) -> Vec<BigUint> {
         let Weierstrass { p, a, b, generator: (x, y), n, cofactor } = curve;
         let element = |value: &BigUint| value * self.scale(self.form) % p;
         let shape: u8 = if a.is_zero() {
@@ -153,9 +158,11 @@ impl Layout {
         slots.extend(self.field_slots(domain.order(), Form::Montgomery));
         slots.extend(match domain {
             Domain::Field(_) => vec![],
-            Domain::Weierstrass(curve) => {
-                self.weierstrass_slots(curve, Endomorphism::of(curve).as_ref(), Swu::of(curve).as_ref())
-            }
+            Domain::Weierstrass(curve) => self.weierstrass_slots(
+                curve,
+                Endomorphism::of(curve).as_ref(),
+                Swu::of(curve).as_ref(),
+            ),
             Domain::Curve25519 => self.curve25519_slots(domain.prime()),
             Domain::Pairing(curve, _) => {
                 let curve = curve.parameters();

@@ -92,7 +92,12 @@ impl Engine {
         });
         let uniform = self.expand(plan, &signatures, &settings.tag()?, (prefix, message))?;
         let cells = [miller.point(&signatures, 0), uniform];
-        plan.compute(Arithmetic::MapToPoint, &signatures.domain, &cells, flags::AS_LIMBS | flags::FINITE);
+        plan.compute(
+            Arithmetic::MapToPoint,
+            &signatures.domain,
+            &cells,
+            flags::AS_LIMBS | flags::FINITE,
+        );
         Ok(())
     }
 
@@ -149,12 +154,17 @@ impl Engine {
         let (settings, public) = (options.settings(curve)?, public.into());
         let rows = Plan::over(&[public, message.column()])?.rows;
         if settings.scheme != Scheme::Bls {
-            return invalid(format!("{} signatures do not aggregate; use bls12-381", settings.scheme));
+            return invalid(format!(
+                "{} signatures do not aggregate; use bls12-381",
+                settings.scheme
+            ));
         } else if rows == 0 {
             return invalid("an aggregate signature needs at least one key and message");
         }
         let mut seen = HashSet::new();
-        if settings.suite == BlsSuite::Basic && !(0..rows).all(|row| seen.insert(message.column().get(row))) {
+        if settings.suite == BlsSuite::Basic
+            && !(0..rows).all(|row| seen.insert(message.column().get(row)))
+        {
             return Ok(Status::RepeatedMessage);
         }
         let (groups, generator) = (Groups::of(curve)?, settings.negated_generator()?);
@@ -173,16 +183,17 @@ impl Engine {
             Ok(())
         })?;
         // The signature's pair follows the rows.
-        let verdict = self.check_products(&groups, (1, &vec![0; rows + 1]), Status::Mismatch, |items| {
-            let signers = items.start..items.end.min(rows);
-            let values = miller_values(signers.len(), &|plan, miller| {
-                let key = plan.input(public.slice(signers.clone()));
-                let message = message.with(message.column().slice(signers.clone()));
-                let cells = [key, plan.signed_bytes(settings.hash, message)];
-                self.pair_key_with_message(plan, &settings, miller, cells)
+        let verdict =
+            self.check_products(&groups, (1, &vec![0; rows + 1]), Status::Mismatch, |items| {
+                let signers = items.start..items.end.min(rows);
+                let values = miller_values(signers.len(), &|plan, miller| {
+                    let key = plan.input(public.slice(signers.clone()));
+                    let message = message.with(message.column().slice(signers.clone()));
+                    let cells = [key, plan.signed_bytes(settings.hash, message)];
+                    self.pair_key_with_message(plan, &settings, miller, cells)
+                })?;
+                Ok(if items.end > rows { values.followed_by(&last) } else { values })
             })?;
-            Ok(if items.end > rows { values.followed_by(&last) } else { values })
-        })?;
         Ok(verdict.status(0))
     }
 }

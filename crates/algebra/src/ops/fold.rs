@@ -15,7 +15,11 @@ struct Lists {
 }
 
 impl Lists {
-    fn combine(self, width: usize, combine: &impl Fn(Column, Column) -> Result<Rows>) -> Result<Self> {
+    fn combine(
+        self,
+        width: usize,
+        combine: &impl Fn(Column, Column) -> Result<Rows>,
+    ) -> Result<Self> {
         let mut groups = vec![];
         let (mut left, mut right) = (vec![], vec![]);
         let mut rest = &self.values[..];

@@ -62,7 +62,9 @@ impl<'a> Plan<'a> {
     pub(crate) fn secrets(&mut self, curve: &Curve, secrets: Column<'a>) -> Cell {
         self.secret = true;
         match curve.form {
-            Form::Sec1 | Form::Pairing(_) => self.numbers(secrets, curve.secret_bytes(), Status::SecretRange),
+            Form::Sec1 | Form::Pairing(_) => {
+                self.numbers(secrets, curve.secret_bytes(), Status::SecretRange)
+            }
             _ => self.sized(secrets, 32..=32, Status::SecretRange),
         }
     }
@@ -71,7 +73,9 @@ impl<'a> Plan<'a> {
     pub(crate) fn scalars(&mut self, curve: &Curve, scalars: Column<'a>) -> Cell {
         self.secret = true;
         match curve.form {
-            Form::Sec1 | Form::Pairing(_) => self.sized(scalars, 1..=MAX_NUMBER_BYTES, Status::ScalarRange),
+            Form::Sec1 | Form::Pairing(_) => {
+                self.sized(scalars, 1..=MAX_NUMBER_BYTES, Status::ScalarRange)
+            }
             Form::X25519 => self.secrets(curve, scalars),
             _ if scalars.width() == Some(32) => self.input(scalars),
             _ => self.converted(scalars, 32, Status::ScalarRange, |cell, padded| {

@@ -143,7 +143,12 @@ impl Engine {
         (plan.secret, plan.secret_results) = (true, true);
         let lines = plan.output(6 * number * line_count(groups.g1.pairing()?.0.parameters()));
         let cells = [plan.scratch(4 * number), plan.input(point)];
-        plan.compute(Arithmetic::Recode, &groups.g2.domain, &cells, flags::AS_LIMBS | flags::FINITE);
+        plan.compute(
+            Arithmetic::Recode,
+            &groups.g2.domain,
+            &cells,
+            flags::AS_LIMBS | flags::FINITE,
+        );
         plan.compute(Arithmetic::BuildLines, &groups.g1.domain, &[lines, cells[0]], 0);
         // Limbs of 32 and 64 bits are the same bytes, so the CPU's lines serve a GPU too.
         Ok(Some(self.cpu.run(&plan, 1)?.swap_remove(0)).filter(Rows::all_ok))

@@ -85,7 +85,10 @@ impl Engine {
         let mode = match curve.form {
             Form::Ed25519 => return invalid("ed25519 keys only sign; agree keys with x25519"),
             Form::Pairing(_) => {
-                return invalid(format!("{} is for pairings; agree keys with x25519", curve.name()));
+                return invalid(format!(
+                    "{} is for pairings; agree keys with x25519",
+                    curve.name()
+                ));
             }
             Form::Sec1 => flags::X_ONLY,
             _ => curve.mode(),

@@ -2,7 +2,7 @@
 
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
-use num_traits::{Zero};
+use num_traits::Zero;
 
 use super::group::MAX_NUMBER_BYTES;
 use crate::curve::endomorphism::Endomorphism;
@@ -34,7 +34,9 @@ pub(super) fn encode(curve: &Curve, scalar: &[u8]) -> Result<Vec<u8>> {
     let mut terms = vec![];
     for (half, options) in halves.into_iter().zip([0, TIMES_LAMBDA]) {
         terms.extend(
-            sparse_digits(half, DIGIT_BOUND).into_iter().map(|(position, digit)| (position, digit, options)),
+            sparse_digits(half, DIGIT_BOUND)
+                .into_iter()
+                .map(|(position, digit)| (position, digit, options)),
         );
     }
     terms.sort_by_key(|&(position, ..)| std::cmp::Reverse(position));

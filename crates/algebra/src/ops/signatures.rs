@@ -33,22 +33,22 @@ pub(crate) fn plan_recover<'a>(
 }
 
 impl Engine {
-pub(crate) fn plan_sign<'a>(
-    &self,
-    settings: &Settings,
-    secret: Column<'a>,
-    message: Message<'a>,
-) -> Result<Plan<'a>> {
-    let mut plan = Plan::over(&[secret, message.column()])?;
-    let secret = plan.secrets(settings.curve, secret);
-    match settings.scheme {
-        Scheme::Ecdsa | Scheme::Sm2 => dsa::sign(&mut plan, settings, secret, message),
-        Scheme::Schnorr => schnorr::sign(&mut plan, settings, secret, message),
-        Scheme::Ed25519 => ed25519::sign(&mut plan, settings, secret, message),
-        Scheme::Bls => self.bls_sign(&mut plan, settings, secret, message),
-    }?;
-    Ok(plan)
-}
+    pub(crate) fn plan_sign<'a>(
+        &self,
+        settings: &Settings,
+        secret: Column<'a>,
+        message: Message<'a>,
+    ) -> Result<Plan<'a>> {
+        let mut plan = Plan::over(&[secret, message.column()])?;
+        let secret = plan.secrets(settings.curve, secret);
+        match settings.scheme {
+            Scheme::Ecdsa | Scheme::Sm2 => dsa::sign(&mut plan, settings, secret, message),
+            Scheme::Schnorr => schnorr::sign(&mut plan, settings, secret, message),
+            Scheme::Ed25519 => ed25519::sign(&mut plan, settings, secret, message),
+            Scheme::Bls => self.bls_sign(&mut plan, settings, secret, message),
+        }?;
+        Ok(plan)
+    }
 
     /// Signs each row, in time that depends on neither key nor nonce.
     ///
@@ -91,7 +91,9 @@ pub(crate) fn plan_sign<'a>(
         let rows = plan.rows;
         let comb = || self.shared_comb(settings.curve, key, rows, CombUse::PublicKey);
         match settings.scheme {
-            Scheme::Ecdsa | Scheme::Sm2 => dsa::verify(&mut plan, settings, columns, message, comb()?),
+            Scheme::Ecdsa | Scheme::Sm2 => {
+                dsa::verify(&mut plan, settings, columns, message, comb()?)
+            }
             Scheme::Schnorr => schnorr::verify(&mut plan, settings, columns, message, comb()?),
             Scheme::Ed25519 => ed25519::verify(&mut plan, settings, columns, message, comb()?)?,
             Scheme::Bls => self.bls_verify(&mut plan, settings, columns, message)?,

@@ -16,9 +16,12 @@ fn pairing_kernels(curve: PairingCurve) -> Vec<KernelId> {
         kernels.push(KernelId::Hashing(Hashing::ExpandMessage, Hash::Sha256));
     }
     let stages = [A::MillerLoop, A::FinalExponentiation, A::MultiplyMillerValues, A::RaiseInTarget];
-    for (group, operations) in [(Group::G1, &stages[..]), (Group::G1, &in_both), (Group::G2, &in_both)] {
+    for (group, operations) in
+        [(Group::G1, &stages[..]), (Group::G1, &in_both), (Group::G2, &in_both)]
+    {
         let domain = Arc::new(Domain::Pairing(curve, group));
-        kernels.extend(operations.iter().map(|&kernel| KernelId::Arithmetic(kernel, domain.clone())));
+        kernels
+            .extend(operations.iter().map(|&kernel| KernelId::Arithmetic(kernel, domain.clone())));
     }
     kernels
 }

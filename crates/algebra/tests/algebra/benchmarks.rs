@@ -16,7 +16,8 @@ fn each_benchmark_reports_its_scopes() {
     ];
     let others = others.map(|operation| format!("{operation}/secp256k1"));
     let pairings = ["mul-g2", "pairing-one-g2", "target-pow", "sign", "verify"];
-    let others = [&others[..], &pairings.map(|operation| format!("{operation}/bls12-381"))].concat();
+    let others =
+        [&others[..], &pairings.map(|operation| format!("{operation}/bls12-381"))].concat();
     for engine in [Some(&*CPU), GPU.as_ref()].into_iter().flatten() {
         for name in bench::names().into_iter().chain(others.iter().map(String::as_str)) {
             let figures = bench::run(engine, name, Some(130)).unwrap();

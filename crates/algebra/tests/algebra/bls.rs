@@ -59,10 +59,14 @@ fn augmented_signatures_in_g1_equal_blsts() {
     let (keys, mut signatures): (Vec<_>, Vec<_>) = secrets.iter().zip(&messages).map(sign).unzip();
     let expected = signatures.clone();
     signatures.swap(3, 4);
-    let (options, messages) = (SignatureOptions::new().suite(BlsSuite::Augmented), column(messages));
+    let (options, messages) =
+        (SignatureOptions::new().suite(BlsSuite::Augmented), column(messages));
     on_every_engine(curve.name(), |engine| {
         let message = Message::bytes(&messages);
-        assert_cells(&engine.sign(&curve, &options, &column(&secrets), message).unwrap(), &expected);
+        assert_cells(
+            &engine.sign(&curve, &options, &column(&secrets), message).unwrap(),
+            &expected,
+        );
         let verdicts = engine.verify(&curve, &options, &keys, &signatures, message).unwrap();
         assert_eq!(statuses(&verdicts), [&[Status::Ok; 3][..], &[Status::Mismatch; 2]].concat());
     });
@@ -81,15 +85,28 @@ fn each_row_gets_its_own_verdict() {
     signatures[7].pop();
     (keys[8], signatures[8]) = (negated(&keys[8]), negated(&signatures[8]));
     use Status::{Infinity, Mismatch, NotInSubgroup, Ok, PointEncoding};
-    let expected =
-        [Ok, Mismatch, Mismatch, Infinity, Mismatch, NotInSubgroup, NotInSubgroup, PointEncoding, Ok, Ok];
+    let expected = [
+        Ok,
+        Mismatch,
+        Mismatch,
+        Infinity,
+        Mismatch,
+        NotInSubgroup,
+        NotInSubgroup,
+        PointEncoding,
+        Ok,
+        Ok,
+    ];
     let [keys, messages, signatures] = [keys, messages, signatures].map(column);
     on_every_engine(curve.name(), |engine| {
         let (options, message) = (SignatureOptions::new(), Message::bytes(&messages));
         let verdicts = engine.verify(&curve, &options, &keys, &signatures, message).unwrap();
         assert_eq!(statuses(&verdicts), expected);
         let other = options.domain_tag(b"another protocol");
-        assert_eq!(engine.verify(&curve, &other, &keys, &signatures, message).unwrap().status(0), Mismatch);
+        assert_eq!(
+            engine.verify(&curve, &other, &keys, &signatures, message).unwrap().status(0),
+            Mismatch
+        );
     });
 }
 
@@ -104,14 +121,22 @@ fn aggregates_equal_blsts() {
         Ok(sum.unwrap().to_public_key().compress().into())
     };
     let signature_sum = |count| {
-        let sum = min_pk::AggregateSignature::aggregate_serialized(&slices(&signatures[..count]), true);
+        let sum =
+            min_pk::AggregateSignature::aggregate_serialized(&slices(&signatures[..count]), true);
         Ok(sum.unwrap().to_signature().compress().into())
     };
     let lists = |cells: &[Vec<u8>]| {
         let first = &cells[0][..];
         let cancelling = [first, &negated(first)].concat();
         let with_infinity = [first, &infinity(first.len())].concat();
-        column([cells.concat(), first.into(), vec![], cancelling, with_infinity, cells[..6].concat()])
+        column([
+            cells.concat(),
+            first.into(),
+            vec![],
+            cancelling,
+            with_infinity,
+            cells[..6].concat(),
+        ])
     };
     on_every_engine(curve.name(), |engine| {
         let (empty, infinite) = (Err(Status::PointEncoding), Err(Status::Infinity));
@@ -121,7 +146,14 @@ fn aggregates_equal_blsts() {
         );
         assert_verdicts(
             &engine.aggregate_signatures(&curve, &lists(&signatures)).unwrap(),
-            [signature_sum(13), signature_sum(1), empty, Ok(infinity(96)), signature_sum(1), signature_sum(6)],
+            [
+                signature_sum(13),
+                signature_sum(1),
+                empty,
+                Ok(infinity(96)),
+                signature_sum(1),
+                signature_sum(6),
+            ],
         );
     });
 }
@@ -133,7 +165,9 @@ fn an_aggregate_verifies_only_with_all_its_rows() {
     let (keys, messages, options) = (column(keys), column(messages), SignatureOptions::new());
     on_every_engine(curve.name(), |engine| {
         let verdict = |options, keys: Column, messages: Column| {
-            engine.verify_aggregate(&curve, options, keys, &sum[0], Message::bytes(messages)).unwrap()
+            engine
+                .verify_aggregate(&curve, options, keys, &sum[0], Message::bytes(messages))
+                .unwrap()
         };
         let (keys, messages) = (keys.column(), messages.column());
         assert_eq!(verdict(&options, keys, messages), Status::Ok);

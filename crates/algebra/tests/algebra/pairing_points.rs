@@ -23,7 +23,10 @@ fn sums_and_products_follow_their_logarithms() {
             .map(|combine| a.iter().zip(&b).map(|(a, b)| combine(a, b)).collect());
         for group in groups {
             let [p, q] = [&a, &b].map(|logs| multiples(&CPU, group, logs));
-            assert_cells(&engine.add(group, &p, &q).unwrap(), cells(&multiples(&CPU, group, &sums)));
+            assert_cells(
+                &engine.add(group, &p, &q).unwrap(),
+                cells(&multiples(&CPU, group, &sums)),
+            );
             let scalars = column(b.iter().map(BigUint::to_bytes_be));
             let expected = cells(&multiples(&CPU, group, &products));
             assert_cells(&engine.mul(group, &scalars, &p).unwrap(), expected);
@@ -41,7 +44,8 @@ fn zcash_flags_are_strict() {
             .map(|group| cells(&multiples(&CPU, group, &[3u8.into()])).remove(0));
         let flipped = |cell: &[u8], flags: u8| [&[cell[0] ^ flags], &cell[1..]].concat();
         let zeros = |like: &[u8], flags| flipped(&vec![0; like.len()], flags);
-        let unreduced = flipped(&[padded(&peer.prime, 48), vec![0; short.len() - 48]].concat(), 0x80);
+        let unreduced =
+            flipped(&[padded(&peer.prime, 48), vec![0; short.len() - 48]].concat(), 0x80);
         let negative = cells(&multiples(&CPU, &group, &[&peer.order - 3u8])).remove(0);
         let malformed = Err(Status::PointEncoding);
         let cases = [
@@ -72,7 +76,8 @@ fn zcash_flags_are_strict() {
 fn bn_points_are_read_in_every_form() {
     for name in ["alt-bn128", "bn254-nogami"] {
         let (g1, prime) = (curve(name), peer(name).prime);
-        let [zero, point] = cells(&multiples(&CPU, &g1, &[0u8.into(), 3u8.into()])).try_into().unwrap();
+        let [zero, point] =
+            cells(&multiples(&CPU, &g1, &[0u8.into(), 3u8.into()])).try_into().unwrap();
         let bare = &point[point.len() - 64..];
         let x_plus_p = padded(&(BigUint::from_bytes_be(&bare[..32]) + prime), 32);
         let cases = [
@@ -96,7 +101,8 @@ fn bn_points_are_read_in_every_form() {
 #[test]
 fn bls_points_outside_the_subgroup_are_refused_as_blst_refuses_them() {
     let (g1, g2) = (curve("bls12-381"), curve("bls12-381").group(Group::G2).unwrap());
-    let small = |width| column((0..24u8).map(|x| [&[0x80][..], &vec![0; width - 2], &[x]].concat()));
+    let small =
+        |width: usize| column((0..24u8).map(|x| [&[0x80][..], &vec![0; width - 2], &[x]].concat()));
     let (p, q) = (small(48), small(96));
     let verdict = |error| match error {
         blst::BLST_ERROR::BLST_POINT_NOT_IN_GROUP => Status::NotInSubgroup,
@@ -120,19 +126,27 @@ fn bls_points_outside_the_subgroup_are_refused_as_blst_refuses_them() {
 fn bn_twist_points_outside_the_subgroup_are_refused_and_spoil_no_neighbour() {
     use ark_bn254::{Fq2, G2Affine};
     let peer = peer("alt-bn128");
-    let stray = (1..).find_map(|x| G2Affine::get_point_from_x_unchecked(Fq2::from(x), true)).unwrap();
+    let stray =
+        (1..).find_map(|x| G2Affine::get_point_from_x_unchecked(Fq2::from(x), true)).unwrap();
     let twist_order = &peer.order * (&peer.prime * 2u8 - &peer.order);
     let small = stray.mul_bigint((twist_order / 10069u32).to_u64_digits());
     assert!(!small.into_affine().is_zero());
     let points = [stray.into(), small, small + G2Affine::generator(), G2Affine::generator().into()];
-    let q = column(points.map(CurveGroup::into_affine).map(|q| arkworks_bytes([q.x.c1, q.x.c0, q.y.c1, q.y.c0])));
+    let q = column(
+        points
+            .map(CurveGroup::into_affine)
+            .map(|q| arkworks_bytes([q.x.c1, q.x.c0, q.y.c1, q.y.c0])),
+    );
     let [p, _, value] = (peer.pair)(&1u8.into(), &1u8.into());
     let refused = [Status::NotInSubgroup; 3];
     let g1 = curve("alt-bn128");
     on_every_engine(g1.name(), |engine| {
         let expected = refused.map(Err).into_iter().chain([Ok(value.clone())]);
         assert_verdicts(&engine.pairing(&g1, Column::repeated(&p), &q).unwrap(), expected);
-        assert_eq!(statuses(&engine.pairing(&g1, Column::repeated(&[0]), &q).unwrap())[..3], refused);
+        assert_eq!(
+            statuses(&engine.pairing(&g1, Column::repeated(&[0]), &q).unwrap())[..3],
+            refused
+        );
         let shared = engine.pairing(&g1, &column([&p; 9]), Column::repeated(q.get(2))).unwrap();
         assert_eq!(statuses(&shared), refused.repeat(3));
         let products = engine.mul(&g1.group(Group::G2).unwrap(), Column::repeated(&[2]), &q);

@@ -71,7 +71,10 @@ fn products_take_any_mix_of_shared_and_distinct_points() {
         let points = logs.iter().map(|[a, b]| [multiples(engine, g1, a), multiples(engine, g2, b)]);
         let points: Vec<_> = points.collect();
         let pairs = points.iter().enumerate().map(|(pair, [p, q])| {
-            (p.column(), if pair % 3 == 0 { Column::repeated(q.column().get(0)) } else { q.column() })
+            (
+                p.column(),
+                if pair % 3 == 0 { Column::repeated(q.column().get(0)) } else { q.column() },
+            )
         });
         let pairs: Vec<_> = pairs.collect();
         for count in [1, 2, 8] {
@@ -80,7 +83,8 @@ fn products_take_any_mix_of_shared_and_distinct_points() {
                 let term = |(pair, [a, b]): (usize, &[Vec<BigUint>; 2])| {
                     &a[row] * &b[if pair % 3 == 0 { 0 } else { row }]
                 };
-                (peer.pair)(&(terms.map(term).sum::<BigUint>() % &peer.order), &1u8.into())[2].clone()
+                (peer.pair)(&(terms.map(term).sum::<BigUint>() % &peer.order), &1u8.into())[2]
+                    .clone()
             });
             assert_cells(&engine.pairing_product(g1, &pairs[..count]).unwrap(), expected);
         }
@@ -100,7 +104,10 @@ fn for_ethereum(point: &[u8], group: Group, number: usize) -> Vec<u8> {
     if number == 48 && group == Group::G2 {
         numbers.chunks_mut(2).for_each(<[_]>::reverse);
     }
-    numbers.iter().flat_map(|n| [&vec![0; number.next_power_of_two() - number], *n].concat()).collect()
+    numbers
+        .iter()
+        .flat_map(|n| [&vec![0; number.next_power_of_two() - number], *n].concat())
+        .collect()
 }
 
 #[test]
@@ -116,7 +123,8 @@ fn the_check_takes_any_number_of_pairs() {
             let [p, q] = [(g1, a), (g2, b)]
                 .map(|(group, logs)| cells(&multiples(engine, &group.uncompressed(), &logs)));
             let pair = |(p, q): (&Vec<u8>, &Vec<u8>)| {
-                [(p, Group::G1), (q, Group::G2)].map(|(x, group)| for_ethereum(x, group, g1.field_bytes()))
+                [(p, Group::G1), (q, Group::G2)]
+                    .map(|(x, group)| for_ethereum(x, group, g1.field_bytes()))
             };
             p.iter().zip(&q).flat_map(pair).flatten().collect::<Vec<_>>()
         };
@@ -127,7 +135,8 @@ fn the_check_takes_any_number_of_pairs() {
         let (mut off_curve, mut short) = (input(5, 0), input(2, 0));
         *off_curve.last_mut().unwrap() ^= 1;
         short.pop();
-        let ragged = [input(1, 0), input(1, 1), off_curve, input(11, 0), short, vec![], input(7, 1)];
+        let ragged =
+            [input(1, 0), input(1, 1), off_curve, input(11, 0), short, vec![], input(7, 1)];
         let empty = if g1.name() == "bls12-381" { Status::PointEncoding } else { yes };
         assert_eq!(
             statuses(&engine.pairing_check(g1, &column(ragged)).unwrap()),
@@ -160,7 +169,8 @@ fn a_cyclotomic_element_of_another_order_is_refused() {
     let element = ark_bn254::Fq12::from_base_prime_field_elems(parts).unwrap();
     let unitary = element.frobenius_map(6) / element;
     let cyclotomic = unitary.frobenius_map(2) * unitary;
-    let cell = crate::support::pairing_peers::arkworks_bytes(cyclotomic.to_base_prime_field_elements());
+    let cell =
+        crate::support::pairing_peers::arkworks_bytes(cyclotomic.to_base_prime_field_elements());
     on_every_engine("alt-bn128", |engine| {
         let power = engine.target_pow(&curve("alt-bn128"), &column([&cell]), &column([[1]]));
         assert_eq!(statuses(&power.unwrap()), [Status::NotInTarget]);

@@ -3,7 +3,7 @@
 use super::SmallFile;
 use crate::key::Key;
 use crate::outcome::{Failure, Result};
-use hushgrid_algebra::{Curve, Strength};
+use hushgrid_algebra::{Curve, Group, Strength};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -14,6 +14,12 @@ pub struct CurveArgs {
     /// Allow curves under 224 bits
     #[arg(long)]
     insecure: bool,
+    /// On a pairing curve, the group of the points, or of the keys: g1 or g2
+    #[arg(long, default_value = "g1")]
+    group: Group,
+    /// Write points of bls12-381 uncompressed, which are faster to read
+    #[arg(long)]
+    uncompressed: bool,
 }
 
 impl CurveArgs {
@@ -22,8 +28,14 @@ impl CurveArgs {
             .ok_or_else(|| Failure::input("give --curve NAME; `hushgrid curves` lists them"))
     }
 
+    pub fn in_g2(&self) -> bool {
+        self.group == Group::G2
+    }
+
     fn given(&self) -> Result<Option<Curve>> {
-        self.curve.as_deref().map(|name| load_curve(name, self.insecure)).transpose()
+        let Some(name) = &self.curve else { return Ok(None) };
+        let curve = load_curve(name, self.insecure)?.group(self.group)?;
+        Ok(Some(if self.uncompressed { curve.uncompressed() } else { curve }))
     }
 }
 

@@ -2,11 +2,11 @@
 
 use crate::batch::Role;
 use crate::outcome::Result;
-use hushgrid_algebra::{Hash, Profile, Scheme, SignatureFormat, SignatureOptions};
+use hushgrid_algebra::{BlsSuite, Hash, Profile, Scheme, SignatureFormat, SignatureOptions};
 
 #[derive(clap::Args)]
 pub struct SignatureArgs {
-    /// ecdsa, sm2, schnorr or ed25519 [default: by curve]
+    /// ecdsa, sm2, schnorr, ed25519 or bls [default: by curve]
     #[arg(long)]
     scheme: Option<Scheme>,
     /// sha224, sha256, sha384, sha512, sm3, keccak256 or sha256d [default: sha256; sm3 for SM2]
@@ -27,6 +27,12 @@ pub struct SignatureArgs {
     /// bitcoin, ethereum or jose: sets the hash, the format and the s rule; other flags override it
     #[arg(long)]
     profile: Option<Profile>,
+    /// The BLS suite: pop (Ethereum's), basic, aug, or proof for proofs of possession [default: pop]
+    #[arg(long)]
+    suite: Option<BlsSuite>,
+    /// Replaces the BLS suite's domain separation tag
+    #[arg(long, value_name = "TEXT", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    dst: Option<String>,
 }
 
 impl SignatureArgs {
@@ -43,6 +49,12 @@ impl SignatureArgs {
         }
         if let Some(format) = self.format {
             options = options.format(format);
+        }
+        if let Some(suite) = self.suite {
+            options = options.suite(suite);
+        }
+        if let Some(tag) = &self.dst {
+            options = options.domain_tag(tag.as_bytes());
         }
         if let Some(id) = &self.id {
             options = options.id(id.as_bytes());

@@ -9,6 +9,7 @@ mod input;
 mod pipeline;
 mod role;
 mod source;
+mod whole;
 
 pub use cells::Batch;
 pub use input::{Input, InputArgs};

@@ -48,6 +48,19 @@ impl Role {
     pub const Q: Self = Self::new("q", Spelling::Bytes);
     pub const A: Self = Self::new("a", Spelling::Number);
     pub const B: Self = Self::new("b", Spelling::Number);
+    pub const VALUE: Self = Self::new("value", Spelling::Bytes);
+    pub const INPUT: Self = Self::new("input", Spelling::AnyBytes);
+    /// The points of each pairing in a product.
+    pub const PAIRS: [[Self; 2]; 8] = [
+        Self::pair("g1", "g2"),
+        Self::pair("g1_2", "g2_2"),
+        Self::pair("g1_3", "g2_3"),
+        Self::pair("g1_4", "g2_4"),
+        Self::pair("g1_5", "g2_5"),
+        Self::pair("g1_6", "g2_6"),
+        Self::pair("g1_7", "g2_7"),
+        Self::pair("g1_8", "g2_8"),
+    ];
 
     /// Little-endian scalars are byte strings, where half a byte would be a guess.
     pub fn scalar(curve: &Curve) -> Self {
@@ -61,6 +74,10 @@ impl Role {
 
     const fn key(name: &'static str, spelling: Spelling) -> Self {
         Self { name, spelling, gains_from_repeating: true }
+    }
+
+    const fn pair(g1: &'static str, g2: &'static str) -> [Self; 2] {
+        [Self::new(g1, Spelling::Bytes), Self::key(g2, Spelling::Bytes)]
     }
 
     /// Replaces the content of `bytes` with the cell's.

@@ -1,6 +1,7 @@
 //! The commands. To add one, write a module with `Args` and `run`, and list it below.
 
 mod add;
+mod aggregate;
 mod align;
 mod bench;
 mod circuit;
@@ -15,11 +16,14 @@ mod hash_to_curve;
 mod identity;
 mod keygen;
 mod mul;
+mod pairing;
+mod pairing_check;
 mod psi;
 mod public;
 mod recover;
 mod run;
 mod sign;
+mod target_pow;
 mod verify;
 mod warmup;
 
@@ -54,6 +58,10 @@ commands! {
     Mul => mul,
     Add => add,
     HashToCurve => hash_to_curve,
+    Pairing => pairing,
+    PairingCheck => pairing_check,
+    TargetPow => target_pow,
+    Aggregate => aggregate,
     Field => field,
     Identity => identity,
     Psi => psi,

@@ -7,6 +7,7 @@ mod arithmetic;
 mod auction;
 mod genomes;
 mod matching;
+mod pairings;
 mod runner;
 mod signing;
 mod verifying;
@@ -20,6 +21,7 @@ pub const STEPS: &[fn(&mut Demo) -> Result<()>] = &[
     signing::run,
     agreement::run,
     arithmetic::run,
+    pairings::run,
     matching::run,
     genomes::run,
     auction::run,

@@ -8,6 +8,7 @@ mod common_flags;
 mod dialects;
 mod keys;
 mod openssl;
+mod pairings;
 mod programs;
 mod signatures;
 mod streaming;

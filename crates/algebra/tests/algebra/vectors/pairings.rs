@@ -9,12 +9,18 @@ use ring::hkdf;
 use super::{json_bytes, read, read_bytes, read_json};
 use crate::support::engines::CPU;
 use crate::support::pairing_peers::peer;
-use crate::support::{assert_cells, bytes, cells, column, curve, on_every_engine, padded, statuses};
+use crate::support::{
+    assert_cells, bytes, cells, column, curve, on_every_engine, padded, statuses,
+};
 
 /// A precompile's inputs and outputs. A file of inputs that must fail has no outputs.
 fn precompile(name: &str) -> Option<(Vec<Vec<u8>>, Vec<Vec<u8>>)> {
     let file = read_json(&format!("ethereum-precompiles/{name}"))?;
-    let field = |key| Vec::from_iter(file.as_array().unwrap().iter().filter_map(|case| case.get(key)).map(json_bytes));
+    let field = |key| {
+        Vec::from_iter(
+            file.as_array().unwrap().iter().filter_map(|case| case.get(key)).map(json_bytes),
+        )
+    };
     Some((field("Input"), field("Expected"))).inspect(|(inputs, _)| assert!(inputs.len() > 4))
 }
 
@@ -50,7 +56,8 @@ fn eip_196() {
     // These precompiles pad and cut their input.
     sums.0.iter_mut().for_each(|input| input.resize(128, 0));
     products.0.iter_mut().for_each(|input| input.resize(96, 0));
-    let (curve, [p, q], [points, scalars]) = (curve("alt-bn128"), halves(&sums.0, 64), halves(&products.0, 64));
+    let (curve, [p, q], [points, scalars]) =
+        (curve("alt-bn128"), halves(&sums.0, 64), halves(&products.0, 64));
     on_every_engine(curve.name(), |engine| {
         assert_cells(&engine.add(&curve, &p, &q).unwrap(), &sums.1);
         assert_cells(&engine.mul(&curve, &scalars, &points).unwrap(), &products.1);
@@ -61,7 +68,8 @@ fn eip_196() {
 fn pairing_checks() {
     for (name, file) in [("alt-bn128", "bn256Pairing.json"), ("bls12-381", "blsPairing.json")] {
         let Some((inputs, outputs)) = precompile(file) else { return };
-        let expected = outputs.iter().map(|word| if word[31] == 1 { Status::Ok } else { Status::NotOne });
+        let expected =
+            outputs.iter().map(|word| if word[31] == 1 { Status::Ok } else { Status::NotOne });
         on_every_engine(name, |engine| {
             let verdicts = engine.pairing_check(&curve(name), &column(&inputs)).unwrap();
             assert_eq!(statuses(&verdicts), Vec::from_iter(expected.clone()));
@@ -69,9 +77,13 @@ fn pairing_checks() {
     }
     let Some((inputs, _)) = precompile("fail-blsPairing.json") else { return };
     on_every_engine("bls12-381", |engine| {
-        let verdicts = statuses(&engine.pairing_check(&curve("bls12-381"), &column(&inputs)).unwrap());
+        let verdicts =
+            statuses(&engine.pairing_check(&curve("bls12-381"), &column(&inputs)).unwrap());
         use Status::{NotInSubgroup, NotOnCurve, PointEncoding};
-        assert_eq!(verdicts, [&[PointEncoding; 3][..], &[NotOnCurve; 4], &[NotInSubgroup; 2]].concat());
+        assert_eq!(
+            verdicts,
+            [&[PointEncoding; 3][..], &[NotOnCurve; 4], &[NotInSubgroup; 2]].concat()
+        );
     });
 }
 
@@ -83,7 +95,9 @@ fn eip_2537_sums_and_products() {
         let mul = |engine: &Engine, [p, k]: &[ColumnBuf; 2]| engine.mul(&group, k, p).unwrap();
         for (operation, run) in [("Add", &add as &dyn Fn(&Engine, &_) -> _), ("Mul", &mul)] {
             let Some(good) = precompile(&format!("bls{name}{operation}.json")) else { return };
-            let Some((mut bad, _)) = precompile(&format!("fail-bls{name}{operation}.json")) else { return };
+            let Some((mut bad, _)) = precompile(&format!("fail-bls{name}{operation}.json")) else {
+                return;
+            };
             // A scalar has its own cell here, and may have any length.
             bad.retain(|input| operation == "Add" || input.len().abs_diff(width + 32) != 1);
             on_every_engine(group.name(), |engine| {
@@ -104,9 +118,15 @@ fn eip_2537_multi_scalar_products() {
             let [points, scalars] = halves(&terms, width);
             CPU.mul(&group, &scalars, &points).unwrap()
         };
-        let Some((inputs, outputs)) = precompile(&format!("bls{name}MultiExp.json.gz")) else { return };
+        let Some((inputs, outputs)) = precompile(&format!("bls{name}MultiExp.json.gz")) else {
+            return;
+        };
         let terms = column(inputs.iter().map(|input| cells(&products(input)).concat()));
-        assert_points(&CPU.aggregate_signatures(&keys, &terms).unwrap(), &group.uncompressed(), &outputs);
+        assert_points(
+            &CPU.aggregate_signatures(&keys, &terms).unwrap(),
+            &group.uncompressed(),
+            &outputs,
+        );
         let Some((bad, _)) = precompile(&format!("fail-bls{name}MultiExp.json")) else { return };
         assert!(bad[3..].iter().all(|input| !products(input).all_ok()));
     }
@@ -120,7 +140,10 @@ fn eip_2537_maps() {
         let (twice, points) = (column(inputs.iter().map(|input| input.repeat(2))), column(outputs));
         let expected = cells(&CPU.add(&group, &points, &points).unwrap());
         on_every_engine(group.name(), |engine| {
-            assert_cells(&testing::map_to_curve(engine, &group, twice.column()).unwrap(), &expected);
+            assert_cells(
+                &testing::map_to_curve(engine, &group, twice.column()).unwrap(),
+                &expected,
+            );
         });
     }
 }
@@ -138,7 +161,10 @@ fn hash_to_curve() {
         });
         on_every_engine(group.name(), |engine| {
             let tag = file["dst"].as_str().unwrap().as_bytes();
-            assert_cells(&engine.hash_to_curve(&group.uncompressed(), tag, &messages).unwrap(), points.clone());
+            assert_cells(
+                &engine.hash_to_curve(&group.uncompressed(), tag, &messages).unwrap(),
+                points.clone(),
+            );
         });
     }
 }
@@ -147,7 +173,9 @@ fn hash_to_curve() {
 fn zcash_encodings_of_the_first_multiples() {
     let logs = column((0..1000u16).map(u16::to_be_bytes));
     for (group, name, _) in bls_groups() {
-        let file = |form| read_bytes(&format!("circl/{}_{form}_valid_test_vectors.dat", name.to_lowercase()));
+        let file = |form| {
+            read_bytes(&format!("circl/{}_{form}_valid_test_vectors.dat", name.to_lowercase()))
+        };
         let (Some(short), Some(long)) = (file("compressed"), file("uncompressed")) else { return };
         let [short, long] = [&short, &long].map(|all| all.chunks(all.len() / 1000));
         assert_cells(&CPU.mul_generator(&group, &logs).unwrap(), short.clone());
@@ -163,7 +191,8 @@ fn secret_from(material: &[u8]) -> Vec<u8> {
             48
         }
     }
-    let key = hkdf::Salt::new(hkdf::HKDF_SHA256, b"BLS-SIG-KEYGEN-SALT-").extract(&[material, &[0]].concat());
+    let key = hkdf::Salt::new(hkdf::HKDF_SHA256, b"BLS-SIG-KEYGEN-SALT-")
+        .extract(&[material, &[0]].concat());
     let mut wide = [0; 48];
     key.expand(&[&[0, 48]], Length).unwrap().fill(&mut wide).unwrap();
     padded(&(BigUint::from_bytes_be(&wide) % peer("bls12-381").order), 32)
@@ -181,16 +210,23 @@ fn bls_suites() {
             (Proof, format!("pop_{name}")),
         ] {
             let Some(text) = read(&format!("bls-signatures/{file}.txt")) else { return };
-            let field = |index| text.lines().map(move |line| bytes(line.split(' ').nth(index).unwrap()));
+            let field =
+                |index| text.lines().map(move |line| bytes(line.split(' ').nth(index).unwrap()));
             let secrets = column(field(1).map(|material| secret_from(&material)));
             let keys = CPU.public_key(&curve, &secrets).unwrap();
             let messages = if suite == Proof { column(cells(&keys)) } else { column(field(0)) };
-            let (options, message) = (SignatureOptions::new().suite(suite), Message::bytes(&messages));
+            let (options, message) =
+                (SignatureOptions::new().suite(suite), Message::bytes(&messages));
             assert_eq!(secrets.len(), 60);
             // Emulation is slow at pairings, and has its own tests of these kernels.
             on_every_engine("not emulated", |engine| {
                 assert_cells(&engine.sign(&curve, &options, &secrets, message).unwrap(), field(2));
-                assert!(engine.verify(&curve, &options, &keys, &column(field(2)), message).unwrap().all_ok());
+                assert!(
+                    engine
+                        .verify(&curve, &options, &keys, &column(field(2)), message)
+                        .unwrap()
+                        .all_ok()
+                );
             });
         }
     }
