@@ -36,7 +36,7 @@ fn the_check_tells_false_from_malformed() {
     let verdicts = pipe("pairing-check --curve alt-bn128", table).exits(1);
     let [holds, fails, empty, short] = verdicts.column("status")[..] else { panic!() };
     assert_eq!([holds, empty], ["ok"; 2]);
-    assert!(fails.contains("not one") && short.contains("encoding"), "{verdicts:?}");
+    assert!(fails.contains("not one") && short.contains("malformed"), "{verdicts:?}");
 }
 
 #[test]
