@@ -4,6 +4,17 @@
 #include "core/batch.h"
 #include "core/lane.h"
 
+#ifndef HG_THREADS_PER_ROW
+#define HG_THREADS_PER_ROW 1
+#endif
+
+namespace hg {
+
+static_assert(HG_THREADS_PER_ROW == 1 || kRows == 1, "threads that share a row have no other");
+constexpr u32 kBlockRows = HG_THREADS / HG_THREADS_PER_ROW * kRows;
+
+}  // namespace hg
+
 #ifdef HG_EMULATED
 #include "core/emulated_block.h"
 #else
@@ -42,7 +53,7 @@ constexpr u32 kWarpThreads = 32;
 constexpr u32 kWarps = HG_THREADS / kWarpThreads;
 
 HG_INLINE Lane lane_of(const Batch& batch) {
-  return {block_index() * (HG_THREADS * kRows) + thread_index(), batch.rows - 1};
+  return {block_index() * kBlockRows + thread_index() / HG_THREADS_PER_ROW, batch.rows - 1};
 }
 
 }  // namespace hg

@@ -72,7 +72,7 @@ inline void emulate_grid(const Batch& batch, void (*kernel)(const Batch&)) {
   running_block = block.get();
   block->batch = &batch;
   block->kernel = kernel;
-  for (block->block = 0; block->block * HG_THREADS * HG_ROWS < batch.rows; ++block->block) {
+  for (block->block = 0; block->block * kBlockRows < batch.rows; ++block->block) {
     for (u32 thread = 0; thread < HG_THREADS; ++thread) {
       start_fibre(*block, thread);
     }

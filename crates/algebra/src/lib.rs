@@ -8,6 +8,7 @@ mod curve;
 mod engine;
 mod error;
 mod field;
+pub mod foreign;
 mod kernel;
 mod names;
 mod number;

@@ -200,7 +200,7 @@ impl<'a> Plan<'a> {
         self.step(KernelId::Hashing(operation, hash), cells, flags)
     }
 
-    fn step(&mut self, kernel: KernelId, cells: &[Cell], flags: u32) -> &mut Step {
+    pub fn step(&mut self, kernel: KernelId, cells: &[Cell], flags: u32) -> &mut Step {
         let flags = flags | flags::when(self.secret, flags::SECRET_DATA);
         self.steps.push(Step { kernel, cells: cells.to_vec(), combs: vec![], flags });
         self.steps.last_mut().expect("one was just pushed")

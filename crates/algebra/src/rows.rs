@@ -87,6 +87,17 @@ impl Rows {
         }
     }
 
+    /// These SEC 1 points, with infinity as one zero byte rather than a whole cell of them.
+    pub(crate) fn with_short_infinity(self) -> Self {
+        let is_infinity = |cell: &[u8]| cell[0] == 0;
+        if !(0..self.len()).any(|row| self.get(row).is_some_and(is_infinity)) {
+            return self;
+        }
+        self.recoded(|cell, output| {
+            output.extend(if is_infinity(cell) { &cell[..1] } else { cell })
+        })
+    }
+
     /// These rows and then others of the same width.
     pub(crate) fn followed_by(mut self, others: &Self) -> Self {
         self.status.extend(&others.status);

@@ -59,6 +59,7 @@ pub enum Code {
 #[derive(Debug)]
 pub struct Kernel {
     pub(crate) code: Code,
+    threads_per_row: u32,
     digest: OnceLock<Key>,
 }
 
@@ -79,7 +80,17 @@ impl Kernel {
     /// tables and constants, and write only to status, outputs and scratch. It must not unwind,
     /// and must allow calls from several threads at once.
     pub unsafe fn new(code: Code) -> Arc<Self> {
-        Arc::new(Self { code, digest: OnceLock::new() })
+        // SAFETY: the caller makes the same promises.
+        unsafe { Self::cooperative(code, 1) }
+    }
+
+    /// Vouches for device code in which several threads work on each row. The source must define
+    /// `HG_THREADS_PER_ROW` as the same number.
+    ///
+    /// # Safety
+    /// As [`Kernel::new`].
+    pub unsafe fn cooperative(code: Code, threads_per_row: u32) -> Arc<Self> {
+        Arc::new(Self { code, threads_per_row, digest: OnceLock::new() })
     }
 
     pub(crate) fn device_code(&self) -> Result<DeviceCode<'_>> {
@@ -92,11 +103,18 @@ impl Kernel {
                 source.name
             )));
         }
+        if !block_threads.is_multiple_of(self.threads_per_row) {
+            return Err(Error::InvalidJob(format!(
+                "kernel {} splits a row's threads",
+                source.name
+            )));
+        }
         Ok(DeviceCode {
             source,
             digest: *self.digest.get_or_init(|| source.digest()),
             block_threads,
-            rows_per_block: block_threads as usize * rows_per_thread as usize,
+            rows_per_block: (block_threads / self.threads_per_row) as usize
+                * rows_per_thread as usize,
         })
     }
 }

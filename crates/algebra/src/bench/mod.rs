@@ -2,7 +2,7 @@
 
 mod cases;
 mod pairing;
-mod timing;
+pub(crate) mod timing;
 
 use crate::{Curve, Engine, Error, Result, Strength};
 use timing::Stopwatch;

@@ -15,13 +15,15 @@ const GPU_WORK: f64 = 5e9;
 const CPU_WORK_PER_THREAD: f64 = 1.2e7;
 const MAX_DEFAULT_ROWS: usize = 1 << 22;
 
-pub(super) struct Stopwatch<'a> {
+pub(crate) struct Stopwatch<'a> {
     pub engine: &'a Engine,
     gpu: Option<&'a Executor>,
     name: &'a str,
     rows: Option<usize>,
     /// How many operations a row counts for.
     pub operations_per_row: usize,
+    /// Whether a GPU is timed from host memory too.
+    pub times_copies: bool,
     pub measurements: Vec<Measurement>,
 }
 
@@ -39,6 +41,7 @@ impl<'a> Stopwatch<'a> {
             name,
             rows,
             operations_per_row: 1,
+            times_copies: true,
             measurements: vec![],
         }
     }
@@ -85,7 +88,7 @@ impl<'a> Stopwatch<'a> {
             self.record("resident", plan.rows, seconds);
         }
         // A chain of products in registers has no meaning at the host's scope on a GPU.
-        if self.operations_per_row == 1 || self.gpu.is_none() {
+        if (self.times_copies && self.operations_per_row == 1) || self.gpu.is_none() {
             let seconds = median(|| {
                 let start = Instant::now();
                 let again = executor.run(plan, plan.rows)?;

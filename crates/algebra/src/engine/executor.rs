@@ -65,6 +65,10 @@ impl Executor {
     }
 
     pub fn kernel(&self, id: &KernelId) -> Arc<Kernel> {
+        if let KernelId::Foreign(kernel) = id {
+            let is_native = matches!(self.backend, Backend::Native { .. });
+            return Arc::clone(if is_native { &kernel.host } else { &kernel.device });
+        }
         let make = || {
             let code = match self.backend {
                 Backend::Native { use_adx, .. } => host::code(id, use_adx),

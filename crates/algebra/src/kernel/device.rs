@@ -148,6 +148,7 @@ pub(crate) fn source(id: &KernelId, tuning: &Tuning) -> Source {
             instantiation(*operation, domain, id.name())
         }
         KernelId::Hashing(_, hash) => (vec!["ops/rfc6979.h"], format!("{}<{hash:?}>", id.name())),
+        KernelId::Foreign(_) => unreachable!("a foreign kernel brings its own code"),
     };
     text.extend(headers.iter().map(|header| format!("#include \"{header}\"\n")));
     text += &format!("using namespace hg;\nHG_KERNEL({function})\n");

@@ -76,6 +76,7 @@ pub(crate) fn code(id: &KernelId, use_adx: bool) -> Code {
             // SAFETY: the function only compares the strings, which end in a NUL.
             (unsafe { hg_find_hashing(name.as_ptr(), hash.as_ptr()) }, vec![])
         }
+        KernelId::Foreign(_) => unreachable!("a foreign kernel brings its own code"),
     };
     Code::Host { entry: entry.expect("plans use only kernels that their curve has"), constants }
 }

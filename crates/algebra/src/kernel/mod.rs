@@ -14,6 +14,7 @@ use num_bigint::BigUint;
 use crate::Hash;
 use crate::curve::pairing::{Group, PairingCurve};
 use crate::curve::weierstrass::Weierstrass;
+use crate::foreign::ForeignKernel;
 use crate::number::{hex, power_of_two};
 
 static PRIME_25519: LazyLock<BigUint> = LazyLock::new(|| power_of_two(255) - 19u8);
@@ -107,6 +108,7 @@ pub(crate) enum KernelId {
     Arithmetic(Arithmetic, Arc<Domain>),
     /// The hash is a single one: a double hash is two stages.
     Hashing(Hashing, Hash),
+    Foreign(Arc<ForeignKernel>),
 }
 
 impl Arithmetic {
@@ -149,6 +151,7 @@ impl KernelId {
             Self::Hashing(Hashing::Digest, _) => "digest",
             Self::Hashing(Hashing::ExpandMessage, _) => "expand_message",
             Self::Hashing(Hashing::Rfc6979, _) => "rfc6979",
+            Self::Foreign(kernel) => kernel.name,
         }
     }
 
@@ -164,6 +167,7 @@ impl KernelId {
             Self::Hashing(Hashing::Digest, _) => 30.0,
             Self::Hashing(Hashing::ExpandMessage, _) => 120.0,
             Self::Hashing(Hashing::Rfc6979, _) => 600.0,
+            Self::Foreign(kernel) => kernel.cost,
         }
     }
 }

@@ -45,15 +45,8 @@ impl Curve {
 
     /// Kernels write infinity as zeros, and SEC 1 as a single zero.
     pub(crate) fn shorten_infinity(&self, points: Rows) -> Rows {
-        let is_infinity = |cell: &[u8]| cell[0] == 0;
-        if !matches!(self.form, Form::Sec1 | Form::Pairing(Encoding::Sec1))
-            || !(0..points.len()).any(|row| points.get(row).is_some_and(is_infinity))
-        {
-            return points;
-        }
-        points.recoded(|cell, output| {
-            output.extend(if is_infinity(cell) { &cell[..1] } else { cell })
-        })
+        let is_sec1 = matches!(self.form, Form::Sec1 | Form::Pairing(Encoding::Sec1));
+        if is_sec1 { points.with_short_infinity() } else { points }
     }
 }
 

@@ -4,6 +4,7 @@ use super::SmallFile;
 use crate::key::Key;
 use crate::outcome::{Failure, Result};
 use hushgrid_algebra::{Curve, Group, Strength};
+use hushgrid_small_fields::EtaCurve;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -11,7 +12,7 @@ pub struct CurveArgs {
     /// A name that `hushgrid curves` lists, or FILE.toml
     #[arg(long, value_name = "NAME")]
     curve: Option<String>,
-    /// Allow curves under 224 bits
+    /// Allow curves under 224 bits, and the eta curves
     #[arg(long)]
     insecure: bool,
     /// On a pairing curve, the group of the points, or of the keys: g1 or g2
@@ -30,6 +31,14 @@ impl CurveArgs {
 
     pub fn in_g2(&self) -> bool {
         self.group == Group::G2
+    }
+
+    /// For the commands that also take the eta curves.
+    pub fn load_any(&self) -> Result<AnyCurve> {
+        match &self.curve {
+            Some(name) if EtaCurve::is_named(name) => AnyCurve::load(name, self.insecure),
+            _ => self.load().map(AnyCurve::Prime),
+        }
     }
 
     fn given(&self) -> Result<Option<Curve>> {
@@ -59,6 +68,9 @@ impl KeyedCurveArgs {
 
 /// The curve of a `--curve` flag.
 pub fn load_curve(name: &str, insecure: bool) -> Result<Curve> {
+    if EtaCurve::is_named(name) {
+        return Err(Failure::input(format!("{name} works only with add, mul and pairing")));
+    }
     let path = Path::new(name);
     if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
         return Ok(Curve::lookup(name, strength(insecure))?);
@@ -66,6 +78,28 @@ pub fn load_curve(name: &str, insecure: bool) -> Result<Curve> {
     SmallFile::read(path)
         .and_then(|file| Ok(Curve::from_toml(&file.text(), strength(insecure))?))
         .map_err(|failure| failure.about(name))
+}
+
+/// A curve over a prime field, or one over GF(3^m).
+pub enum AnyCurve {
+    Prime(Curve),
+    Eta(EtaCurve),
+}
+
+impl AnyCurve {
+    pub fn load(name: &str, insecure: bool) -> Result<Self> {
+        if EtaCurve::is_named(name) {
+            return Ok(Self::Eta(EtaCurve::lookup(name, strength(insecure))?));
+        }
+        load_curve(name, insecure).map(Self::Prime)
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Prime(curve) => curve.name(),
+            Self::Eta(curve) => curve.name(),
+        }
+    }
 }
 
 fn strength(insecure: bool) -> Strength {

@@ -10,7 +10,7 @@ mod table;
 mod whole_file;
 
 pub use common::CommonArgs;
-pub use curve::{CurveArgs, KeyedCurveArgs, load_curve};
+pub use curve::{AnyCurve, CurveArgs, KeyedCurveArgs};
 pub use garbling::GarblingArgs;
 pub use peer::PeerArgs;
 pub use signature::SignatureArgs;

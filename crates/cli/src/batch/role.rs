@@ -40,6 +40,7 @@ impl Role {
     pub const SECRET: Self = Self::key("secret", Spelling::Bytes);
     pub const PUBLIC: Self = Self::key("public", Spelling::Bytes);
     pub const POINT: Self = Self::key("point", Spelling::Bytes);
+    pub const BIG_ENDIAN_SCALAR: Self = Self::key("scalar", Spelling::Number);
     pub const SIGNATURE: Self = Self::new("signature", Spelling::Bytes);
     pub const MESSAGE: Self = Self::new("message", Spelling::Text);
     pub const MESSAGE_HEX: Self = Self::new("message_hex", Spelling::AnyBytes);
@@ -65,7 +66,7 @@ impl Role {
     /// Little-endian scalars are byte strings, where half a byte would be a guess.
     pub fn scalar(curve: &Curve) -> Self {
         let little_endian = matches!(curve.name(), "ristretto255" | "ed25519" | "x25519");
-        Self::key("scalar", if little_endian { Spelling::Bytes } else { Spelling::Number })
+        if little_endian { Self::key("scalar", Spelling::Bytes) } else { Self::BIG_ENDIAN_SCALAR }
     }
 
     const fn new(name: &'static str, spelling: Spelling) -> Self {

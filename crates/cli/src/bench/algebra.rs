@@ -8,14 +8,12 @@ use hushgrid_algebra::{Engine, bench};
 pub const FAMILY: Family = Family { usual: bench::names, claims: |name| name.contains('/'), run };
 
 fn run(engine: &Engine, name: &str, rows: Option<usize>) -> Result<Vec<Measurement>> {
-    let convert = |found: bench::Measurement| Measurement {
-        name: found.name,
-        device: found.device,
-        scope: found.scope,
-        value: found.value,
-        unit: found.unit,
-        rows: found.rows,
-        seconds: found.seconds,
-    };
-    Ok(bench::run(engine, name, rows)?.into_iter().map(convert).collect())
+    Ok(bench::run(engine, name, rows)?.into_iter().map(Measurement::from).collect())
+}
+
+impl From<bench::Measurement> for Measurement {
+    fn from(found: bench::Measurement) -> Self {
+        let bench::Measurement { name, device, scope, value, unit, rows, seconds, .. } = found;
+        Self { name, device, scope, value, unit, rows, seconds }
+    }
 }

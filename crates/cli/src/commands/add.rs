@@ -1,4 +1,4 @@
-use crate::args::CurveArgs;
+use crate::args::{AnyCurve, CurveArgs};
 use crate::batch::{Batch, Input, InputArgs, Job, Role};
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
@@ -13,9 +13,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
-    let curve = args.curve.load()?;
+    let curve = args.curve.load_any()?;
     let inputs = vec![Input::column(Role::P), Input::column(Role::Q)];
     Job::writing(context, &["result"]).on_table(&args.input, inputs, |batch: &Batch| {
-        Ok(vec![context.engine.add(&curve, batch.column(Role::P), batch.column(Role::Q))?])
+        let (p, q) = (batch.column(Role::P), batch.column(Role::Q));
+        Ok(vec![match &curve {
+            AnyCurve::Prime(curve) => context.engine.add(curve, p, q)?,
+            AnyCurve::Eta(curve) => curve.add(&context.engine, p, q)?,
+        }])
     })
 }

@@ -1,6 +1,7 @@
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
 use hushgrid_algebra::{Curve, Strength};
+use hushgrid_small_fields::EtaCurve;
 use std::io::Write;
 
 /// List the named curves
@@ -24,6 +25,10 @@ pub fn run(_: Args, context: &Context) -> Result<Answer> {
             curve.oid().unwrap_or("-"),
             if Curve::named(name).is_ok() { "" } else { "needs --insecure" },
         )?;
+    }
+    for name in EtaCurve::names() {
+        let bytes = EtaCurve::lookup(name, Strength::AllowInsecure)?.field().bytes().to_string();
+        line(name, &bytes, "-", "-", "only for add, mul and pairing; needs --insecure")?;
     }
     output.commit()?;
     Ok(Answer::Yes)

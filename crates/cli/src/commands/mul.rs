@@ -1,7 +1,8 @@
-use crate::args::CurveArgs;
+use crate::args::{AnyCurve, CurveArgs};
 use crate::batch::{Batch, Input, InputArgs, Job, Role};
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
+use hushgrid_algebra::Column;
 
 /// Multiply points: reads `scalar`, and `point` unless it is the generator, writes `result`
 #[derive(clap::Args)]
@@ -22,8 +23,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
-    let curve = args.curve.load()?;
-    let role = Role::scalar(&curve);
+    let curve = args.curve.load_any()?;
+    let role = match &curve {
+        AnyCurve::Prime(curve) => Role::scalar(curve),
+        AnyCurve::Eta(_) => Role::BIG_ENDIAN_SCALAR,
+    };
     let scalar = args.scalar.map(|hex| role.parse_flag("--scalar", &hex)).transpose()?;
     let point = match &args.point {
         Some(hex) => Input::Fixed(Role::POINT, Role::POINT.parse_flag("--point", hex)?),
@@ -34,10 +38,15 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let inputs = vec![Input::fixed_or_column(role, scalar), point];
     Job::writing(context, &["result"]).on_table(&args.input, inputs, |batch: &Batch| {
         let (engine, scalar) = (&context.engine, batch.column(role));
-        Ok(vec![match batch.find(Role::POINT) {
-            None => engine.mul_generator(&curve, scalar)?,
-            Some(point) if args.vartime => engine.mul_vartime(&curve, scalar.get(0), point)?,
-            Some(point) => engine.mul(&curve, scalar, point)?,
+        Ok(vec![match (&curve, batch.find(Role::POINT)) {
+            (AnyCurve::Eta(curve), point) => {
+                curve.mul(engine, scalar, point.unwrap_or(Column::repeated(curve.generator())))?
+            }
+            (AnyCurve::Prime(curve), None) => engine.mul_generator(curve, scalar)?,
+            (AnyCurve::Prime(curve), Some(point)) if args.vartime => {
+                engine.mul_vartime(curve, scalar.get(0), point)?
+            }
+            (AnyCurve::Prime(curve), Some(point)) => engine.mul(curve, scalar, point)?,
         }])
     })
 }

@@ -1,7 +1,7 @@
-use crate::args::CurveArgs;
+use crate::args::{AnyCurve, CurveArgs};
 use crate::batch::{Batch, Input, InputArgs, Job, Role};
 use crate::context::Context;
-use crate::outcome::{Answer, Result};
+use crate::outcome::{Answer, Failure, Result};
 
 /// Compute pairings: reads `g1` and `g2`, writes `result`
 #[derive(clap::Args)]
@@ -42,9 +42,19 @@ impl Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
-    let curve = args.curve.load()?;
+    let curve = args.curve.load_any()?;
+    if args.pairs > 1 && matches!(curve, AnyCurve::Eta(_)) {
+        return Err(Failure::input(format!(
+            "{} takes one pair a row; leave out --pairs",
+            curve.name()
+        )));
+    }
     Job::writing(context, &["result"]).on_table(&args.input, args.inputs()?, |batch: &Batch| {
         let pairs = args.roles().iter().map(|&[p, q]| (batch.column(p), batch.column(q)));
-        Ok(vec![context.engine.pairing_product(&curve, &Vec::from_iter(pairs))?])
+        let pairs = Vec::from_iter(pairs);
+        Ok(vec![match &curve {
+            AnyCurve::Prime(curve) => context.engine.pairing_product(curve, &pairs)?,
+            AnyCurve::Eta(curve) => curve.pairing(&context.engine, pairs[0].0, pairs[0].1)?,
+        }])
     })
 }

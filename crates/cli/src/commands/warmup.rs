@@ -1,7 +1,8 @@
-use crate::args::load_curve;
+use crate::args::AnyCurve;
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
 use hushgrid_algebra::{Curve, Device};
+use hushgrid_small_fields::EtaCurve;
 use std::io::Write;
 use std::time::Instant;
 
@@ -19,22 +20,26 @@ pub struct Args {
     /// Every named curve
     #[arg(long, conflicts_with = "curve")]
     all: bool,
-    /// Allow curves under 224 bits
+    /// Allow curves under 224 bits, and the eta curves
     #[arg(long)]
     insecure: bool,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let curves: Vec<_> = if args.all {
-        Curve::names().filter_map(|name| load_curve(name, args.insecure).ok()).collect()
+        let names = Curve::names().chain(EtaCurve::names());
+        names.filter_map(|name| AnyCurve::load(name, args.insecure).ok()).collect()
     } else {
-        args.curve.iter().map(|name| load_curve(name, args.insecure)).collect::<Result<_>>()?
+        args.curve.iter().map(|name| AnyCurve::load(name, args.insecure)).collect::<Result<_>>()?
     };
     let mut output = context.output()?;
     if context.engine.has_gpu() {
         for curve in curves {
             let started = Instant::now();
-            let kernels = context.engine.warm_up(&curve)?;
+            let kernels = match &curve {
+                AnyCurve::Prime(curve) => context.engine.warm_up(curve)?,
+                AnyCurve::Eta(curve) => curve.warm_up(&context.engine)?,
+            };
             let seconds = started.elapsed().as_secs_f64();
             writeln!(output, "{}: {kernels} kernels ready in {seconds:.1} s", curve.name())?;
             output.flush()?;

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 #[test]
 fn keygen_and_public_agree_on_every_named_curve() {
     let curves = run("curves").exits(0).stdout;
-    for line in curves.lines().skip(1) {
+    for line in curves.lines().skip(1).filter(|line| !line.contains("only for")) {
         let fields: Vec<_> = line.split_whitespace().collect();
         let insecure = if line.ends_with("needs --insecure") { "--insecure" } else { "" };
         let curve = format!("--curve {} {insecure}", fields[0]);

@@ -11,6 +11,7 @@ mod openssl;
 mod pairings;
 mod programs;
 mod signatures;
+mod small_fields;
 mod streaming;
 mod support;
 mod tools;
