@@ -80,8 +80,9 @@ HG_INLINE void karatsuba(Word* product, const Word* a, const Word* b) {
   } else {
     constexpr int kLow = (Words + 1) / 2;
     constexpr int kHigh = Words - kLow;
+    constexpr int kUpper = 2 * kLow;
     karatsuba<kLow>(product, a, b);
-    karatsuba<kHigh>(product + 2 * kLow, a + kLow, b + kLow);
+    karatsuba<kHigh>(product + kUpper, a + kLow, b + kLow);
     Word a_sum[kLow];
     Word b_sum[kLow];
     HG_UNROLL
@@ -93,7 +94,7 @@ HG_INLINE void karatsuba(Word* product, const Word* a, const Word* b) {
     karatsuba<kLow>(middle, a_sum, b_sum);
     HG_UNROLL
     for (int i = 0; i < Words; ++i) {
-      middle[i] ^= product[i] ^ (i < 2 * kHigh ? product[2 * kLow + i] : 0);
+      middle[i] ^= product[i] ^ (i < 2 * kHigh ? product[kUpper + i] : 0);
     }
     HG_UNROLL
     for (int i = 0; i < Words; ++i) {

@@ -25,6 +25,7 @@ struct Element {
   Word words[kCapacity];
 };
 
+// NOLINTBEGIN(readability-convert-member-functions-to-static): the degree is data on the CPU.
 class Field : public Degree {
  public:
   HG_INLINE explicit Field(const Batch& batch) : Degree(batch) {}
@@ -124,11 +125,12 @@ class Field : public Degree {
   }
 
   // In the reordered basis: a^(2^m − 2). Zero gives zero.
-  HG_INLINE void invert(Element& value) const {
-    Element square = value;
+  HG_INLINE void invert(Element& element) const {
+    Element square = element;
     square_reordered(square, 1);
     combine_conjugates(
-        value, square, bits() - 1, [this](Element& a, const Element& b) { multiply_called(a, b); },
+        element, square, bits() - 1,
+        [this](Element& a, const Element& b) { multiply_called(a, b); },
         [this](Element& a, int times) { square_reordered(a, times); });
   }
 
@@ -188,5 +190,6 @@ class Field : public Degree {
     }
   }
 };
+// NOLINTEND(readability-convert-member-functions-to-static)
 
 }  // namespace hg::binary

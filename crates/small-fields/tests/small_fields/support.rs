@@ -23,7 +23,8 @@ pub fn engines() -> [&'static Engine; 2] {
 /// Says that something is missing, and fails if `demand` is in the environment.
 pub fn lacking(what: &str, demand: &str) {
     assert_eq!(std::env::var_os(demand), None, "{demand} is set, but there is no {what}");
-    writeln!(std::io::stderr(), "skipped: no {what}").unwrap();
+    // Not `eprintln`, which the harness would hide.
+    writeln!(std::io::stderr(), "skipped: no {what}").ok();
 }
 
 /// Numbers below `bound`, from a linear congruential generator's high bytes.
