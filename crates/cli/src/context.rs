@@ -1,12 +1,13 @@
 //! What every command is given: the engine, its output, and the report.
 
 use crate::args::CommonArgs;
-use crate::outcome::Result;
+use crate::outcome::{Failure, Result};
 use hushgrid_algebra::Engine;
 use hushgrid_tables::Output;
 use serde_json::{Map, Value};
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
@@ -38,6 +39,29 @@ impl Context {
         Ok(Output::create_private(self.args.output.as_deref())?)
     }
 
+    /// The path of `-o`, for a result that cannot go to standard output.
+    pub fn output_file(&self, what: &str) -> Result<&Path> {
+        let path = self.args.output.as_deref().filter(|&path| path != Path::new("-"));
+        path.ok_or_else(|| Failure::input(format!("name a file for {what} with -o FILE")))
+    }
+
+    /// Refuses an `-o` or a `--report` that would replace one of these files.
+    pub fn check_output_spares<'a>(&self, kept: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+        let outputs = || self.args.output.iter().chain(&self.args.report);
+        kept.into_iter().try_for_each(|kept| outputs().try_for_each(|path| check_apart(path, kept)))
+    }
+
+    /// A second, private output, which must be neither the first nor one of these files.
+    pub fn side_output<'a>(
+        &self,
+        path: &Path,
+        kept: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<Output> {
+        self.check_output_spares([path])?;
+        kept.into_iter().try_for_each(|kept| check_apart(path, kept))?;
+        Ok(Output::create_private(Some(path))?)
+    }
+
     /// Tells the user something on standard error, unless `--quiet` was given.
     pub fn note(&self, message: impl Display) {
         if !self.args.quiet {
@@ -61,4 +85,12 @@ impl Context {
         writeln!(file, "{}", Value::Object(report))?;
         Ok(file.commit()?)
     }
+}
+
+fn check_apart(output: &Path, kept: &Path) -> Result<()> {
+    let resolve = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    if output != Path::new("-") && resolve(output) == resolve(kept) {
+        return Err(Failure::input(format!("an output would replace {}", kept.display())));
+    }
+    Ok(())
 }

@@ -37,6 +37,7 @@
 #![forbid(unsafe_code)]
 
 pub mod align;
+pub mod handshake;
 pub mod peer;
 pub mod psi;
 

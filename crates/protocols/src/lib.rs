@@ -1,5 +1,5 @@
-//! Two-party protocols: the [`channel`], oblivious transfer ([`ot`]) and private set
-//! intersection ([`psi`]).
+//! Two-party protocols: the [`channel`], oblivious transfer ([`ot`]), private set
+//! intersection ([`psi`]) and the secret [`handshake`].
 //!
 //! They keep each side's input from a peer that follows the protocol. A peer that does not can
 //! cause an error or a wrong answer, but no crash and no allocation of its choosing.
@@ -12,10 +12,13 @@ compile_error!("messages are sent as they lie in little-endian memory");
 mod named_enum;
 
 pub mod channel;
+mod derive;
 mod error;
+pub mod handshake;
 pub mod ot;
 pub mod psi;
 mod random;
+mod stored;
 mod symmetric;
 mod sync;
 

@@ -12,3 +12,9 @@ pub(crate) fn value<T: bytemuck::Pod>() -> Result<T> {
     fill(&mut value)?;
     Ok(value[0])
 }
+
+pub(crate) fn secret() -> Result<crate::derive::Secret> {
+    let mut secret = crate::derive::Secret::default();
+    fill(&mut *secret)?;
+    Ok(secret)
+}

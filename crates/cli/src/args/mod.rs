@@ -12,7 +12,7 @@ mod whole_file;
 pub use common::CommonArgs;
 pub use curve::{AnyCurve, CurveArgs, KeyedCurveArgs};
 pub use garbling::GarblingArgs;
-pub use peer::PeerArgs;
+pub use peer::{PeerArgs, seconds};
 pub use signature::SignatureArgs;
 pub use small_file::SmallFile;
 pub use table::TableArgs;

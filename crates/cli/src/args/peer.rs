@@ -46,7 +46,7 @@ pub struct PeerArgs {
     timeout: Duration,
 }
 
-fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|&seconds| seconds > 0.0);
     seconds.and_then(|s| Duration::try_from_secs_f64(s).ok()).ok_or("it is not a positive number")
 }

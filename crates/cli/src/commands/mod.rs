@@ -12,6 +12,8 @@ mod devices;
 mod ecdh;
 mod eval;
 mod field;
+mod group;
+mod handshake;
 mod hash_to_curve;
 mod identity;
 mod keygen;
@@ -70,6 +72,8 @@ commands! {
     Run => run,
     Eval => eval,
     Circuit => circuit,
+    Group => group,
+    Handshake => handshake,
     Curves => curves,
     Devices => devices,
     Warmup => warmup,

@@ -37,6 +37,15 @@ enum PeerName {
 impl Credentials {
     /// Proves `identity`, and accepts only the key whose fingerprint is `peer`.
     pub fn pinned(identity: &Identity, peer: Fingerprint) -> Self {
+        Self::with_raw_keys(identity, Some(peer), ALPN)
+    }
+
+    /// Shows a throwaway key and accepts any, so the protocol must authenticate the peer itself.
+    pub(super) fn anonymous(protocol: &str) -> Result<Self> {
+        Ok(Self::with_raw_keys(&Identity::generate()?, None, protocol.as_bytes()))
+    }
+
+    fn with_raw_keys(identity: &Identity, peer: Option<Fingerprint>, alpn: &[u8]) -> Self {
         let (provider, client, server) = builders();
         let algorithms = provider.signature_verification_algorithms;
         let pin = Arc::new(Pin { expected: peer, algorithms });
@@ -48,7 +57,7 @@ impl Credentials {
         let server = server
             .with_client_cert_verifier(pin)
             .with_cert_resolver(Arc::new(AlwaysResolvesServerRawPublicKeys::new(key())));
-        Self::new(client, server, PeerName::Irrelevant)
+        Self::new(client, server, PeerName::Irrelevant, alpn)
     }
 
     /// Presents a certificate chain, and accepts a peer certified by one of `authorities`. All
@@ -82,16 +91,21 @@ impl Credentials {
             .with_single_cert(certificates, secret)
             .map_err(unfit)?;
         let peer_name = peer_name.map(server_name).transpose()?;
-        Ok(Self::new(client, server, peer_name.map_or(PeerName::Host, PeerName::Exactly)))
+        Ok(Self::new(client, server, peer_name.map_or(PeerName::Host, PeerName::Exactly), ALPN))
     }
 
-    fn new(mut client: ClientConfig, mut server: ServerConfig, peer_name: PeerName) -> Self {
+    fn new(
+        mut client: ClientConfig,
+        mut server: ServerConfig,
+        peer_name: PeerName,
+        alpn: &[u8],
+    ) -> Self {
         // Every stream proves both keys afresh.
         client.resumption = Resumption::disabled();
         server.send_tls13_tickets = 0;
         client.enable_sni = false;
-        client.alpn_protocols = vec![ALPN.to_vec()];
-        server.alpn_protocols = vec![ALPN.to_vec()];
+        client.alpn_protocols = vec![alpn.to_vec()];
+        server.alpn_protocols = vec![alpn.to_vec()];
         Self { client: Arc::new(client), server: Arc::new(server), peer_name }
     }
 

@@ -19,7 +19,8 @@ pub(super) const WELCOME: u8 = 1;
 pub(super) const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
-const TIMEOUTS: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(365 * 86_400));
+pub(super) const TIMEOUTS: (Duration, Duration) =
+    (Duration::from_secs(1), Duration::from_secs(365 * 86_400));
 
 /// Which end of the link a party is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -146,7 +147,7 @@ impl Wait<'_> {
     }
 }
 
-fn split_address(address: &str) -> Result<(&str, u16)> {
+pub(super) fn split_address(address: &str) -> Result<(&str, u16)> {
     address
         .rsplit_once(':')
         .and_then(|(host, port)| Some((host.trim_matches(['[', ']']), port.parse().ok()?)))
@@ -165,32 +166,59 @@ fn exchange_greetings(tls: &Tls, ours: &[u8], timeout: Duration) -> io::Result<V
 fn call(host: &str, port: u16, wait: &Wait<'_>) -> Result<Vec<Tls>> {
     // An unusable host name is this side's fault, and no reason to wait.
     wait.credentials.client(host)?;
+    let session = || random::value().map_err(io::Error::other);
+    keep_calling(
+        (host, port),
+        wait.timeout,
+        || wait.is_over(),
+        || call_once(host, port, session()?, wait),
+    )
+}
+
+/// Tries until the peer answers or refuses, or the wait is over.
+pub(super) fn keep_calling<T>(
+    (host, port): (&str, u16),
+    timeout: Duration,
+    is_over: impl Fn() -> bool,
+    attempt: impl Fn() -> io::Result<T>,
+) -> Result<T> {
     let mut last = None;
     loop {
-        match call_once(host, port, random::value()?, wait) {
-            Ok(connections) => return Ok(connections),
+        match attempt() {
+            Ok(answer) => return Ok(answer),
             Err(error) if error.kind() == ErrorKind::InvalidData => {
                 let cause = explain(&error);
                 return Err(Error::Peer(format!("no channel to {host}:{port}: {cause}")));
             }
             // The last try is cut short by the deadline, which says less than those before it.
-            Err(_) if wait.is_over() && last.is_some() => {}
+            Err(_) if is_over() && last.is_some() => {}
             Err(error) => last = Some(explain(&error)),
         }
-        if wait.is_over() {
-            let (timeout, cause) = (wait.timeout, last.unwrap_or_default());
+        if is_over() {
+            let cause = last.unwrap_or_default();
             return Err(Error::Peer(format!("no peer at {host}:{port} in {timeout:?}: {cause}")));
         }
         thread::sleep(RETRY_PAUSE);
     }
 }
 
+/// Connects to the first of the addresses that answers.
+pub(super) fn dial(addresses: impl ToSocketAddrs, end: Instant) -> io::Result<TcpStream> {
+    let mut socket = Err(ErrorKind::AddrNotAvailable.into());
+    for address in addresses.to_socket_addrs()? {
+        let left = end.saturating_duration_since(Instant::now()).clamp(RETRY_PAUSE, HANDSHAKE_TIME);
+        socket = socket.or_else(|_| TcpStream::connect_timeout(&address, left));
+    }
+    let socket = socket?;
+    if socket.local_addr()? == socket.peer_addr()? {
+        // TCP lets a socket connect to itself when it is given the very port that it calls.
+        return Err(ErrorKind::ConnectionRefused.into());
+    }
+    Ok(socket)
+}
+
 /// Opens the first connection and then, to the address that took it, all the others at once.
 fn call_once(host: &str, port: u16, session: u128, wait: &Wait<'_>) -> io::Result<Vec<Tls>> {
-    let dial = |address: &SocketAddr| {
-        let left = wait.end.saturating_duration_since(Instant::now());
-        TcpStream::connect_timeout(address, left.clamp(RETRY_PAUSE, HANDSHAKE_TIME))
-    };
     let introduce = |socket, index: usize| {
         let end = wait.end.min(Instant::now() + HANDSHAKE_TIME);
         let client = wait.credentials.client(host).map_err(io::Error::other)?;
@@ -202,21 +230,13 @@ fn call_once(host: &str, port: u16, session: u128, wait: &Wait<'_>) -> io::Resul
             _ => Err(super::tls::invalid("it does not accept the name in this side's certificate")),
         }
     };
-    let mut socket = Err(ErrorKind::AddrNotAvailable.into());
-    for address in (host, port).to_socket_addrs()? {
-        socket = socket.or_else(|_| dial(&address));
-    }
-    let socket = socket?;
+    let socket = dial((host, port), wait.end)?;
     let address = socket.peer_addr()?;
-    if socket.local_addr()? == address {
-        // TCP lets a socket connect to itself when it is given the very port that it calls.
-        return Err(ErrorKind::ConnectionRefused.into());
-    }
     let first = introduce(socket, 0);
     thread::scope(|scope| {
         let first = first?;
         let others: Vec<_> = (1..CONNECTIONS)
-            .map(|index| scope.spawn(move || introduce(dial(&address)?, index)))
+            .map(|index| scope.spawn(move || introduce(dial(address, wait.end)?, index)))
             .collect();
         [Ok(first)].into_iter().chain(others.into_iter().map(join)).collect()
     })

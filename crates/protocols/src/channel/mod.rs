@@ -10,7 +10,9 @@ mod job;
 mod link;
 mod listener;
 mod pinning;
+pub(crate) mod server;
 mod tls;
+pub(crate) mod wire;
 
 pub use credentials::Credentials;
 pub use identity::{Fingerprint, Identity};

@@ -10,7 +10,8 @@ use std::sync::Arc;
 
 #[derive(Debug)]
 pub(super) struct Pin {
-    pub expected: Fingerprint,
+    /// `None` takes any key, for protocols that authenticate inside the connection.
+    pub expected: Option<Fingerprint>,
     pub algorithms: WebPkiSupportedAlgorithms,
 }
 
@@ -23,10 +24,10 @@ struct WrongKey {
 
 impl Pin {
     fn check(&self, key: &CertificateDer<'_>) -> Result<(), rustls::Error> {
-        let (found, expected) = (Fingerprint::of(key), self.expected);
-        if found == expected {
+        let found = Fingerprint::of(key);
+        let Some(expected) = self.expected.filter(|&expected| expected != found) else {
             return Ok(());
-        }
+        };
         Err(CertificateError::Other(OtherError(Arc::new(WrongKey { found, expected }))).into())
     }
 }

@@ -5,8 +5,8 @@ use rustls::{AlertDescription, CertificateError, Connection};
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{Shutdown, TcpStream};
 use std::ops::Range;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 const READ_BUFFER_BYTES: usize = 128 << 10;
@@ -29,7 +29,7 @@ struct Incoming {
 }
 
 pub(super) struct Tls {
-    socket: TcpStream,
+    socket: Arc<TcpStream>,
     /// Never held across a socket call, so that a blocked direction cannot block the other.
     session: Mutex<Connection>,
     incoming: Mutex<Incoming>,
@@ -40,7 +40,12 @@ pub(super) struct Tls {
 }
 
 impl Tls {
-    pub fn handshake(socket: TcpStream, mut session: Connection, end: Instant) -> io::Result<Self> {
+    pub fn handshake(
+        socket: impl Into<Arc<TcpStream>>,
+        mut session: Connection,
+        end: Instant,
+    ) -> io::Result<Self> {
+        let socket = socket.into();
         socket.set_nonblocking(false)?;
         socket.set_nodelay(true)?;
         session.set_buffer_limit(None);
@@ -86,7 +91,7 @@ impl Tls {
                 session.write_tls(&mut *records)?;
             }
         }
-        (&self.socket).write_all(&records)?;
+        (&*self.socket).write_all(&records)?;
         self.sent.fetch_add(records.len() as u64, Relaxed);
         Ok(())
     }
@@ -133,7 +138,7 @@ impl Tls {
                 self.socket.set_read_timeout(Some(wait))?;
                 *timeout = wait;
             }
-            *unread = match (&self.socket).read(buffer) {
+            *unread = match (&*self.socket).read(buffer) {
                 Ok(0) => return Err(ErrorKind::UnexpectedEof.into()),
                 Ok(count) => 0..count,
                 Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(()),
@@ -156,7 +161,9 @@ pub(super) fn invalid(error: impl Into<Box<dyn std::error::Error + Send + Sync>>
 
 /// What the other end did, as a clause about "it".
 pub(super) fn explain(error: &io::Error) -> String {
-    use rustls::Error::{AlertReceived, InvalidCertificate, PeerIncompatible};
+    use rustls::Error::{
+        AlertReceived, InvalidCertificate, NoApplicationProtocol, PeerIncompatible,
+    };
     const ONE_WAY: &str = "both sides must use fingerprints, or both certificates";
     match (error.get_ref().and_then(|inner| inner.downcast_ref()), error.kind()) {
         (Some(InvalidCertificate(CertificateError::Other(why))), _) => why.to_string(),
@@ -164,6 +171,10 @@ pub(super) fn explain(error: &io::Error) -> String {
         (Some(AlertReceived(AlertDescription::HandshakeFailure)), _) => {
             format!("it refused the TLS handshake; {ONE_WAY}")
         }
+        (
+            Some(AlertReceived(AlertDescription::NoApplicationProtocol) | NoApplicationProtocol),
+            _,
+        ) => "it runs another command, or another version of it".to_owned(),
         (Some(AlertReceived(alert)), _) => format!(
             "it refused this side ({alert:?}); check the fingerprint or authority that it was given"
         ),

@@ -1,0 +1,141 @@
+//! A port that serves many callers at once, each on a thread, and drops those who linger.
+
+use super::link::{HANDSHAKE_TIME, split_address};
+use crate::sync::lock;
+use crate::{Error, Result};
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::{Duration, Instant};
+
+const MOST_CALLERS: usize = 4096;
+const STACK_BYTES: usize = 512 << 10;
+/// How often the loop looks at the clock and at whether to stop.
+const TICK: Duration = Duration::from_millis(20);
+/// How long welcome callers may go on after the server is told to stop.
+const GRACE: Duration = Duration::from_secs(3);
+
+pub(crate) struct Server {
+    listener: TcpListener,
+    pub address: SocketAddr,
+}
+
+pub(crate) struct Caller {
+    pub socket: Arc<TcpStream>,
+    pub address: SocketAddr,
+    arrived: Instant,
+    is_welcome: AtomicBool,
+}
+
+impl Caller {
+    /// Until this is called, the caller has ten seconds at most, and gives way to newer ones.
+    pub fn welcome(&self) {
+        self.is_welcome.store(true, Relaxed);
+    }
+
+    fn is_stranger(&self) -> bool {
+        !self.is_welcome.load(Relaxed)
+    }
+
+    /// Fails the reads and writes of its thread, which then ends.
+    fn hang_up(&self) {
+        let _ = self.socket.shutdown(Shutdown::Both);
+    }
+}
+
+/// The callers being served, oldest first.
+#[derive(Default)]
+struct Callers(Mutex<BTreeMap<u64, Arc<Caller>>>);
+
+impl Callers {
+    fn hang_up_on(&self, most: usize, is_due: impl Fn(&Caller) -> bool) {
+        lock(&self.0).values().filter(|caller| is_due(caller)).take(most).for_each(|c| c.hang_up());
+    }
+
+    fn count(&self) -> usize {
+        lock(&self.0).len()
+    }
+
+    fn make_room(&self) {
+        self.hang_up_on(MOST_CALLERS / 64, Caller::is_stranger);
+        thread::sleep(TICK);
+    }
+}
+
+impl Server {
+    pub fn bind(address: &str) -> Result<Self> {
+        let host_and_port = split_address(address)?;
+        let bind = || {
+            let listener = TcpListener::bind(host_and_port)?;
+            let socket = socket2::SockRef::from(&listener);
+            // The standard backlog of 128 would turn a burst into retransmissions.
+            socket.listen(MOST_CALLERS as i32)?;
+            socket.set_read_timeout(Some(TICK))?;
+            listener.local_addr().map(|address| Self { listener, address })
+        };
+        bind().map_err(|error| Error::Input(format!("cannot listen on {address}: {error}")))
+    }
+
+    /// Serves each caller for `lifetime` at most. It returns once `is_over` and all have left.
+    pub fn run(
+        &self,
+        lifetime: Duration,
+        is_over: impl Fn() -> bool,
+        serve: impl Fn(&Caller) + Sync,
+    ) {
+        let (callers, serve) = (&Callers::default(), &serve);
+        let is_late = |caller: &Caller| {
+            let age = caller.arrived.elapsed();
+            age > lifetime || (caller.is_stranger() && age > HANDSHAKE_TIME)
+        };
+        thread::scope(|scope| {
+            let (mut ticket, mut swept) = (0, Instant::now());
+            while !is_over() {
+                if swept.elapsed() >= TICK {
+                    callers.hang_up_on(usize::MAX, is_late);
+                    swept = Instant::now();
+                }
+                let Some(caller) = self.next_caller(callers) else { continue };
+                ticket += 1;
+                lock(&callers.0).insert(ticket, caller.clone());
+                let work = move || {
+                    serve(&caller);
+                    lock(&callers.0).remove(&ticket);
+                };
+                if thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).is_err()
+                {
+                    lock(&callers.0).remove(&ticket);
+                    callers.make_room();
+                }
+            }
+            callers.hang_up_on(usize::MAX, Caller::is_stranger);
+            let end = Instant::now() + GRACE;
+            while callers.count() > 0 && Instant::now() < end {
+                thread::sleep(TICK / 4);
+            }
+            callers.hang_up_on(usize::MAX, |_| true);
+        });
+    }
+
+    fn next_caller(&self, callers: &Callers) -> Option<Arc<Caller>> {
+        match (callers.count() < MOST_CALLERS).then(|| self.listener.accept()) {
+            Some(Ok((socket, address))) => {
+                let (arrived, is_welcome) = (Instant::now(), AtomicBool::new(false));
+                return Some(Arc::new(Caller {
+                    socket: socket.into(),
+                    address,
+                    arrived,
+                    is_welcome,
+                }));
+            }
+            Some(Err(e))
+                if matches!(e.kind(), ErrorKind::WouldBlock | ErrorKind::ConnectionAborted) => {}
+            // Places or file descriptors have run out.
+            _ => callers.make_room(),
+        }
+        None
+    }
+}

@@ -1,0 +1,16 @@
+//! The secret handshake of Balfanz et al. (2003), on BLS12-381.
+//!
+//! An [`Authority`] issues single-use credentials. Two [`Member`]s of one group agree a key, and
+//! anyone else learns nothing, not even which group it was.
+
+mod authority;
+pub(crate) mod exchange;
+mod meeting;
+mod member;
+pub(crate) mod pseudonym;
+mod revocation;
+
+pub use authority::{Authority, Enrolment};
+pub use exchange::SessionKey;
+pub use meeting::{Outcome, Rendezvous};
+pub use member::{Member, Supply};
