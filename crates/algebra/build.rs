@@ -17,7 +17,8 @@ fn main() {
         Path::new(&env::var("CARGO_MANIFEST_DIR").expect("set by Cargo")).join("../../kernels");
     println!("cargo::rerun-if-changed={}", kernels.display());
 
-    cc::Build::new()
+    let mut build = cc::Build::new();
+    build
         .cpp(true)
         .cpp_link_stdlib(None)
         .std("c++17")
@@ -27,9 +28,14 @@ fn main() {
         .flags(["-fno-strict-aliasing", "-fno-exceptions", "-fno-rtti"])
         // Vector loads of limbs that were just stored one by one stall the processor.
         .flag("-fno-tree-vectorize")
-        .flag_if_supported("-fno-slp-vectorize")
-        .files(files_in(&kernels.join("host"), "cpp"))
-        .compile("hushgrid_kernels");
+        .flag_if_supported("-fno-slp-vectorize");
+    build.clone().files(files_in(&kernels.join("host"), "cpp")).compile("hushgrid_kernels");
+    if env::var("CARGO_CFG_TARGET_ARCH").as_deref() == Ok("x86_64") {
+        build
+            .flags(["-mavx512f", "-mavx512vl", "-mavx512dq", "-mavx512ifma", "-mbmi2"])
+            .files(files_in(&kernels.join("octet"), "cpp"))
+            .compile("hushgrid_octets");
+    }
 
     let mut headers = String::from("&[\n");
     for folder in ["core", "limb", "field", "curve", "tower", "pairing", "hash", "ops"] {

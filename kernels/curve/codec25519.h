@@ -69,20 +69,23 @@ struct Codec25519 {
       }
       invert_all(inverses, lane.count());
     }
-    HG_ROLLED
-    for (int item = 0; item < lane.count(); ++item) {
+    const auto encode = [&](int item) {
       const Point& p = points[item];
-      Integer encoding;
       if (mode(batch) == kRistretto) {
-        encoding = Ristretto::encode(p);
-      } else if (as_u) {
-        encoding = ((p.z + p.y) * inverses[item]).integer();
-      } else {
-        encoding = (p.y * inverses[item]).integer();
-        encoding.limb[kLast] |= (p.x * inverses[item]).is_odd() & kTopBit;
+        return Ristretto::encode(p);
       }
-      store_little_endian(batch.cells[0].at(lane.row(item)), encoding);
-    }
+      if (as_u) {
+        return ((p.z + p.y) * inverses[item]).integer();
+      }
+      Integer encoding = (p.y * inverses[item]).integer();
+      encoding.limb[kLast] |= (p.x * inverses[item]).is_odd() & kTopBit;
+      return encoding;
+    };
+    for_each_pack(lane, [&](const Pack& pack) {
+      pack.deal(pack.collect_with_roots(encode), [&](int item, const Integer& encoding) {
+        store_little_endian(batch.cells[0].at(lane.row(item)), encoding);
+      });
+    });
   }
 
   static HG_INLINE Integer clamped(Integer k) {

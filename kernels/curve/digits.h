@@ -13,6 +13,13 @@ struct Digit {
   Mask negative;
 };
 
+HG_INLINE Many<u32> indices(const Many<Digit>& digits) {
+  return each(digits, [](const Digit& digit) { return digit.index; });
+}
+HG_INLINE Many<Mask> signs(const Many<Digit>& digits) {
+  return each(digits, [](const Digit& digit) { return digit.negative; });
+}
+
 // With the bits b of (k >> 1) + 2^(width * count - 1) in windows, digit i is 2
 // b_i + 1 - 2^width.
 template <int N>

@@ -18,11 +18,15 @@ enum EdwardsSlot : u8 {
   kLadderStep,  // (486662 - 2) / 4
 };
 
-struct Edwards {
+template <class Field>
+struct EdwardsOver {
   static constexpr int kLimbs = kLimbs256;
   static constexpr bool kMaySplit = false;
-  using F = Element<kLimbs, kBaseField>;
+  using F = Field;
   using S = Element<kLimbs, kScalarField>;
+  using Choice = typename F::Choice;
+  template <class Other>
+  using Over = EdwardsOver<Other>;
 
   // The extended coordinate t = xy/z is kept as two factors: doubling has no
   // use for it.
@@ -34,11 +38,11 @@ struct Edwards {
   struct alignas(entry_alignment(kLimbs)) Entry {
     F plus, minus, cross;
 
-    HG_INLINE Entry negated_if(Mask negate) const {
+    HG_INLINE Entry negated_if(Choice negate) const {
       return {select(negate, minus, plus), select(negate, plus, minus), cross.negated_if(negate)};
     }
 
-    friend HG_INLINE Entry select(Mask take_first, const Entry& first, const Entry& second) {
+    friend HG_INLINE Entry select(Choice take_first, const Entry& first, const Entry& second) {
       return {select(take_first, first.plus, second.plus),
               select(take_first, first.minus, second.minus),
               select(take_first, first.cross, second.cross)};
@@ -93,16 +97,16 @@ struct Edwards {
     return add_scaled(p, scaled_entry(q), q.z);
   }
 
-  static HG_INLINE Mask has_small_order(const Point& p) { return doubled(p, 3).x.is_zero(); }
+  static HG_INLINE Choice has_small_order(const Point& p) { return doubled(p, 3).x.is_zero(); }
 
   // An even k is raised by one, and the base is subtracted afterwards.
   static HG_INLINE SignedOdd<kLimbs> odd_form(Uint<kLimbs> k) {
     k.limb[0] |= 1;
     return {k, 0};
   }
-  static HG_INLINE Point correct(const Point& product, const Entry& base, const Uint<kLimbs>& k) {
+  static HG_INLINE Point correct(const Point& product, const Entry& base, Choice is_odd) {
     const Entry identity{F::one(), F::one(), F::zero()};
-    return add_entry(product, select(is_odd(k), identity, base.negated_if(~Mask{0})));
+    return add_entry(product, select(is_odd, identity, base.negated_if(~Mask{0})));
   }
 
   // Fills `entries` with the x, y and z of p, 3p, 5p, ..., and links[i] with
@@ -149,5 +153,7 @@ struct Edwards {
     return add_entry({p.x, p.y, p.z * q_z, p.t_left, p.t_right}, q);
   }
 };
+
+using Edwards = EdwardsOver<Element<kLimbs256, kBaseField>>;
 
 }  // namespace hg

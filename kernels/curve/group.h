@@ -2,14 +2,16 @@
 // both supply:
 //
 //   F, S                the base field and the field of scalars
-//   Point, Entry        a projective point, and the affine form that tables
-//   hold lift, entry_of      from one to the other doubled, add        for all
-//   points add_entry           for points that are finite and differ in x;
-//   add_any_entry for all odd_form, correct   how an even scalar becomes odd,
-//   and how the product is then put right
+//   Over                the same group, with another type for F
+//   Point, Entry        a projective point, and the affine form that tables hold
+//   lift, entry_of      from one to the other
+//   doubled, add        for all points
+//   add_entry           for points that are finite and differ in x; add_any_entry for all
+//   odd_form, correct   how an even scalar becomes odd, and how the product is then put right
 #pragma once
 
 #include "core/flags.h"
+#include "core/pack.h"
 #include "core/status.h"
 #include "field/invert.h"
 

@@ -25,70 +25,88 @@ HG_INLINE typename G::Point add_with_care(typename G::Point sum, typename G::Ent
   return G::add_any_entry(sum, term);
 }
 
-// k * B from a comb: for each window i, the odd multiples of 2^(width * i) B.
-// No doublings.
-template <class G, bool Secret>
-HG_CALLED typename G::Point multiply_comb(const void* table, int width, In<Uint<G::kLimbs>> k) {
-  const auto* const first = static_cast<const typename G::Entry*>(table);
-  const u32 entries = 1U << (width - 1);
-  const Digits<G::kLimbs> digits(G::odd_form(k));
-  const int top = digits.count(G::scalar_bits(), width) - 1;
-  typename G::Point sum;
-  HG_ROLLED
-  for (int window = 0; window <= top; ++window) {
-    const Digit digit = digits.at(window, width, window == top);
-    const auto* const multiples = &first[static_cast<u64>(window) * entries];
-    const auto term =
-        (Secret ? scan_common(multiples, entries, digit.index) : multiples[digit.index])
-            .negated_if(digit.negative);
-    if (window == 0) {
-      sum = G::lift(term);
-    } else if (window < top) {
-      sum = G::add_entry_hot(sum, term);
-    } else {
-      sum = add_with_care<G>(sum, term);
-    }
-  }
-  return G::correct(typename G::Point(sum), first[0], k);
+template <class G>
+HG_INLINE Many<Digits<G::kLimbs>> digits_of(const Many<Uint<G::kLimbs>>& k) {
+  return each(k, [](const auto& k) { return Digits<G::kLimbs>(G::odd_form(k)); });
 }
 
-// The odd multiples of each row's point. They are made affine with one shared
-// inversion, so that every later addition is the cheap kind.
+template <int N>
+HG_INLINE Many<Mask> parities(const Many<Uint<N>>& k) {
+  return each(k, [](const auto& k) { return is_odd(k); });
+}
+
+// k * B from a comb: for each window i, the odd multiples of 2^(width * i) B. No doublings.
+template <class G, bool Secret, class P = Packed<G>>
+HG_CALLED typename P::Point multiply_comb(const void* table, int width,
+                                          In<Many<Uint<G::kLimbs>>> k) {
+  using Entry = typename P::Entry;
+  const auto* const first = static_cast<const typename G::Entry*>(table);
+  const u32 entries = 1U << (width - 1);
+  const auto digits = digits_of<G>(k);
+  const int top = Digits<G::kLimbs>::count(G::scalar_bits(), width) - 1;
+  typename P::Point sum;
+  HG_ROLLED
+  for (int window = 0; window <= top; ++window) {
+    const auto* const multiples = &first[static_cast<u64>(window) * entries];
+    const auto digit =
+        each(digits, [&](const auto& k) { return k.at(window, width, window == top); });
+    const auto fetch = [&](const Digit& digit) {
+      return Secret ? scan_common(multiples, entries, digit.index) : multiples[digit.index];
+    };
+    const Entry term = packed<Entry>(each(digit, fetch)).negated_if(signs(digit));
+    if (window == 0) {
+      sum = P::lift(term);
+    } else if (window < top) {
+      sum = P::add_entry_hot(sum, term);
+    } else {
+      sum = add_with_care<P>(sum, term);
+    }
+  }
+  const Entry base = packed<Entry>(each(k, [&](const auto& /*k*/) { return first[0]; }));
+  return P::correct(typename P::Point(sum), base, parities<G::kLimbs>(k));
+}
+
+// The odd multiples of each row's point. They are made affine with one shared inversion, so that
+// every later addition is the cheap kind.
 template <class G, int Width = HG_WINDOW>
 class Multiples {
  public:
-  using Point = typename G::Point;
-  using Entry = typename G::Entry;
+  using P = Packed<G>;
+  using Point = typename P::Point;
+  using Entry = typename P::Entry;
   static constexpr int kLimbs = G::kLimbs;
   static constexpr int kWidth = Width;
   static constexpr int kEntries = 1 << (kWidth - 1);
 
-  HG_INLINE void set(int item, const Point& point) {
-    scales_[item] = G::start_multiples(entries_[item], links_[item], kEntries, point);
+  HG_INLINE void set(const Pack& pack, const Many<typename G::Point>& points) {
+    const int at = pack.index;
+    scales_[at] = P::start_multiples(entries_[at], links_[at], kEntries, packed<Point>(points));
   }
 
-  // Call once, after `set` for every item, and from every thread.
-  HG_INLINE void finish(int count) {
-    invert_all(scales_, count);
+  // Call once, after `set` for every pack, and from every thread.
+  HG_INLINE void finish(const Lane& lane) {
+    invert_all(scales_, pack_count(lane));
     HG_ROLLED
-    for (int item = 0; item < count; ++item) {
-      G::finish_multiples(entries_[item], links_[item], kEntries, scales_[item]);
+    for (int at = 0; at < pack_count(lane); ++at) {
+      P::finish_multiples(entries_[at], links_[at], kEntries, scales_[at]);
     }
   }
 
-  HG_INLINE const Entry& entry(int item, u32 index) const { return entries_[item][index]; }
+  HG_INLINE const Entry& entry(const Pack& pack, u32 index) const {
+    return entries_[pack.index][index];
+  }
 
   template <bool Secret>
-  HG_INLINE Point times(int item, const Uint<kLimbs>& k) const {
-    Digits<kLimbs> parts[2];
+  HG_INLINE Point times(const Pack& pack, const Many<Uint<kLimbs>>& k) const {
+    Many<Digits<kLimbs>> parts[2];
     int part_count = 1;
     int bits = G::scalar_bits();
-    parts[0] = Digits<kLimbs>(G::odd_form(k));
+    parts[0] = digits_of<G>(k);
     if constexpr (G::kMaySplit) {
       if (fact<kLimbs>(kSplitBits) != 0) {
-        const Halves<kLimbs> halves = split_scalar<kLimbs>(k);
-        parts[0] = Digits<kLimbs>(halves.half[0]);
-        parts[1] = Digits<kLimbs>(halves.half[1]);
+        const auto halves = each(k, [](const auto& k) { return split_scalar<kLimbs>(k); });
+        parts[0] = each(halves, [](const auto& k) { return Digits<kLimbs>(k.half[0]); });
+        parts[1] = each(halves, [](const auto& k) { return Digits<kLimbs>(k.half[1]); });
         part_count = 2;
         bits = fact<kLimbs>(kSplitBits);
       }
@@ -98,39 +116,45 @@ class Multiples {
     HG_ROLLED
     for (int window = top; window >= 0; --window) {
       if (window < top) {
-        sum = G::doubled_hot(sum, kWidth);
+        sum = P::doubled_hot(sum, kWidth);
       }
       HG_ROLLED
       for (int part = 0; part < part_count; ++part) {
-        const Entry term =
-            look_up<Secret>(item, parts[part].at(window, kWidth, window == top), part);
+        const auto digit_of = [&](const auto& k) { return k.at(window, kWidth, window == top); };
+        const Entry term = look_up<Secret>(pack, each(parts[part], digit_of), part);
         if (window == top && part == 0) {
-          sum = G::lift(term);
+          sum = P::lift(term);
         } else if (window > 0) {
-          sum = G::add_entry_hot(sum, term);
+          sum = P::add_entry_hot(sum, term);
         } else {
-          sum = add_with_care<G>(sum, term);
+          sum = add_with_care<P>(sum, term);
         }
       }
     }
-    return G::correct(Point(sum), entry(item, 0), k);
+    return P::correct(Point(sum), entry(pack, 0), parities<kLimbs>(k));
   }
 
  private:
   template <bool Secret>
-  HG_INLINE Entry look_up(int item, const Digit& digit, int part) const {
-    Entry term = Secret ? scan(entries_[item], kEntries, digit.index) : entry(item, digit.index);
+  HG_INLINE Entry look_up(const Pack& pack, const Many<Digit>& digit, int part) const {
+    Entry term;
+    // The rows of a pack want different entries.
+    if constexpr (Secret || Pack::kSize > 1) {
+      term = scan(entries_[pack.index], kEntries, indices(digit));
+    } else {
+      term = entry(pack, indices(digit));
+    }
     if constexpr (G::kMaySplit) {
       if (part == 1) {
         term = times_lambda(term);
       }
     }
-    return term.negated_if(digit.negative);
+    return term.negated_if(signs(digit));
   }
 
-  Entry entries_[kRows][kEntries];
-  typename G::F links_[kRows][kEntries];
-  typename G::F scales_[kRows];
+  Entry entries_[kPacks][kEntries];
+  typename P::F links_[kPacks][kEntries];
+  typename P::F scales_[kPacks];
 };
 
 }  // namespace hg

@@ -34,13 +34,16 @@ template <int N, class Field = Element<N, kBaseField>>
 struct Weierstrass {
   using F = Field;
   using S = Element<N, kScalarField>;
+  using Choice = typename F::Choice;
+  template <class Other>
+  using Over = Weierstrass<N, Other>;
   static constexpr int kLimbs = N;
   static constexpr bool kMaySplit = true;
 
   struct Point {
     F x, y, z;
 
-    friend HG_INLINE Point select(Mask take_first, const Point& first, const Point& second) {
+    friend HG_INLINE Point select(Choice take_first, const Point& first, const Point& second) {
       return {select(take_first, first.x, second.x), select(take_first, first.y, second.y),
               select(take_first, first.z, second.z)};
     }
@@ -49,9 +52,9 @@ struct Weierstrass {
   struct alignas(entry_alignment(2 * N)) Entry {
     F x, y;
 
-    HG_INLINE Entry negated_if(Mask negate) const { return {x, y.negated_if(negate)}; }
+    HG_INLINE Entry negated_if(Choice negate) const { return {x, y.negated_if(negate)}; }
 
-    friend HG_INLINE Entry select(Mask take_first, const Entry& first, const Entry& second) {
+    friend HG_INLINE Entry select(Choice take_first, const Entry& first, const Entry& second) {
       return {select(take_first, first.x, second.x), select(take_first, first.y, second.y)};
     }
   };
@@ -132,7 +135,7 @@ struct Weierstrass {
 
   static HG_CALLED Point add_any_entry(In<Point> p, In<Entry> q) {
     const Point sum = add_entry(p, q);
-    const Mask were_equal = sum.x.is_zero() & sum.z.is_zero();
+    const Choice were_equal = sum.x.is_zero() & sum.z.is_zero();
     return select(p.z.is_zero(), lift(q), select(were_equal, doubled(p, 1), sum));
   }
 
@@ -150,8 +153,7 @@ struct Weierstrass {
   static HG_INLINE SignedOdd<N> odd_form(const Uint<N>& k) {
     return {select(is_odd(k), k, difference(S::modulus(), k)), ~is_odd(k)};
   }
-  static HG_INLINE Point correct(const Point& product, const Entry& /*base*/,
-                                 const Uint<N>& /*k*/) {
+  static HG_INLINE Point correct(const Point& product, const Entry& /*base*/, Choice /*is_odd*/) {
     return product;
   }
 

@@ -18,6 +18,7 @@ template <int N, int Field>
 struct Element {
   using Integer = Uint<N>;
   using Products = Multiplier<N, Field>;
+  using Choice = Mask;  // What `select` takes.
   static constexpr int kLimbs = N;
   static constexpr int kDegree = 1;
 

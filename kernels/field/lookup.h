@@ -11,26 +11,34 @@ namespace hg {
 
 #ifdef HG_HOST
 
-// Reads every entry, 16 bytes at a time, and keeps one under a mask.
+#ifdef HG_OCTETS
+constexpr int kScanBytes = 32;
+#else
+constexpr int kScanBytes = 16;
+#endif
+
+// Reads every entry, a vector at a time, and keeps one under a mask.
 template <class Entry>
 HG_INLINE Entry scan(const Entry* table, u32 entries, u32 index) {
-  using Pair = u64 __attribute__((vector_size(16), aligned(8), may_alias));
+  using Piece = u64 __attribute__((vector_size(kScanBytes), aligned(8), may_alias));
   constexpr int kLimbs = sizeof(Entry) / kLimbBytes;
-  constexpr int kPairs = kLimbs / 2;
-  Pair pairs[kPairs] = {};
+  constexpr int kPieces = sizeof(Entry) / kScanBytes;
+  constexpr bool kHasOddLimb = sizeof(Entry) % kScanBytes != 0;
+  static_assert(sizeof(Entry) % kScanBytes <= kLimbBytes);
+  Piece pieces[kPieces] = {};
   Limb last = 0;
   HG_ROLLED
   for (u32 i = 0; i < entries; ++i) {
     const Mask hit = mask_of_zero(i ^ index);
     HG_UNROLL
-    for (int j = 0; j < kPairs; ++j) {
-      pairs[j] |= reinterpret_cast<const Pair*>(&table[i])[j] & hit;
+    for (int j = 0; j < kPieces; ++j) {
+      pieces[j] |= reinterpret_cast<const Piece*>(&table[i])[j] & hit;
     }
     last |= reinterpret_cast<const Limb*>(&table[i])[kLimbs - 1] & hit;
   }
   Entry chosen;
-  __builtin_memcpy(static_cast<void*>(&chosen), pairs, sizeof pairs);
-  if constexpr (kLimbs % 2 != 0) {
+  __builtin_memcpy(static_cast<void*>(&chosen), pieces, sizeof pieces);
+  if constexpr (kHasOddLimb) {
     reinterpret_cast<Limb*>(&chosen)[kLimbs - 1] = last;
   }
   return chosen;

@@ -30,7 +30,11 @@ inline Entry find_entry(const char* name, std::initializer_list<NamedEntry> entr
 
 // Overwrites the stack that an operation has left. None uses as much as this.
 HG_CALLED inline void erase_stack() {
+#ifdef HG_OCTETS
+  char area[size_t{256} << 10];
+#else
   char area[size_t{192} << 10];
+#endif
   std::memset(area, 0, sizeof area);
   asm volatile("" : : "r"(area) : "memory");
 }
@@ -42,14 +46,19 @@ HG_CALLED void run_lanes(const Batch& batch) {
   }
 }
 
+template <Operation Run>
+void run_bound(const Batch& batch) {
+  run_lanes<Run>(batch);
+  if (has(batch, kSecretData)) {
+    erase_stack();
+  }
+}
+
 // `Bind` points this thread at the batch's constants.
 template <void (*Bind)(const Batch&), Operation Run>
 void run_chunk(const Batch* batch) {
   Bind(*batch);
-  run_lanes<Run>(*batch);
-  if (has(*batch, kSecretData)) {
-    erase_stack();
-  }
+  run_bound<Run>(*batch);
 }
 
 }  // namespace hg

@@ -41,24 +41,26 @@ HG_INLINE void ed25519_respond(const Batch& batch, const Lane& lane) {
 template <class Codec>
 HG_INLINE void ed25519_verify(const Batch& batch, const Lane& lane) {
   PublicSums<Edwards> sums;
-  HG_ROLLED
-  for (int item = 0; item < lane.count(); ++item) {
-    const u32 row = lane.row(item);
-    sums.set(batch, lane, item, [&] { return Codec::decode_var(batch, batch.cells[0], row); });
-  }
-  sums.finish(batch, lane);
-  HG_ROLLED
-  for (int item = 0; item < lane.count(); ++item) {
-    const u32 row = lane.row(item);
-    const auto s = Codec::load(batch.cells[1].at(row) + 32);
-    require(batch, row, Codec::S::is_reduced(s) != 0, Status::kSignatureRange);
-    const auto minus_k = -Codec::reduce_wide(batch.cells[2].at(row));
-    const auto sum = sums.sum_var(batch, item, s, minus_k.integer());
-    const auto r = Codec::decode_edwards_var(batch.cells[1].at(row));
-    require(batch, row, r.status == Status::kOk, Status::kSignatureEncoding);
-    const Mask valid = Edwards::has_small_order(Edwards::add(sum, Edwards::negated(r.point)));
-    require(batch, row, valid != 0, Status::kMismatch);
-  }
+  sums.set_keys(batch, lane,
+                [&](int item) { return Codec::decode_var(batch, batch.cells[0], lane.row(item)); });
+  const auto signature = [&](int item) { return batch.cells[1].at(lane.row(item)); };
+  const auto factors = [&](int item) {
+    const auto s = Codec::load(signature(item) + 32);
+    require(batch, lane.row(item), Codec::S::is_reduced(s) != 0, Status::kSignatureRange);
+    const auto minus_k = -Codec::reduce_wide(batch.cells[2].at(lane.row(item)));
+    return Factors<Edwards::kLimbs>{s, minus_k.integer()};
+  };
+  for_each_pack(lane, [&](const Pack& pack) {
+    Edwards::Point found[Pack::kSize];
+    sums.sum_var(batch, pack, factors,
+                 [&](int item, const auto& sum) { found[item % Pack::kSize] = sum; });
+    const auto decode = [&](int item) { return Codec::decode_edwards_var(signature(item)); };
+    pack.deal(pack.collect_with_roots(decode), [&](int item, const auto& r) {
+      const auto rest = Edwards::add(found[item % Pack::kSize], Edwards::negated(r.point));
+      require(batch, lane.row(item), r.status == Status::kOk, Status::kSignatureEncoding);
+      require(batch, lane.row(item), Edwards::has_small_order(rest) != 0, Status::kMismatch);
+    });
+  });
 }
 
 template <class F>
@@ -68,13 +70,14 @@ struct Fraction {
 
 // RFC 7748's ladder, at 6M + 4S a bit.
 template <class F>
-HG_CALLED Fraction<F> climb_ladder(In<F> u, const typename F::Integer& k) {
+HG_CALLED Fraction<F> climb_ladder(In<F> u, const Many<Uint<F::kLimbs>>& k) {
+  using Choice = typename F::Choice;
   Fraction<F> low{F::one(), F::zero()};
   Fraction<F> high{u, F::one()};
-  Mask swapped = 0;
+  Choice swapped = Mask{0};
   HG_ROLLED
   for (int bit = 254; bit >= 0; --bit) {
-    const Mask set = mask_of_bit(bit_at(k, bit));
+    const Choice set = each(k, [bit](const auto& k) { return mask_of_bit(bit_at(k, bit)); });
     const F low_sum = low.above + low.below;
     const F low_gap = low.above - low.below;
     const F high_sum = high.above + high.below;
@@ -101,16 +104,20 @@ HG_INLINE void x25519(const Batch& batch, const Lane& lane) {
   using F = typename Codec::F;
   F above[kRows];
   F below[kRows];
-  HG_ROLLED
-  for (int item = 0; item < lane.count(); ++item) {
-    const u32 row = lane.row(item);
-    auto u = Codec::load(batch.cells[2].at(row));
-    u.limb[Codec::kLast] &= ~Codec::kTopBit;
-    const auto k = Codec::clamped(Codec::load(batch.cells[1].at(row)));
-    const Fraction<F> product = climb_ladder<F>(F::reduce(u), k);
-    above[item] = product.above;
-    below[item] = product.below;
-  }
+  for_each_pack(lane, [&](const Pack& pack) {
+    using P = PackedElement<F::kLimbs>;
+    const P u = packed<P>(pack.collect([&](int item) {
+      auto bits = Codec::load(batch.cells[2].at(lane.row(item)));
+      bits.limb[Codec::kLast] &= ~Codec::kTopBit;
+      return F::reduce(bits);
+    }));
+    const auto k = pack.collect(
+        [&](int item) { return Codec::clamped(Codec::load(batch.cells[1].at(lane.row(item)))); });
+    pack.unpack<Fraction<F>>(climb_ladder<P>(u, k), [&](int item, const auto& product) {
+      above[item] = product.above;
+      below[item] = product.below;
+    });
+  });
   invert_all(below, lane.count());
   HG_ROLLED
   for (int item = 0; item < lane.count(); ++item) {

@@ -5,7 +5,8 @@
 #include "pairing/miller.h"
 #include "pairing/target.h"
 
-// Whether a GPU keeps the running value of the Miller loop or final exponentiation in shared memory.
+// Whether a GPU keeps the running value of the Miller loop or final exponentiation in shared
+// memory.
 #ifndef HG_SHARED_VALUE
 #define HG_SHARED_VALUE false
 #endif
@@ -33,7 +34,7 @@ HG_INLINE void with_running_value(const Work& work) {
 }
 
 template <class Entry>
-HG_INLINE Mask is_infinity(const Entry& p) {
+HG_INLINE auto is_infinity(const Entry& p) {
   return p.x.is_zero() & p.y.is_zero();
 }
 
@@ -52,21 +53,21 @@ HG_INLINE void build_lines(const Batch& batch, const Lane& lane) {
   }
 }
 
-// One row of miller_loop. A pair with a point at infinity goes through the same steps, with lines
+// One pack of miller_loop. A pair with a point at infinity goes through the same steps, with lines
 // whose value the final exponentiation takes to one.
 template <int N>
-HG_INLINE void miller_row(const Batch& batch, u32 row, Fp12<N>& f) {
-  using P = typename G1<N>::Entry;
+HG_INLINE void miller_pack(const Batch& batch, const Lane& lane, const Pack& pack, Fp12<N>& f) {
+  using P = typename Packed<G1<N>>::Entry;
   using Q = typename G2<N>::Entry;
-  const auto pairs = static_cast<int>(batch.cells[1].length / sizeof(P));
+  const auto pairs = static_cast<int>(batch.cells[1].length / sizeof(Unpacked<P>));
   const auto walked = static_cast<int>(mode(batch));
   P points[kMostPairs];
   Walk<N> walks[kMostPairs];
   HG_ROLLED
   for (int pair = 0; pair < pairs; ++pair) {
-    points[pair] = load_limbs<P>(batch.cells[1].at(row), pair);
+    points[pair] = load_packed<P>(batch.cells[1], lane, pack, pair);
     if (pair < walked) {
-      const Q q = load_limbs<Q>(batch.cells[2].at(row), pair);
+      const Q q = load_tower<N, Q>(batch.cells[2], lane, pack, pair);
       const auto stand_in = G2<N>::generator();
       walks[pair].start(select(is_infinity(q), {stand_in.x, stand_in.y}, q));
       points[pair] = select(is_infinity(q), P{}, points[pair]);
@@ -86,7 +87,7 @@ HG_INLINE void miller_row(const Batch& batch, u32 row, Fp12<N>& f) {
       if (pair < walked) {
         walks[pair].make(move, line);
       } else {
-        line = load_limbs<Line<N>>(batch.cells[3].data, lines_read++);
+        line = load_tower<N, Line<N>>(batch.cells[3], lane, pack, lines_read++);
       }
       const P& p = points[pair];
       line = {line.y_slope * p.y, line.x_slope * p.x,
@@ -96,7 +97,9 @@ HG_INLINE void miller_row(const Batch& batch, u32 row, Fp12<N>& f) {
   });
   HG_ROLLED
   for (int pair = 0; pair < walked; ++pair) {
-    require(batch, row, declassify(walks[pair].base_is_in_subgroup()), Status::kNotInSubgroup);
+    pack.deal(walks[pair].base_is_in_subgroup(), [&](int item, Mask is_member) {
+      require(batch, lane.row(item), declassify(is_member), Status::kNotInSubgroup);
+    });
   }
 }
 
@@ -105,10 +108,12 @@ HG_INLINE void miller_row(const Batch& batch, u32 row, Fp12<N>& f) {
 template <int N>
 HG_INLINE void miller_loop(const Batch& batch, const Lane& lane) {
   with_running_value<N>([&](Fp12<N>& f) {
-    for (int item = 0; item < lane.count(); ++item) {
-      miller_row(batch, lane.row(item), f);
-      store_limbs(batch.cells[0].at(lane.row(item)), 0, f);
-    }
+    for_each_pack(lane, [&](const Pack& pack) {
+      miller_pack(batch, lane, pack, f);
+      unpack_tower<N>(pack, f, [&](int item, const auto& value) {
+        store_limbs(batch.cells[0].at(lane.row(item)), 0, value);
+      });
+    });
   });
 }
 
@@ -129,7 +134,7 @@ union TargetNumbers {
   using Base = Element<N, kBaseField>;
   static constexpr int kBytes = N * kLimbBytes;
 
-  Fp12<N> value;
+  Stored<N, Fp12<N>> value;
   Uint<N> limbs[12];
 
   // Returns whether all are below the prime.
@@ -157,16 +162,19 @@ union TargetNumbers {
 template <int N>
 HG_INLINE void final_exponentiation(const Batch& batch, const Lane& lane) {
   with_running_value<N>([&](Fp12<N>& f) {
-    for (int item = 0; item < lane.count(); ++item) {
-      const u32 row = lane.row(item);
-      f = load_limbs<Fp12<N>>(batch.cells[0].at(row));
+    for_each_pack(lane, [&](const Pack& pack) {
+      f = load_tower<N, Fp12<N>>(batch.cells[0], lane, pack);
       exponentiate_finally(f);
       if (mode(batch) == 0) {
-        TargetNumbers<N>{f}.write(batch.cells[1].at(row));
+        unpack_tower<N>(pack, f, [&](int item, const auto& value) {
+          TargetNumbers<N>{value}.write(batch.cells[1].at(lane.row(item)));
+        });
       } else {
-        require(batch, row, declassify(f.equals(Fp12<N>::one())), static_cast<Status>(mode(batch)));
+        pack.deal(f.equals(Fp12<N>::one()), [&](int item, Mask is_one) {
+          require(batch, lane.row(item), declassify(is_one), static_cast<Status>(mode(batch)));
+        });
       }
-    }
+    });
   });
 }
 

@@ -7,11 +7,11 @@
 
 namespace hg {
 
-// Reads a row's point. Infinity, where the batch allows it, is no failure: it
-// comes back as the generator with `infinite` set.
-template <class Source>
-HG_INLINE auto read_point(const Batch& batch, const Cells& cells, u32 row, bool& infinite) {
-  const auto decoded = Source::decode_var(batch, cells, row);
+// Infinity, where the batch allows it, is no failure: it comes back as the generator with
+// `infinite` set.
+template <class G>
+HG_INLINE auto accept_point(const Batch& batch, u32 row, const Decoded<G>& decoded,
+                            bool& infinite) {
   infinite = decoded.status == Status::kInfinity && !has(batch, kFinite);
   if (!infinite) {
     report(batch, row, decoded.status);
@@ -19,45 +19,67 @@ HG_INLINE auto read_point(const Batch& batch, const Cells& cells, u32 row, bool&
   return decoded.point;
 }
 
+template <class Source>
+HG_INLINE auto read_point(const Batch& batch, const Cells& cells, u32 row, bool& infinite) {
+  return accept_point(batch, row, Source::decode_var(batch, cells, row), infinite);
+}
+
+template <class Source>
+HG_INLINE auto read_points(const Batch& batch, const Cells& cells, const Lane& lane,
+                           const Pack& pack, bool (&infinite)[kRows]) {
+  const auto decoded = pack.collect_with_roots(
+      [&](int item) { return Source::decode_var(batch, cells, lane.row(item)); });
+  pack.deal(decoded, [&](int item, const auto& point) {
+    accept_point(batch, lane.row(item), point, infinite[item]);
+  });
+  return each(decoded, [](const auto& found) { return found.point; });
+}
+
 // cells: result, point.
 template <class Codec, class Source = Codec>
 HG_INLINE void recode_points(const Batch& batch, const Lane& lane) {
   typename Codec::Point points[kRows];
-  HG_ROLLED
-  for (int item = 0; item < lane.count(); ++item) {
-    bool infinite = false;
-    const auto point = read_point<Source>(batch, batch.cells[1], lane.row(item), infinite);
-    points[item] = infinite ? Codec::identity() : point;
-  }
+  bool infinite[kRows];
+  for_each_pack(lane, [&](const Pack& pack) {
+    pack.deal(read_points<Source>(batch, batch.cells[1], lane, pack, infinite),
+              [&](int item, const auto& point) {
+                points[item] = infinite[item] ? Codec::identity() : point;
+              });
+  });
   Codec::encode_all(batch, lane, points);
 }
 
-// Multiplies each row's point in cells[2] as `multiply(multiples, item)` says,
-// into cells[0].
+// Multiplies each row's point in cells[2] as `multiply(multiples, pack)` says, into cells[0].
 template <class Codec, class Source, int Width = HG_WINDOW, class Multiply>
 HG_INLINE void multiply_each(const Batch& batch, const Lane& lane, const Multiply& multiply) {
+  using Point = typename Codec::Point;
   Multiples<typename Codec::G, Width> multiples;
   bool infinite[kRows];
-  HG_ROLLED
-  for (int item = 0; item < lane.count(); ++item) {
-    multiples.set(item, read_point<Source>(batch, batch.cells[2], lane.row(item), infinite[item]));
-  }
-  multiples.finish(lane.count());
-  typename Codec::Point products[kRows];
-  HG_ROLLED
-  for (int item = 0; item < lane.count(); ++item) {
-    const auto product = multiply(multiples, item);
-    products[item] = infinite[item] ? Codec::identity() : product;
-  }
+  for_each_pack(lane, [&](const Pack& pack) {
+    multiples.set(pack, read_points<Source>(batch, batch.cells[2], lane, pack, infinite));
+  });
+  multiples.finish(lane);
+  Point products[kRows];
+  for_each_pack(lane, [&](const Pack& pack) {
+    pack.unpack<Point>(multiply(multiples, pack), [&](int item, const Point& product) {
+      products[item] = infinite[item] ? Codec::identity() : product;
+    });
+  });
   Codec::encode_all(batch, lane, products);
+}
+
+// The scalars in cells[1].
+template <class Codec>
+HG_INLINE auto read_scalars(const Batch& batch, const Lane& lane, const Pack& pack) {
+  return pack.collect(
+      [&](int item) { return Codec::read_scalar(batch, batch.cells[1], lane.row(item)); });
 }
 
 // cells: result, scalar, point. Constant-time in the scalar.
 template <class Codec, class Source = Codec>
 HG_INLINE void multiply_points(const Batch& batch, const Lane& lane) {
-  multiply_each<Codec, Source>(batch, lane, [&](const auto& multiples, int item) {
-    const auto k = Codec::read_scalar(batch, batch.cells[1], lane.row(item));
-    return multiples.template times<true>(item, k);
+  multiply_each<Codec, Source>(batch, lane, [&](const auto& multiples, const Pack& pack) {
+    return multiples.template times<true>(pack, read_scalars<Codec>(batch, lane, pack));
   });
 }
 
@@ -76,15 +98,15 @@ struct ScheduleStep {
 // threads can follow its sparse digits in step, with no table scans.
 template <class Codec>
 HG_INLINE void multiply_points_var(const Batch& batch, const Lane& lane) {
-  using G = typename Codec::G;
+  using G = Packed<typename Codec::G>;
   const auto* const steps = reinterpret_cast<const ScheduleStep*>(batch.cells[1].data);
   multiply_each<Codec, Codec, ScheduleStep::kWidth>(
-      batch, lane, [&](const auto& multiples, int item) {
-        auto sum = Codec::identity();
+      batch, lane, [&](const auto& multiples, const Pack& pack) {
+        auto sum = packed<typename G::Point>(pack.collect([](int) { return Codec::identity(); }));
         HG_ROLLED
         for (u32 i = 0; i < batch.cells[1].length / sizeof(ScheduleStep); ++i) {
           const ScheduleStep step = steps[i];
-          auto term = multiples.entry(item, step.index).negated_if(mask_of_bit(step.options));
+          auto term = multiples.entry(pack, step.index).negated_if(mask_of_bit(step.options));
           if constexpr (G::kMaySplit) {
             if ((step.options & ScheduleStep::kTimesLambda) != 0) {
               term = times_lambda(term);
@@ -102,13 +124,14 @@ HG_INLINE void multiply_points_var(const Batch& batch, const Lane& lane) {
 // scalar.
 template <class Codec>
 HG_INLINE void multiply_fixed(const Batch& batch, const Lane& lane) {
-  typename Codec::Point products[kRows];
-  HG_ROLLED
-  for (int item = 0; item < lane.count(); ++item) {
-    const auto k = Codec::read_scalar(batch, batch.cells[1], lane.row(item));
-    products[item] =
-        multiply_comb<typename Codec::G, true>(batch.tables[0], table_window(batch, 0), k);
-  }
+  using Point = typename Codec::Point;
+  Point products[kRows];
+  for_each_pack(lane, [&](const Pack& pack) {
+    const auto k = read_scalars<Codec>(batch, lane, pack);
+    pack.unpack<Point>(
+        multiply_comb<typename Codec::G, true>(batch.tables[0], table_window(batch, 0), k),
+        [&](int item, const Point& product) { products[item] = product; });
+  });
   Codec::encode_all(batch, lane, products);
 }
 

@@ -5,45 +5,59 @@
 
 namespace hg {
 
-// tables[0] is the generator's comb. When all rows share one key, tables[1] is
-// that key's comb.
+template <int N>
+struct Factors {
+  Uint<N> of_generator, of_key;
+};
+
+// A signer checks its own work too. Its key, signature and digest are what it will publish.
+HG_INLINE void publish_signed(const Batch& batch, const Lane& lane) {
+  for (int item = 0; item < lane.count() && has(batch, kSecretData); ++item) {
+    for (int i = 0; i < 3; ++i) {
+      publish(batch.cells[i].at(lane.row(item)), batch.cells[i].size(lane.row(item)));
+    }
+  }
+}
+
+// tables[0] is the generator's comb. When all rows share one key, tables[1] is that key's comb.
 template <class G>
 class PublicSums {
  public:
-  static HG_INLINE bool shares_key(const Batch& batch) { return batch.tables[1] != nullptr; }
-
-  // `decode` reads the row's P, unless the comb stands for it.
+  // `decode(item)` reads a row's P, unless the comb stands for it, and has no side effects. Every
+  // thread must call this.
   template <class Decode>
-  HG_INLINE void set(const Batch& batch, const Lane& lane, int item, const Decode& decode) {
-    // A signer checks its own work too. Its key, signature and digest are what it will publish.
-    for (int i = 0; i < 3 && has(batch, kSecretData); ++i) {
-      publish(batch.cells[i].at(lane.row(item)), batch.cells[i].size(lane.row(item)));
+  HG_INLINE void set_keys(const Batch& batch, const Lane& lane, const Decode& decode) {
+    publish_signed(batch, lane);
+    if (shares_key(batch)) {
+      return;
     }
-    if (!shares_key(batch)) {
-      const Decoded<G> key = decode();
-      report(batch, lane.row(item), key.status);
-      multiples_.set(item, key.point);
-    }
+    for_each_pack(lane, [&](const Pack& pack) {
+      const auto keys = pack.collect_with_roots(decode);
+      pack.deal(keys,
+                [&](int item, const auto& key) { report(batch, lane.row(item), key.status); });
+      multiples_.set(pack, each(keys, [](const auto& key) { return key.point; }));
+    });
+    multiples_.finish(lane);
   }
 
-  // Call once, after `set` for every item, and from every thread.
-  HG_INLINE void finish(const Batch& batch, const Lane& lane) {
-    if (!shares_key(batch)) {
-      multiples_.finish(lane.count());
-    }
-  }
-
-  // The two products meet in a complete addition, so a forger gains nothing by
-  // making them equal.
-  HG_INLINE typename G::Point sum_var(const Batch& batch, int item, const Uint<G::kLimbs>& a,
-                                      const Uint<G::kLimbs>& b) const {
+  // Calls `put(item, sum)` with the sum for the Factors that `get(item)` gives. The two products
+  // meet in a complete addition, so a forger gains nothing by making them equal.
+  template <class Get, class Put>
+  HG_INLINE void sum_var(const Batch& batch, const Pack& pack, const Get& get,
+                         const Put& put) const {
+    const auto factors = pack.collect(get);
+    const auto a = each(factors, [](const auto& both) { return both.of_generator; });
+    const auto b = each(factors, [](const auto& both) { return both.of_key; });
     const auto of_key = shares_key(batch)
                             ? multiply_comb<G, false>(batch.tables[1], table_window(batch, 1), b)
-                            : multiples_.template times<false>(item, b);
-    return G::add(of_key, multiply_comb<G, false>(batch.tables[0], table_window(batch, 0), a));
+                            : multiples_.template times<false>(pack, b);
+    const auto of_generator = multiply_comb<G, false>(batch.tables[0], table_window(batch, 0), a);
+    pack.unpack<typename G::Point>(Packed<G>::add(of_key, of_generator), put);
   }
 
  private:
+  static HG_INLINE bool shares_key(const Batch& batch) { return batch.tables[1] != nullptr; }
+
   Multiples<G> multiples_;
 };
 

@@ -52,24 +52,25 @@ HG_INLINE void schnorr_verify(const Batch& batch, const Lane& lane) {
   using F = typename G::F;
   using S = typename G::S;
   PublicSums<G> sums;
-  HG_ROLLED
-  for (int item = 0; item < lane.count(); ++item) {
-    const u8* const key = batch.cells[0].at(lane.row(item));
-    sums.set(batch, lane, item, [&] { return Sec1<N>::lift_x_var(F::load(key), false); });
-  }
-  sums.finish(batch, lane);
-  typename G::Point points[kRows];
-  F z[kRows];
-  HG_ROLLED
-  for (int item = 0; item < lane.count(); ++item) {
+  sums.set_keys(batch, lane, [&](int item) {
+    return Sec1<N>::lift_x_var(F::load(batch.cells[0].at(lane.row(item))), false);
+  });
+  const auto factors = [&](int item) {
     const u32 row = lane.row(item);
     const auto s = S::load(batch.cells[1].at(row) + F::bytes());
     const Mask in_range = F::is_reduced(F::load(batch.cells[1].at(row))) & S::is_reduced(s);
     require(batch, row, in_range != 0, Status::kSignatureRange);
     const S challenge = S::reduce(S::load(batch.cells[2].at(row)));
-    points[item] = sums.sum_var(batch, item, masked(s, in_range), (-challenge).integer());
-    z[item] = points[item].z;
-  }
+    return Factors<N>{masked(s, in_range), (-challenge).integer()};
+  };
+  typename G::Point points[kRows];
+  F z[kRows];
+  for_each_pack(lane, [&](const Pack& pack) {
+    sums.sum_var(batch, pack, factors, [&](int item, const auto& sum) {
+      points[item] = sum;
+      z[item] = sum.z;
+    });
+  });
   invert_all(z, lane.count());
   HG_ROLLED
   for (int item = 0; item < lane.count(); ++item) {

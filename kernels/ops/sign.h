@@ -18,18 +18,24 @@ HG_INLINE void sign(const Batch& batch, const Lane& lane) {
   S inverses[kRows];
   typename G::Point points[kRows];
   typename G::F z[kRows];
-  HG_ROLLED
-  for (int item = 0; item < lane.count(); ++item) {
+  const auto read_secrets = [&](int item) {
     const u32 row = lane.row(item);
     keys[item] = S::reduce(checked_secret<S>(batch, row, S::load(batch.cells[1].at(row))));
     nonces[item] = S::reduce_bytes(batch.cells[3].at(row), static_cast<int>(batch.cells[3].length));
     inverses[item] = is_sm2(batch) ? keys[item] + S::one() : nonces[item];
     require(batch, row, !declassify(inverses[item].is_zero()),
             is_sm2(batch) ? Status::kSecretRange : Status::kUnluckyNonce);
-    points[item] =
-        multiply_comb<G, true>(batch.tables[0], table_window(batch, 0), nonces[item].integer());
-    z[item] = points[item].z;
-  }
+    return nonces[item].integer();
+  };
+  for_each_pack(lane, [&](const Pack& pack) {
+    const auto k = pack.collect(read_secrets);
+    pack.unpack<typename G::Point>(
+        multiply_comb<G, true>(batch.tables[0], table_window(batch, 0), k),
+        [&](int item, const auto& point) {
+          points[item] = point;
+          z[item] = point.z;
+        });
+  });
   invert_all(z, lane.count());
   invert_all(inverses, lane.count());
   HG_ROLLED

@@ -32,26 +32,28 @@ HG_INLINE void verify(const Batch& batch, const Lane& lane) {
   using G = Weierstrass<N>;
   using S = typename G::S;
   PublicSums<G> sums;
+  sums.set_keys(batch, lane, [&](int item) {
+    return Sec1<N>::decode_var(batch, batch.cells[0], lane.row(item));
+  });
   Equation<S> equations[kRows];
   S divisors[kRows];
   HG_ROLLED
   for (int item = 0; item < lane.count(); ++item) {
-    const u32 row = lane.row(item);
-    sums.set(batch, lane, item, [&] { return Sec1<N>::decode_var(batch, batch.cells[0], row); });
-    equations[item] = Equation<S>::read_var(batch, batch.cells[1], batch.cells[2], row);
+    equations[item] = Equation<S>::read_var(batch, batch.cells[1], batch.cells[2], lane.row(item));
     divisors[item] = equations[item].of_r;
   }
-  sums.finish(batch, lane);
   if (!is_sm2(batch)) {
     invert_all(divisors, lane.count());
   }
-  HG_ROLLED
-  for (int item = 0; item < lane.count(); ++item) {
-    const Equation<S>& equation = equations[item];
-    const auto r = sums.sum_var(batch, item, (equation.of_generator * divisors[item]).integer(),
-                                (equation.of_key * divisors[item]).integer());
-    require(batch, lane.row(item), has_x_var<G>(r, equation.x), Status::kMismatch);
-  }
+  const auto factors = [&](int item) {
+    return Factors<N>{(equations[item].of_generator * divisors[item]).integer(),
+                      (equations[item].of_key * divisors[item]).integer()};
+  };
+  for_each_pack(lane, [&](const Pack& pack) {
+    sums.sum_var(batch, pack, factors, [&](int item, const auto& r) {
+      require(batch, lane.row(item), has_x_var<G>(r, equations[item].x), Status::kMismatch);
+    });
+  });
 }
 
 // The point R that a recovery id names: bit 0 is the parity of y, and bit 1
@@ -84,18 +86,19 @@ HG_INLINE void recover(const Batch& batch, const Lane& lane) {
     const u32 row = lane.row(item);
     equations[item] = Equation<S>::read_var(batch, batch.cells[1], batch.cells[2], row);
     divisors[item] = equations[item].of_key;
-    const u32 v = batch.cells[1].at(row)[2 * S::bytes()];
-    sums.set(batch, lane, item, [&] { return nonce_point_var<N>(equations[item].x, v); });
   }
-  sums.finish(batch, lane);
+  sums.set_keys(batch, lane, [&](int item) {
+    return nonce_point_var<N>(equations[item].x, batch.cells[1].at(lane.row(item))[2 * S::bytes()]);
+  });
   invert_all(divisors, lane.count());
   typename G::Point keys[kRows];
-  HG_ROLLED
-  for (int item = 0; item < lane.count(); ++item) {
-    const Equation<S>& equation = equations[item];
-    keys[item] = sums.sum_var(batch, item, (-equation.of_generator * divisors[item]).integer(),
-                              (equation.of_r * divisors[item]).integer());
-  }
+  const auto factors = [&](int item) {
+    return Factors<N>{(-equations[item].of_generator * divisors[item]).integer(),
+                      (equations[item].of_r * divisors[item]).integer()};
+  };
+  for_each_pack(lane, [&](const Pack& pack) {
+    sums.sum_var(batch, pack, factors, [&](int item, const auto& key) { keys[item] = key; });
+  });
   Sec1<N>::encode_all(batch, lane, keys);
 }
 

@@ -3,33 +3,14 @@
 #pragma once
 
 #include "curve/codec.h"
+#include "pairing/cells.h"
 #include "pairing/groups.h"
 
 namespace hg {
 
-// The mode of a kernel that writes points. kAsLimbs is for the next stage, and has zeros for infinity.
+// The mode of a kernel that writes points. kAsLimbs is for the next stage, and has zeros for
+// infinity.
 enum PairingMode : u8 { kWithPrefix, kBare, kZcashCompressed, kZcashPlain, kAsLimbs };
-
-// Cells that one stage leaves for the next hold limbs as they are. The GPU's are aligned.
-template <class T>
-HG_INLINE T load_limbs(const u8* bytes, int index = 0) {
-#ifdef HG_HOST
-  T value;
-  __builtin_memcpy(static_cast<void*>(&value), bytes + index * sizeof(T), sizeof(T));
-  return value;
-#else
-  return reinterpret_cast<const T*>(bytes)[index];
-#endif
-}
-
-template <class T>
-HG_INLINE void store_limbs(u8* bytes, int index, const T& value) {
-#ifdef HG_HOST
-  __builtin_memcpy(bytes + index * sizeof(T), &value, sizeof(T));
-#else
-  reinterpret_cast<T*>(bytes)[index] = value;
-#endif
-}
 
 template <class Group>
 struct PairingCodec : WeierstrassCodec<PairingCodec<Group>, Group> {
@@ -183,7 +164,8 @@ struct PairingCodec : WeierstrassCodec<PairingCodec<Group>, Group> {
     }
   }
 
-  // Zcash's sign: whether a value exceeds its negative. Doubling such a number wraps it to an odd one.
+  // Zcash's sign: whether a value exceeds its negative. Doubling such a number wraps it to an odd
+  // one.
   static HG_INLINE Mask is_upper(const F& value) {
     if constexpr (F::kDegree == 1) {
       return (value + value).is_odd();

@@ -39,6 +39,7 @@ template <int N>
 class Walk {
  public:
   using F = Fp2<N>;
+  using Choice = typename F::Choice;
   using Entry = typename G2<N>::Entry;
 
   HG_INLINE void start(const Entry& q) {
@@ -61,7 +62,7 @@ class Walk {
   }
 
   // After the last move. The walk has computed all but one term of is_in_subgroup's relation.
-  HG_CALLED Mask base_is_in_subgroup() const {
+  HG_CALLED Choice base_is_in_subgroup() const {
     const Entry image = base_image();
     const F y = is_bls<N>() ? image.y : -image.y;
     return ~z_.is_zero() & x_.equals(image.x * z_) & y_.equals(y * z_);

@@ -10,6 +10,8 @@ namespace hg {
 constexpr int kTwistSlots = kRootPowerSlot + 32;
 constexpr int kDigitSlots = 18;
 
+HG_INLINE int twist_slot(int index) { return kTwistSlots + 2 * (index - kCurveSlots); }
+
 enum PairingSlot : u16 {
   kIsBls = kTwistSlots + 2 * 24,  // Rather than BN. The twist is then of type M rather than D.
   kXiIsNinePlusI,                 // Rather than 1 + i.
@@ -18,8 +20,8 @@ enum PairingSlot : u16 {
   kTripleTwistB,
   kPsiX = kTripleTwistB + 2,
   kPsiY = kPsiX + 2,
-  kFrobenius = kPsiY + 2,          // xi^(k(p - 1)/6) for k from 1 to 5.
-  kLoopDigits = kFrobenius + 10,   // Of 6u + 2 on a BN curve, and of u on a BLS curve.
+  kFrobenius = kPsiY + 2,         // xi^(k(p - 1)/6) for k from 1 to 5.
+  kLoopDigits = kFrobenius + 10,  // Of 6u + 2 on a BN curve, and of u on a BLS curve.
   kSeedDigits = kLoopDigits + kDigitSlots,
 };
 

@@ -9,17 +9,18 @@ namespace hg {
 template <int N>
 struct Fp12 {
   using F = Fp2<N>;
+  using Choice = typename F::Choice;
   using Half = Fp6<N>;
 
   Half c0, c1;
 
   static HG_INLINE Fp12 one() { return {{F::one(), {}, {}}, {}}; }
 
-  HG_CALLED Mask equals(const Fp12& other) const {
+  HG_CALLED Choice equals(const Fp12& other) const {
     return c0.equals(other.c0) & c1.equals(other.c1);
   }
 
-  friend HG_INLINE Fp12 select(Mask take_first, const Fp12& first, const Fp12& second) {
+  friend HG_INLINE Fp12 select(Choice take_first, const Fp12& first, const Fp12& second) {
     return {select(take_first, first.c0, second.c0), select(take_first, first.c1, second.c1)};
   }
 

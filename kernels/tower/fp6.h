@@ -8,6 +8,7 @@ namespace hg {
 template <int N>
 struct Fp6 {
   using F = Fp2<N>;
+  using Choice = typename F::Choice;
 
   F c0, c1, c2;
 
@@ -49,11 +50,11 @@ struct Fp6 {
     return adjugate * invert_nonzero(select(norm.is_zero(), F::one(), norm));
   }
 
-  HG_INLINE Mask equals(const Fp6& other) const {
+  HG_INLINE Choice equals(const Fp6& other) const {
     return c0.equals(other.c0) & c1.equals(other.c1) & c2.equals(other.c2);
   }
 
-  friend HG_INLINE Fp6 select(Mask take_first, const Fp6& first, const Fp6& second) {
+  friend HG_INLINE Fp6 select(Choice take_first, const Fp6& first, const Fp6& second) {
     return {select(take_first, first.c0, second.c0), select(take_first, first.c1, second.c1),
             select(take_first, first.c2, second.c2)};
   }

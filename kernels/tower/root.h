@@ -7,7 +7,8 @@
 namespace hg {
 
 // The root of w/n, given a root of the norm of w. With d = (w0 + that root)/2, one of its parts is
-// the root of d/n or of -d/n, and the power that finds it also gives the inverse that the other needs.
+// the root of d/n or of -d/n, and the power that finds it also gives the inverse that the other
+// needs.
 template <int N, class F = Element<N, kBaseField>>
 HG_INLINE Fp2<N> root_from_norm(const Fp2<N>& w, const F& n, const F& norm_root) {
   F d = (w.c0 + norm_root).half();

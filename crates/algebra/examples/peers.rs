@@ -1,7 +1,7 @@
 //! Runs the CPU peers beside hushgrid, on one thread and the same inputs, and prints the ratios.
 //!
 //! Both sides start from encoded keys and signatures. OpenSSL's keys are loaded beforehand, as
-//! that takes it longer than verifying.
+//! that takes it longer than verifying. `--one-lane` keeps hushgrid from using AVX-512.
 
 #[path = "../tests/algebra/support/openssl.rs"]
 #[expect(dead_code, reason = "the tests use the rest")]
@@ -12,7 +12,8 @@ use std::time::Instant;
 
 use curve25519_dalek::Scalar;
 use curve25519_dalek::ristretto::CompressedRistretto;
-use hushgrid_algebra::{Curve, Device, Engine, Message, Rows, SignatureFormat, SignatureOptions};
+use hushgrid_algebra::testing::{self, Instructions};
+use hushgrid_algebra::{Curve, Engine, Group, Message, Rows, SignatureFormat, SignatureOptions};
 use ring::signature::{ECDSA_P256_SHA256_FIXED, UnparsedPublicKey};
 use secp256k1::{PublicKey, Secp256k1, ecdsa};
 use sha2::{Digest, Sha256};
@@ -20,6 +21,7 @@ use sha2::{Digest, Sha256};
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
 const ROWS: usize = 4096;
+const PAIRINGS: usize = 256;
 const RUNS: usize = 5;
 
 /// Rows a second.
@@ -33,12 +35,12 @@ fn rate(rows: usize, work: impl FnOnce() -> bool) -> f64 {
 fn compare(
     name: &str,
     peer: &str,
-    ours: impl Fn() -> bool,
+    (our_rows, ours): (usize, impl Fn() -> bool),
     rows: usize,
     theirs: impl Fn(usize) -> bool,
 ) {
     assert!(ours(), "a result was wrong");
-    let runs = [(); RUNS].map(|()| [rate(ROWS, &ours), rate(rows, || (0..rows).all(&theirs))]);
+    let runs = [(); RUNS].map(|()| [rate(our_rows, &ours), rate(rows, || (0..rows).all(&theirs))]);
     let [ours, theirs] = [0, 1].map(|side| {
         let mut rates = runs.map(|run| run[side]);
         rates.sort_by(f64::total_cmp);
@@ -79,7 +81,7 @@ impl Signed {
             );
             verdicts.is_ok_and(|verdicts| verdicts.all_ok())
         };
-        compare(&format!("verify/{}", self.curve.name()), peer, ours, rows, theirs);
+        compare(&format!("verify/{}", self.curve.name()), peer, (ROWS, ours), rows, theirs);
     }
 }
 
@@ -128,15 +130,63 @@ fn against_dalek(engine: &Engine) -> Outcome {
         let point = CompressedRistretto::from_slice(points.get(row)?).ok()?.decompress()?;
         Some((scalar * point).compress().0 == products.get(row)?)
     };
-    compare("mul/ristretto255", "curve25519-dalek", ours, ROWS, |row| multiply(row) == Some(true));
+    compare("mul/ristretto255", "curve25519-dalek", (ROWS, ours), ROWS, |row| {
+        multiply(row) == Some(true)
+    });
     Ok(())
 }
 
+/// Both sides read uncompressed points, and check that they are in their groups.
+fn against_pairing_peer(
+    engine: &Engine,
+    (name, peer): (&str, &str),
+    pair: impl Fn(&[u8], &[u8]) -> Option<Vec<u8>>,
+) -> Outcome {
+    let curve = Curve::named(name)?.uncompressed();
+    let p = engine.keygen(&curve, PAIRINGS)?.public;
+    let q = engine.keygen(&curve.group(Group::G2)?, PAIRINGS)?.public;
+    let values = engine.pairing(&curve, &p, &q)?;
+    let ours = || engine.pairing(&curve, &p, &q).is_ok_and(|again| again == values);
+    // The first two numbers of a value stand in the same place in every order of the tower.
+    let start = ..2 * curve.field_bytes();
+    compare(&format!("pairing/{name}"), peer, (PAIRINGS, ours), PAIRINGS, |row| {
+        pair(p.column().get(row), q.column().get(row))
+            .is_some_and(|value| value[start] == values.column().get(row)[start])
+    });
+    Ok(())
+}
+
+fn pair_by_blst(p: &[u8], q: &[u8]) -> Option<Vec<u8>> {
+    let p = blst::min_pk::PublicKey::key_validate(p).ok()?;
+    let q = blst::min_sig::PublicKey::key_validate(q).ok()?;
+    Some(blst::blst_fp12::miller_loop((&q).into(), (&p).into()).final_exp().to_bendian().into())
+}
+
+fn pair_by_arkworks(p: &[u8], q: &[u8]) -> Option<Vec<u8>> {
+    use ark_bn254::{Bn254, Fq, Fq2, G1Affine, G2Affine};
+    use ark_ec::pairing::Pairing;
+    use ark_ff::{BigInteger, PrimeField};
+
+    let at = |bytes: &[u8], index: usize| Fq::from_be_bytes_mod_order(&bytes[32 * index..][..32]);
+    let p = G1Affine::new(at(p, 0), at(p, 1));
+    let q = G2Affine::new(Fq2::new(at(q, 1), at(q, 0)), Fq2::new(at(q, 3), at(q, 2)));
+    let first = Bn254::pairing(p, q).0.c0.c0;
+    Some([first.c0, first.c1].map(|number| number.into_bigint().to_bytes_be()).concat())
+}
+
 fn main() -> Outcome {
-    let engine = Engine::with_threads(Device::Cpu, Some(1))?;
+    let most = if std::env::args().any(|flag| flag == "--one-lane") {
+        Instructions::Adx
+    } else {
+        Instructions::Ifma
+    };
+    // SAFETY: the processor has these instructions.
+    let engine = unsafe { testing::cpu_engine(Instructions::detect().min(most), Some(1)) }?;
     against_libsecp256k1(&engine)?;
     against_ring(&engine)?;
     against_dalek(&engine)?;
+    against_pairing_peer(&engine, ("bls12-381", "blst"), pair_by_blst)?;
+    against_pairing_peer(&engine, ("alt-bn128", "arkworks"), pair_by_arkworks)?;
     if !openssl::is_present() {
         println!("skipped: no OpenSSL 3");
         return Ok(());

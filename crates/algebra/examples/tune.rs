@@ -2,11 +2,12 @@
 //!
 //! ```text
 //! tune cubins FOLDER CURVE KERNEL TUNING...   compile for an H100, to read with cuobjdump
-//! tune time BENCHMARK,... TUNING...           time on the first GPU, or the CPU without one
+//! tune time BENCHMARK,... TUNING...           time on the first GPU, or emulation without one
 //! ```
 //!
 //! A tuning is `default`, or changes to it such as `window=5,blocks=3`. `ROWS` in the environment
-//! sets the size of the batch.
+//! sets the size of the batch, and `KERNELS`, such as `miller_loop,final_exponentiation`, limits
+//! the changes to those kernels.
 
 use std::error::Error;
 use std::time::Instant;
@@ -28,11 +29,16 @@ fn retune(changes: &str, mut tuning: Tuning) -> Tuning {
             "special" => tuning.special_form = value != 0,
             "lazy" => tuning.laziness = value,
             "sums" => tuning.inline_sums = value != 0,
+            "sharing" => tuning.threads_per_row = value,
             "shared" => tuning.shared_value = value != 0,
             _ => panic!("unknown setting {name}"),
         }
     }
     tuning
+}
+
+fn is_chosen(kernel: &str) -> bool {
+    std::env::var("KERNELS").map_or(true, |names| names.split(',').any(|name| name == kernel))
 }
 
 fn write_cubins(folder: &str, curve: &str, kernel: &str, tunings: &[String]) -> Outcome {
@@ -62,7 +68,9 @@ fn time(names: &str, tunings: &[String]) -> Outcome {
             runs.push((
                 name,
                 changes,
-                testing::retuned(&base, move |tuning| retune(&owned, tuning))?,
+                testing::retuned(&base, move |kernel, tuning| {
+                    if is_chosen(kernel) { retune(&owned, tuning) } else { tuning }
+                })?,
             ));
         }
     }

@@ -7,6 +7,7 @@ use hushgrid_runtime::{Cpu, Source};
 use crate::curve::weierstrass::Weierstrass;
 use crate::engine::executor::{Backend, Executor};
 pub use crate::kernel::device::Tuning;
+pub use crate::kernel::host::Instructions;
 use crate::kernel::{Arithmetic, KernelId, device};
 use crate::ops::warm_up;
 use crate::plan::Plan;
@@ -16,20 +17,20 @@ unsafe extern "C" {
     fn hg_classify(bytes: *const u8, length: usize, secret: bool) -> bool;
 }
 
-/// An engine on the CPU with or without MULX and ADX.
+/// An engine on the CPU that uses these instructions and no more.
 ///
 /// # Safety
-/// With `use_adx`, the processor (or Valgrind) must be able to run them.
-pub unsafe fn cpu_engine(use_adx: bool) -> Result<Engine> {
-    let mut engine = Engine::new(Device::Cpu)?;
-    engine.cpu = Executor::new(Backend::Native { cpu: engine.threads.clone(), use_adx });
+/// The processor (or Valgrind) must be able to run them.
+pub unsafe fn cpu_engine(instructions: Instructions, threads: Option<usize>) -> Result<Engine> {
+    let mut engine = Engine::with_threads(Device::Cpu, threads)?;
+    engine.cpu = Executor::new(Backend::Native { cpu: engine.threads.clone(), instructions });
     Ok(engine)
 }
 
 fn emulator(threads: u32) -> Result<Executor> {
     let mut executor = Executor::new(Backend::Emulated(Cpu::emulating_gpu(None)?));
     executor.retune =
-        Box::new(move |tuning| Tuning { threads, rows: tuning.rows.min(2), ..tuning });
+        Box::new(move |_, tuning| Tuning { threads, rows: tuning.rows.min(2), ..tuning });
     Ok(executor)
 }
 
@@ -47,10 +48,11 @@ pub fn engine_with_emulated_gpu(device: Device, threads: u32) -> Result<Engine> 
     Ok(engine)
 }
 
-/// An engine on the same GPU as `engine`, whose kernels are tuned otherwise.
+/// An engine on the same GPU as `engine`, or emulating if it has none, whose kernels are tuned
+/// otherwise.
 pub fn retuned(
     engine: &Engine,
-    retune: impl Fn(Tuning) -> Tuning + Send + Sync + 'static,
+    retune: impl Fn(&str, Tuning) -> Tuning + Send + Sync + 'static,
 ) -> Result<Engine> {
     let mut tuned = Engine::new(Device::Cpu)?;
     if let Some(Backend::Gpu(gpu)) = engine.usable_gpu().map(|executor| &executor.backend) {
@@ -58,6 +60,10 @@ pub fn retuned(
         executor.retune = Box::new(retune);
         tuned.device = engine.device;
         tuned.gpu = Some(executor).into();
+    } else {
+        tuned.cpu = emulator(64)?;
+        let small = std::mem::replace(&mut tuned.cpu.retune, Box::new(|_, tuning| tuning));
+        tuned.cpu.retune = Box::new(move |name, tuning| small(name, retune(name, tuning)));
     }
     Ok(tuned)
 }

@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use hushgrid_runtime::{Column, Cpu, Gpu, Job, Kernel, Stage, Table};
 
 use crate::kernel::device::{self, Tuning};
-use crate::kernel::{Arithmetic, Domain, KernelId, flags, host};
+use crate::kernel::host::Instructions;
+use crate::kernel::{Arithmetic, Domain, KernelId, flags, host, octets};
 use crate::plan::{Comb, CombUse, Plan};
 use crate::{Result, Rows};
 
@@ -22,7 +23,7 @@ const ROWS_FOR_WIDE_COMB: usize = 4096;
 pub(crate) enum Backend {
     Native {
         cpu: Arc<Cpu>,
-        use_adx: bool,
+        instructions: Instructions,
     },
     #[cfg_attr(not(feature = "testing"), expect(dead_code))]
     Emulated(Cpu),
@@ -37,12 +38,13 @@ struct CombKey {
     window: u32,
 }
 
-type Retune = Box<dyn Fn(Tuning) -> Tuning + Send + Sync>;
+/// Takes a kernel's name and its usual tuning.
+type Retune = Box<dyn Fn(&str, Tuning) -> Tuning + Send + Sync>;
 
 pub(crate) struct Executor {
     pub backend: Backend,
     pub retune: Retune,
-    kernels: Mutex<HashMap<KernelId, Arc<Kernel>>>,
+    kernels: Mutex<HashMap<(KernelId, Instructions), Arc<Kernel>>>,
     combs: Mutex<Vec<(CombKey, Arc<Table>)>>,
 }
 
@@ -53,7 +55,7 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Executor {
     pub fn new(backend: Backend) -> Self {
-        let retune = Box::new(|tuning| tuning);
+        let retune = Box::new(|_: &str, tuning| tuning);
         Self { backend, retune, kernels: Mutex::default(), combs: Mutex::default() }
     }
 
@@ -65,20 +67,31 @@ impl Executor {
     }
 
     pub fn kernel(&self, id: &KernelId) -> Arc<Kernel> {
+        self.kernel_for(id, usize::MAX)
+    }
+
+    fn kernel_for(&self, id: &KernelId, rows: usize) -> Arc<Kernel> {
         if let KernelId::Foreign(kernel) = id {
             let is_native = matches!(self.backend, Backend::Native { .. });
             return Arc::clone(if is_native { &kernel.host } else { &kernel.device });
         }
+        let instructions = match self.backend {
+            Backend::Native { instructions, .. } if rows >= octets::FEWEST_ROWS => instructions,
+            Backend::Native { instructions, .. } => instructions.min(Instructions::Adx),
+            _ => Instructions::Portable,
+        };
         let make = || {
-            let code = match self.backend {
-                Backend::Native { use_adx, .. } => host::code(id, use_adx),
-                _ => device::code(id, &(self.retune)(Tuning::of(id))),
+            let (code, threads_per_row) = if let Backend::Native { .. } = self.backend {
+                (host::code(id, instructions), 1)
+            } else {
+                let tuning = (self.retune)(id.name(), Tuning::of(id));
+                (device::code(id, &tuning), tuning.threads_per_row)
             };
             // SAFETY: plans give each kernel the cells, widths and tables that kernels/ops/ lists
             // for it, and kernels check the length of every cell whose width a plan leaves open.
-            unsafe { Kernel::new(code) }
+            unsafe { Kernel::cooperative(code, threads_per_row) }
         };
-        lock(&self.kernels).entry(id.clone()).or_insert_with(make).clone()
+        lock(&self.kernels).entry((id.clone(), instructions)).or_insert_with(make).clone()
     }
 
     /// Compiles kernels side by side, rather than each at its first launch.
@@ -160,7 +173,7 @@ impl Executor {
         let (mut job, slots) = plan.columns(rows);
         for step in &plan.steps {
             let cells = step.cells.iter().map(|cell| cell.slot(&slots)).collect();
-            let kernel = self.kernel(&step.kernel);
+            let kernel = self.kernel_for(&step.kernel, rows);
             let mut stage = Stage { kernel, cells, tables: vec![], flags: step.flags };
             for (index, comb) in step.combs.iter().enumerate() {
                 let window = self.comb_window(comb, rows);

@@ -58,7 +58,10 @@ impl Engine {
         };
         Ok(Self {
             device,
-            cpu: Executor::new(Backend::Native { cpu: threads.clone(), use_adx: host::has_adx() }),
+            cpu: Executor::new(Backend::Native {
+                cpu: threads.clone(),
+                instructions: host::Instructions::detect(),
+            }),
             threads,
             gpu,
             proven: Mutex::default(),

@@ -28,6 +28,8 @@ pub struct Tuning {
     pub inline_sums: bool,
     /// Whether a pairing's running value lives in shared memory. Blocks must then be small.
     pub shared_value: bool,
+    /// Threads for each row: 1, or for a Miller loop or a final exponentiation also 2.
+    pub threads_per_row: u32,
 }
 
 pub(crate) fn limbs(domain: &Domain) -> usize {
@@ -47,6 +49,7 @@ impl Tuning {
             laziness: 1,
             inline_sums: false,
             shared_value: false,
+            threads_per_row: 1,
         };
         let KernelId::Arithmetic(operation, domain) = id else { return usual };
         let (is_small, is_edwards) = (limbs(domain) <= 8, **domain == Domain::Curve25519);
@@ -120,13 +123,13 @@ fn instantiation(
 
 pub(crate) fn source(id: &KernelId, tuning: &Tuning) -> Source {
     let Tuning { threads, blocks, rows, window, inline_products, .. } = tuning;
-    let Tuning { laziness, inline_sums, shared_value, .. } = tuning;
+    let Tuning { laziness, inline_sums, shared_value, threads_per_row, .. } = tuning;
     let number_bytes = if let KernelId::Arithmetic(_, domain) = id { 4 * limbs(domain) } else { 0 };
     let mut text = format!(
         "#define HG_THREADS {threads}\n#define HG_BLOCKS {blocks}\n#define HG_ROWS {rows}\n\
          #define HG_WINDOW {window}\n#define HG_INLINE_PRODUCTS {inline_products}\n\
          #define HG_LAZINESS {laziness}\n#define HG_INLINE_SUMS {inline_sums}\n\
-         #define HG_SHARED_VALUE {shared_value}\n\
+         #define HG_SHARED_VALUE {shared_value}\n#define HG_THREADS_PER_ROW {threads_per_row}\n\
          #define HG_NUMBER_BYTES {number_bytes}\n#include \"core/block.h\"\n"
     );
     let (headers, function) = match id {

@@ -5,10 +5,10 @@ use std::ffi::{CString, c_char};
 use hushgrid_runtime::{Code, Entry};
 
 use super::constants::{Form, Layout};
-use super::{Domain, KernelId};
+use super::{Domain, KernelId, octets};
 use crate::curve::pairing::{Group, PairingCurve};
 
-type Find = unsafe extern "C" fn(name: *const c_char) -> Option<Entry>;
+pub(super) type Find = unsafe extern "C" fn(name: *const c_char) -> Option<Entry>;
 
 unsafe extern "C" {
     fn hg_find_limbs3(name: *const c_char) -> Option<Entry>;
@@ -49,14 +49,32 @@ pub(crate) fn limb_bytes(domain: &Domain) -> usize {
     8 * family(domain).0
 }
 
-pub(crate) fn has_adx() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return is_x86_feature_detected!("adx") && is_x86_feature_detected!("bmi2");
-    #[cfg(not(target_arch = "x86_64"))]
-    false
+/// The instructions that a CPU's kernels may use. Each set takes in those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Instructions {
+    /// Those that every processor has.
+    Portable,
+    /// MULX and ADX.
+    Adx,
+    /// AVX-512 with IFMA, on eight rows at a time.
+    Ifma,
 }
 
-pub(crate) fn code(id: &KernelId, use_adx: bool) -> Code {
+impl Instructions {
+    /// The most that this processor has.
+    pub fn detect() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("adx") && is_x86_feature_detected!("bmi2") {
+            let has_ifma = is_x86_feature_detected!("avx512ifma")
+                && is_x86_feature_detected!("avx512vl")
+                && is_x86_feature_detected!("avx512dq");
+            return if has_ifma { Self::Ifma } else { Self::Adx };
+        }
+        Self::Portable
+    }
+}
+
+pub(crate) fn code(id: &KernelId, instructions: Instructions) -> Code {
     let text = |text: String| CString::new(text).expect("names have no NUL");
     let name = text(id.name().into());
     let (entry, constants) = match id {
@@ -67,9 +85,14 @@ pub(crate) fn code(id: &KernelId, use_adx: bool) -> Code {
                 Form::P192 | Form::P224 | Form::P384 => Form::Montgomery,
                 form => form,
             };
-            let layout = Layout { limb_bits: 64, limbs, form, use_adx };
-            // SAFETY: the function only compares the string, which ends in a NUL.
-            (unsafe { find(name.as_ptr()) }, layout.block(domain))
+            let layout =
+                Layout { limb_bits: 64, limbs, form, use_adx: instructions >= Instructions::Adx };
+            let octets =
+                octets::family(domain, limbs).filter(|_| instructions == Instructions::Ifma);
+            // SAFETY: the functions only compare the string, which ends in a NUL.
+            let entry =
+                octets.into_iter().chain([find]).find_map(|find| unsafe { find(name.as_ptr()) });
+            (entry, layout.block(domain))
         }
         KernelId::Hashing(_, hash) => {
             let hash = text(format!("{hash:?}"));

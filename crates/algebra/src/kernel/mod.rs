@@ -5,6 +5,7 @@ mod constants;
 pub(crate) mod device;
 pub(crate) mod flags;
 pub(crate) mod host;
+pub(crate) mod octets;
 pub(crate) mod pairing_slots;
 
 use std::sync::{Arc, LazyLock};

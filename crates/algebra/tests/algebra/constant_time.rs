@@ -67,9 +67,10 @@ fn pair_secret_points(engine: &Engine, name: &str) {
 #[test]
 #[ignore = "runs under Valgrind"]
 fn operations_on_secrets() {
-    for use_adx in [false, cfg!(target_arch = "x86_64")] {
+    let x86 = cfg!(target_arch = "x86_64").then_some(testing::Instructions::Adx);
+    for instructions in [testing::Instructions::Portable].into_iter().chain(x86) {
         // SAFETY: Valgrind's own processor has ADX, though it does not say so.
-        let engine = unsafe { testing::cpu_engine(use_adx) }.unwrap();
+        let engine = unsafe { testing::cpu_engine(instructions, None) }.unwrap();
         use_secrets(&engine, "secp256k1", &[Scheme::Ecdsa, Scheme::Schnorr]);
         use_secrets(&engine, "sm2", &[Scheme::Sm2]);
         use_secrets(&engine, "ed25519", &[Scheme::Ed25519]);

@@ -1,11 +1,13 @@
 //! Pairings against blst, arkworks and MIRACL, and by their laws.
 
+use hushgrid_algebra::testing::{self, Tuning};
 use hushgrid_algebra::{Column, Curve, Engine, Group, Rows, Status};
 use num_bigint::BigUint;
 
 use crate::support::pairing_peers::{Peer, peer};
 use crate::support::{
-    Seeded, assert_cells, assert_verdicts, cells, column, curve, on_every_engine, padded, statuses,
+    CPU, GPU, Seeded, assert_cells, assert_verdicts, cells, column, curve, on_every_engine, padded,
+    statuses,
 };
 
 pub const CURVES: [&str; 3] = ["alt-bn128", "bn254-nogami", "bls12-381"];
@@ -38,6 +40,22 @@ fn multiples_and_pairings_equal_the_peers() {
         assert_cells(&multiples(engine, g2, &b), q.clone());
         assert_cells(&engine.pairing(g1, &column(p), &column(q)).unwrap(), values);
     });
+}
+
+#[test]
+fn one_or_two_threads_to_a_pairing_give_the_same_answers() {
+    let (g1, peer) = (curve("alt-bn128"), peer("alt-bn128"));
+    let expected = [1u8, 2, 77].map(|a| (peer.pair)(&a.into(), &(&peer.order - a)));
+    let [p, q, values] = [0, 1, 2].map(|i| expected.iter().map(move |cells| &cells[i]));
+    // The other tests take the usual number.
+    let other = |kernel: &str, usual: Tuning| match kernel {
+        "miller_loop" | "final_exponentiation" => {
+            Tuning { threads_per_row: 3 - usual.threads_per_row, ..usual }
+        }
+        _ => usual,
+    };
+    let engine = testing::retuned(GPU.as_ref().unwrap_or(&CPU), other).unwrap();
+    assert_cells(&engine.pairing(&g1, &column(p), &column(q)).unwrap(), values);
 }
 
 #[test]

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use hushgrid_algebra::{Device, Engine, testing};
+use hushgrid_algebra::testing::{self, Instructions};
+use hushgrid_algebra::{Device, Engine};
 
 /// Emulation compiles each kernel on the host, so it takes one curve of each kind: the special
 /// primes, an odd limb count, an order longer than the prime, a cofactor, and a general a.
@@ -26,7 +27,17 @@ pub static CPU: LazyLock<Engine> = LazyLock::new(|| Engine::new(Device::Cpu).unw
 
 // SAFETY: the portable code runs anywhere.
 static PORTABLE: LazyLock<Engine> =
-    LazyLock::new(|| unsafe { testing::cpu_engine(false) }.unwrap());
+    LazyLock::new(|| unsafe { testing::cpu_engine(Instructions::Portable, None) }.unwrap());
+
+/// What `CPU` would be without its eight lanes, where it has them.
+static ONE_LANE: LazyLock<Option<Engine>> = LazyLock::new(|| {
+    if Instructions::detect() < Instructions::Ifma {
+        super::skip("AVX-512 IFMA", "HUSHGRID_REQUIRE_IFMA");
+        return None;
+    }
+    // SAFETY: the processor has these instructions and more.
+    Some(unsafe { testing::cpu_engine(Instructions::Adx, None) }.unwrap())
+});
 
 static EMULATOR: LazyLock<Engine> = LazyLock::new(|| testing::emulated_engine().unwrap());
 
@@ -41,6 +52,7 @@ pub fn on_every_engine(subject: &str, test: impl Fn(&Engine)) {
     let emulator = (GPU.is_none() && EMULATED.contains(&subject)).then(|| &*EMULATOR);
     let engines = [
         ("cpu", Some(&*CPU)),
+        ("one lane", ONE_LANE.as_ref()),
         ("portable", Some(&*PORTABLE)),
         ("emulated", emulator),
         ("gpu", GPU.as_ref()),

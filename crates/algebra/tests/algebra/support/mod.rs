@@ -8,7 +8,7 @@ pub mod pairing_peers;
 use hushgrid_algebra::{ColumnBuf, Curve, Rows, Status, Strength};
 use num_bigint::BigUint;
 
-pub use engines::on_every_engine;
+pub use engines::{CPU, GPU, on_every_engine};
 
 pub fn curve(name: &str) -> Curve {
     Curve::lookup(name, Strength::AllowInsecure).unwrap()

@@ -1,0 +1,37 @@
+//! The CPU's kernels that take eight rows at a time. They exist where the lanes gain.
+
+use super::Domain;
+use super::host::Find;
+
+/// Eight lanes take about as long as this many rows one by one.
+pub(crate) const FEWEST_ROWS: usize = 3;
+
+#[cfg(target_arch = "x86_64")]
+pub(super) fn family(domain: &Domain, limbs: usize) -> Option<Find> {
+    use hushgrid_runtime::Entry;
+    use std::ffi::c_char;
+
+    unsafe extern "C" {
+        fn hg_find_octets4(name: *const c_char) -> Option<Entry>;
+        fn hg_find_octets6(name: *const c_char) -> Option<Entry>;
+        fn hg_find_octets8(name: *const c_char) -> Option<Entry>;
+        fn hg_find_octets25519(name: *const c_char) -> Option<Entry>;
+        fn hg_find_octets_bn(name: *const c_char) -> Option<Entry>;
+        fn hg_find_octets_bls(name: *const c_char) -> Option<Entry>;
+    }
+
+    Some(match (domain, limbs) {
+        (Domain::Curve25519, _) => hg_find_octets25519,
+        (Domain::Pairing(..), 4) => hg_find_octets_bn,
+        (Domain::Pairing(..), _) => hg_find_octets_bls,
+        (_, 4) => hg_find_octets4,
+        (_, 6) => hg_find_octets6,
+        (_, 8) => hg_find_octets8,
+        _ => return None,
+    })
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+pub(super) fn family(_: &Domain, _: usize) -> Option<Find> {
+    None
+}
