@@ -26,19 +26,17 @@ using Register = __m128i;
 #define HG_ALWAYS __attribute__((always_inline))
 
 constexpr u32 kRegisterLabels = sizeof(Register) / sizeof(Label);
-// A key schedule is one long chain of dependent instructions, so several run side by side.
-constexpr u32 kRegisters = 2;
-constexpr u32 kWidth = kRegisters * kRegisterLabels;
 
+template <u32 Registers>
 struct Labels {
-  Register bits[kRegisters];
+  Register bits[Registers];
 };
 
-template <class Make>
-HG_INLINE Labels each_register(const Make& make) {
-  Labels labels;
+template <u32 Registers, class Make>
+HG_INLINE Labels<Registers> each_register(const Make& make) {
+  Labels<Registers> labels;
   HG_UNROLL
-  for (u32 i = 0; i < kRegisters; ++i) {
+  for (u32 i = 0; i < Registers; ++i) {
     labels.bits[i] = make(i);
   }
   return labels;
@@ -47,9 +45,9 @@ HG_INLINE Labels each_register(const Make& make) {
 HG_INLINE __m128i& as_register(Label* label) { return *reinterpret_cast<__m128i*>(label); }
 
 // The labels `part(0)`, `part(1)` and so on.
-template <class Part>
-HG_INLINE Labels join(const Part& part) {
-  return each_register([&](u32 i) HG_ALWAYS {
+template <u32 Registers, class Part>
+HG_INLINE Labels<Registers> join(const Part& part) {
+  return each_register<Registers>([&](u32 i) HG_ALWAYS {
 #ifdef __AVX512BW__
     const Register low =
         _mm512_inserti32x4(_mm512_zextsi128_si512(part(4 * i)), part(4 * i + 1), 1);
@@ -62,54 +60,64 @@ HG_INLINE Labels join(const Part& part) {
   });
 }
 
-HG_INLINE Labels gather(Label* const (&places)[kWidth], u32 offset = 0) {
-  return join([&](u32 i) HG_ALWAYS { return as_register(places[i] + offset); });
+template <u32 Width>
+HG_INLINE auto gather(Label* const (&places)[Width], u32 offset = 0) {
+  return join<Width / kRegisterLabels>([&](u32 i)
+                                           HG_ALWAYS { return as_register(places[i] + offset); });
 }
 
-HG_INLINE void scatter(const Labels& labels, Label* const (&places)[kWidth], u32 offset = 0) {
+template <u32 Width>
+HG_INLINE void scatter(const Labels<Width / kRegisterLabels>& labels, Label* const (&places)[Width],
+                       u32 offset = 0) {
   HG_UNROLL
-  for (u32 i = 0; i < kWidth; ++i) {
+  for (u32 i = 0; i < Width; ++i) {
     const Register bits = labels.bits[i / kRegisterLabels];
     const u32 low = 2 * (i % kRegisterLabels);
     as_register(places[i] + offset) = __m128i{bits[low], bits[low + 1]};
   }
 }
 
-HG_INLINE Labels broadcast(Label label) {
-  return join([&](u32) HG_ALWAYS { return as_register(&label); });
+template <u32 Registers>
+HG_INLINE Labels<Registers> broadcast(Label label) {
+  return join<Registers>([&](u32) HG_ALWAYS { return as_register(&label); });
 }
 
-HG_INLINE Labels operator^(const Labels& a, const Labels& b) {
-  return each_register([&](u32 i) HG_ALWAYS { return a.bits[i] ^ b.bits[i]; });
+template <u32 Registers>
+HG_INLINE Labels<Registers> operator^(const Labels<Registers>& a, const Labels<Registers>& b) {
+  return each_register<Registers>([&](u32 i) HG_ALWAYS { return a.bits[i] ^ b.bits[i]; });
 }
 
-HG_INLINE Labels sigma(const Labels& x) {
-  return each_register([&](u32 i) HG_ALWAYS {
+template <u32 Registers>
+HG_INLINE Labels<Registers> sigma(const Labels<Registers>& x) {
+  return each_register<Registers>([&](u32 i) HG_ALWAYS {
     return HG_VECTOR(unpackhi_epi64)(x.bits[i], x.bits[i]) ^ HG_VECTOR(bslli_epi128)(x.bits[i], 8);
   });
 }
 
-HG_INLINE Labels if_odd(const Labels& condition, const Labels& value) {
-  return each_register([&](u32 i) HG_ALWAYS {
+template <u32 Registers>
+HG_INLINE Labels<Registers> if_odd(const Labels<Registers>& condition,
+                                   const Labels<Registers>& value) {
+  return each_register<Registers>([&](u32 i) HG_ALWAYS {
     return -(HG_VECTOR(unpacklo_epi64)(condition.bits[i], condition.bits[i]) & 1) & value.bits[i];
   });
 }
 
 struct Aes {
   // Every gate has its own keys, so they are expanded alongside the rounds.
-  template <int Count>
-  HG_INLINE void encrypt(const Labels (&keys)[2], Labels (&blocks)[2][Count]) const {
-    Labels round_keys[2] = {keys[0], keys[1]};
+  template <u32 Registers, int Count>
+  HG_INLINE void encrypt(const Labels<Registers> (&keys)[2],
+                         Labels<Registers> (&blocks)[2][Count]) const {
+    Labels<Registers> round_keys[2] = {keys[0], keys[1]};
     HG_UNROLL
     for (int round = 0; round <= 10; ++round) {
       HG_UNROLL
-      for (u32 chain = 0; chain < 2 * kRegisters; ++chain) {
+      for (u32 chain = 0; chain < 2 * Registers; ++chain) {
         Register& key = round_keys[chain % 2].bits[chain / 2];
         if (round > 0) {
           key = next_key(key, round <= 8 ? 1 << (round - 1) : 0x1b << (round - 9));
         }
         HG_UNROLL
-        for (Labels& labels : blocks[chain % 2]) {
+        for (Labels<Registers>& labels : blocks[chain % 2]) {
           Register& block = labels.bits[chain / 2];
           if (round == 0) {
             block ^= key;

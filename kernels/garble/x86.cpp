@@ -32,11 +32,13 @@ void xor_level(const Group& group, const Gate* gates, u32 count) {
 }
 
 // Vectors are filled across lanes and gates alike, so a single lane runs at full width too.
-template <bool IsGarbler>
+template <bool IsGarbler, u32 Registers>
 void and_level(const Work& work, const Group group, const Gate* gate, u32 items) {
-  const Labels delta = broadcast(work.delta);
-  const Labels salt = broadcast(work.salt);
-  const Labels one = broadcast({{1, 0, 0, 0}});
+  using Labels = Labels<Registers>;
+  constexpr u32 kWidth = Registers * kRegisterLabels;
+  const Labels delta = broadcast<Registers>(work.delta);
+  const Labels salt = broadcast<Registers>(work.salt);
+  const Labels one = broadcast<Registers>({{1, 0, 0, 0}});
   u32 lane = 0;
   u32 item = 0;
   for (u32 done = 0; done < items; done += kWidth) {
@@ -61,7 +63,7 @@ void and_level(const Work& work, const Group group, const Gate* gate, u32 items)
         }
       }
     }
-    const Labels key = salt ^ join([&](u32 i) HG_ALWAYS { return tweaks[i]; });
+    const Labels key = salt ^ join<Registers>([&](u32 i) HG_ALWAYS { return tweaks[i]; });
     const Labels keys[2] = {key, key ^ one};
     if constexpr (IsGarbler) {
       Labels table[2];
@@ -90,7 +92,11 @@ void run_group(const Work& work, u32 first_lane, u32 lanes) {
   for (const Level* level = work.levels; level != work.levels + work.level_count; ++level) {
     if (level->is_and != 0) {
       const u32 items = level->gates * lanes;
-      (work.is_garbler != 0 ? and_level<true> : and_level<false>)(work, group, gates, items);
+      // A key schedule is one long chain, so two registers run side by side if the level fills
+      // them.
+      const auto narrow = work.is_garbler != 0 ? and_level<true, 1> : and_level<false, 1>;
+      const auto wide = work.is_garbler != 0 ? and_level<true, 2> : and_level<false, 2>;
+      (items <= kRegisterLabels ? narrow : wide)(work, group, gates, items);
       group.tables += 2 * u64{items};
       group.ordinal += items;
     } else {

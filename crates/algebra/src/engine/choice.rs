@@ -53,6 +53,9 @@ impl fmt::Display for Device {
 /// Seconds for one 256-bit field product of a row's cost, on one CPU thread.
 const CPU_PRODUCT: f64 = 17e-9;
 
+/// The same with AVX-512 IFMA's eight lanes full.
+const CPU_PRODUCT_IN_OCTETS: f64 = 6e-9;
+
 /// The same on one GPU thread, since a small batch takes as long as one row; and on a full GPU.
 const GPU_PRODUCT_ALONE: f64 = 320e-9;
 const GPU_PRODUCT: f64 = 10e-12;
@@ -69,9 +72,10 @@ pub(super) const OPENING_SECONDS: f64 = 0.6;
 pub(super) const COMPILING_SECONDS: f64 = 5.0;
 
 /// The seconds that a running GPU saves on a batch. Below the crossover it is negative.
-pub(super) fn gpu_saving(rows: usize, row_cost: f64, cpu_threads: usize) -> f64 {
+pub(super) fn gpu_saving(rows: usize, row_cost: f64, cpu_threads: usize, in_octets: bool) -> f64 {
     let busiest_thread = rows.div_ceil(cpu_threads).next_multiple_of(CPU_GROUP).min(rows);
-    let on_cpu = busiest_thread as f64 * row_cost * CPU_PRODUCT;
+    let product = if in_octets { CPU_PRODUCT_IN_OCTETS } else { CPU_PRODUCT };
+    let on_cpu = busiest_thread as f64 * row_cost * product;
     let each_row = GPU_COPIES.max(row_cost * GPU_PRODUCT);
     on_cpu - (GPU_CALL + row_cost * GPU_PRODUCT_ALONE + rows as f64 * each_row)
 }
@@ -82,10 +86,11 @@ mod tests {
 
     #[test]
     fn small_batches_and_cheap_rows_stay_on_the_cpu() {
-        assert!(gpu_saving(16, 2500.0, 16) < 0.0);
-        assert!(gpu_saving(64, 2500.0, 16) > 0.0);
-        assert!(gpu_saving(1_000_000, 8.0, 64) < 0.0);
-        assert!(gpu_saving(1_000_000, 2500.0, 16) > OPENING_SECONDS);
+        assert!(gpu_saving(16, 2500.0, 16, false) < 0.0);
+        assert!(gpu_saving(64, 2500.0, 16, false) > 0.0);
+        assert!(gpu_saving(64, 2500.0, 16, true) < 0.0);
+        assert!(gpu_saving(1_000_000, 8.0, 64, false) < 0.0);
+        assert!(gpu_saving(1_000_000, 2500.0, 16, true) > OPENING_SECONDS);
     }
 
     #[test]

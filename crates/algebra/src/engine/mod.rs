@@ -10,7 +10,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use hushgrid_runtime::{Cpu, Gpu};
 
-use crate::kernel::{KernelId, host};
+use crate::kernel::KernelId;
+use crate::kernel::host::{self, Instructions};
 use crate::plan::Plan;
 use crate::{Error, Result, Rows};
 pub use choice::Device;
@@ -112,7 +113,9 @@ impl Engine {
         if self.device != Device::Auto {
             return self.usable_gpu();
         }
-        let saving = gpu_saving(plan.rows, plan.cost(), self.threads.threads());
+        let in_octets =
+            plan.kernels().iter().any(|id| host::in_octets(id, Instructions::detect()).is_some());
+        let saving = gpu_saving(plan.rows, plan.cost(), self.threads.threads(), in_octets);
         if saving <= 0.0 {
             return None;
         }

@@ -74,6 +74,16 @@ impl Instructions {
     }
 }
 
+/// The kernel's form that takes eight rows at a time, if it has one and may use it.
+pub(crate) fn in_octets(id: &KernelId, instructions: Instructions) -> Option<Entry> {
+    let (KernelId::Arithmetic(_, domain), Instructions::Ifma) = (id, instructions) else {
+        return None;
+    };
+    let (find, name) = (octets::family(domain, family(domain).0)?, CString::new(id.name()).ok()?);
+    // SAFETY: the function only compares the string, which ends in a NUL.
+    unsafe { find(name.as_ptr()) }
+}
+
 pub(crate) fn code(id: &KernelId, instructions: Instructions) -> Code {
     let text = |text: String| CString::new(text).expect("names have no NUL");
     let name = text(id.name().into());
@@ -87,11 +97,8 @@ pub(crate) fn code(id: &KernelId, instructions: Instructions) -> Code {
             };
             let layout =
                 Layout { limb_bits: 64, limbs, form, use_adx: instructions >= Instructions::Adx };
-            let octets =
-                octets::family(domain, limbs).filter(|_| instructions == Instructions::Ifma);
-            // SAFETY: the functions only compare the string, which ends in a NUL.
-            let entry =
-                octets.into_iter().chain([find]).find_map(|find| unsafe { find(name.as_ptr()) });
+            // SAFETY: the function only compares the string, which ends in a NUL.
+            let entry = in_octets(id, instructions).or_else(|| unsafe { find(name.as_ptr()) });
             (entry, layout.block(domain))
         }
         KernelId::Hashing(_, hash) => {

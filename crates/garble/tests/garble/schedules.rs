@@ -1,24 +1,31 @@
 use crate::support::{check, options, processors};
 use hushgrid_circuit::testing::{Dice, program};
 use hushgrid_circuit::{Audience, Builder, Party, Port, Program};
-use hushgrid_garble::{BYTES_PER_AND, Schedule, bench};
+use hushgrid_garble::{BYTES_PER_AND, Processor, Schedule, bench};
 
 #[test]
 fn random_circuits_are_right_under_every_schedule_and_pairing() {
-    let (mut dice, processors) = (Dice(21), processors());
-    for (garbler, evaluator) in
-        processors.iter().flat_map(|a| processors.iter().map(move |b| (a, b)))
-    {
+    let processors = processors();
+    let sweep = |seed: usize, pairing: [&Processor; 2]| {
+        let mut dice = Dice(21 + seed as u64);
         for schedule in Schedule::ALL.repeat(2) {
-            let [a, b] = [garbler, evaluator].map(|processor| {
+            let [a, b] = pairing.map(|processor| {
                 let mut options = options(schedule, 1 + dice.below(5));
                 options.processor = Some(processor.clone());
                 options
             });
             let circuit = dice.busy_circuit(5_000..40_000);
-            check(&program(&circuit), [&a, &b], &mut dice);
+            let summary = check(&program(&circuit), [&a, &b], &mut dice);
+            println!("pairing {seed}, {schedule}: {} ANDs", summary.and_gates);
         }
-    }
+    };
+    // Small sequential pieces leave a GPU mostly waiting, so the pairings run side by side.
+    std::thread::scope(|scope| {
+        for seed in 0..4 {
+            let pairing = [&processors[seed / 2], &processors[seed % 2]];
+            scope.spawn(move || sweep(seed, pairing));
+        }
+    });
 }
 
 #[test]

@@ -16,7 +16,8 @@ const MOST_HANDSHAKES: usize = 128;
 /// Unfinished sets of connections that are kept, from a peer that had to start again.
 const MOST_SESSIONS: usize = 4;
 const MOST_WARNINGS: usize = 10;
-const POLL: Duration = Duration::from_millis(5);
+/// A peer's connections come close together, so the pause starts short after each sign of one.
+const POLLS: (Duration, Duration) = (Duration::from_micros(100), Duration::from_millis(5));
 
 struct Arrival {
     session: u128,
@@ -30,9 +31,10 @@ pub(super) fn accept(listener: &TcpListener, wait: &Wait<'_>) -> Result<Vec<Tls>
     let mut handshakes = Handshakes::default();
     let mut sessions = Sessions::default();
     let (mut strangers, mut last) = (0, String::new());
+    let mut pause = Duration::ZERO;
     while !wait.is_over() {
         let accepted = listener.accept();
-        let pause = if accepted.is_ok() { Duration::ZERO } else { POLL };
+        pause = if accepted.is_ok() { Duration::ZERO } else { (2 * pause).clamp(POLLS.0, POLLS.1) };
         if let Ok((socket, from)) = accepted
             && let Some(ticket) = handshakes.admit(&socket)
         {
@@ -46,6 +48,7 @@ pub(super) fn accept(listener: &TcpListener, wait: &Wait<'_>) -> Result<Vec<Tls>
             reports.recv_timeout(pause).into_iter().chain(reports.try_iter())
         {
             handshakes.open.remove(&ticket);
+            pause = Duration::ZERO;
             match outcome.and_then(|arrival| arrival.tls.write(&[&[WELCOME]]).map(|()| arrival)) {
                 Ok(arrival) => {
                     if let Some(connections) = sessions.add(arrival) {
