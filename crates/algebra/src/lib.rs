@@ -4,6 +4,7 @@
 //! CPU or the GPU, and returns [`Rows`] with a [`Status`] for each.
 
 pub mod bench;
+pub mod card;
 mod curve;
 mod engine;
 mod error;
@@ -23,7 +24,7 @@ pub use curve::{Curve, Group, Strength};
 pub use engine::{Device, Engine};
 pub use error::{Error, Result};
 pub use field::Field;
-pub use hushgrid_runtime::{Column, ColumnBuf, Survey, survey};
+pub use hushgrid_runtime::{Column, ColumnBuf, Interrupt, Survey, survey};
 pub use ops::{
     BlsSuite, FieldOperation, Hash, Keys, Message, Profile, Recovered, Scheme, SignatureFormat,
     SignatureOptions, UnaryOperation,

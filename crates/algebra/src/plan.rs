@@ -71,6 +71,15 @@ pub(crate) struct Plan<'a> {
     refused: Vec<(usize, Status)>,
 }
 
+/// The columns that [`Plan::detach`] left for the device to fill and to keep.
+#[derive(Default)]
+pub(crate) struct Detached {
+    /// Each with the number of the sample that it held.
+    pub inputs: Vec<(Cell, usize)>,
+    /// Each with its width.
+    pub outputs: Vec<(Cell, usize)>,
+}
+
 impl<'a> Plan<'a> {
     pub fn new(rows: usize) -> Self {
         Self {
@@ -204,6 +213,31 @@ impl<'a> Plan<'a> {
         let flags = flags | flags::when(self.secret, flags::SECRET_DATA);
         self.steps.push(Step { kernel, cells: cells.to_vec(), combs: vec![], flags });
         self.steps.last_mut().expect("one was just pushed")
+    }
+
+    /// Stretches a plan on `samples` to `rows` rows, with scratch for its inputs and outputs.
+    /// It fails, and spoils the plan, if the host had to rewrite or refuse any cell.
+    pub fn detach(&mut self, rows: usize, samples: &[impl AsRef<[u8]>]) -> Option<Detached> {
+        let mut detached = Detached::default();
+        for (index, data) in self.data.iter_mut().enumerate() {
+            let cell = Cell { index, part: None };
+            *data = Data::Scratch(match *data {
+                Data::Borrowed(column) if column.rows().is_some() => {
+                    let start = column.get(0).as_ptr();
+                    let sample = samples.iter().position(|cells| cells.as_ref().as_ptr() == start);
+                    detached.inputs.push((cell, sample?));
+                    column.width()?
+                }
+                Data::Output(width) => {
+                    detached.outputs.push((cell, width));
+                    width
+                }
+                Data::Owned(_) => return None,
+                _ => continue,
+            });
+        }
+        self.rows = rows;
+        self.refused.is_empty().then_some(detached)
     }
 
     /// The work of one row, in 256-bit field products.

@@ -72,6 +72,18 @@ impl Rows {
         .expect("rows keep their data and offsets in step")
     }
 
+    /// The status codes, the cells end to end, and their offsets unless they have one width.
+    #[doc(hidden)]
+    pub fn raw_parts(&self) -> (&[u8], &[u8], Option<&[u64]>) {
+        (&self.status, &self.data, self.offsets.as_deref())
+    }
+
+    /// The length of every cell, even if there are no rows; or `None` if they differ.
+    #[doc(hidden)]
+    pub fn width(&self) -> Option<usize> {
+        self.offsets.is_none().then_some(self.width)
+    }
+
     /// Overrules a row's status. The cells must still have one width.
     pub(crate) fn set_status(&mut self, row: usize, status: Status) {
         self.status[row] = status as u8;

@@ -13,7 +13,8 @@ macro_rules! statuses {
         }
 
         impl Status {
-            pub(crate) fn from_code(code: u8) -> Self {
+            #[doc(hidden)]
+            pub fn from_code(code: u8) -> Self {
                 match code {
                     $($code => Self::$variant,)*
                     _ => Self::Fault,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hushgrid_runtime::{Cpu, Source};
+use hushgrid_runtime::{Code, Cpu, Source};
 
 use crate::curve::weierstrass::Weierstrass;
 use crate::engine::executor::{Backend, Executor};
@@ -46,6 +46,38 @@ pub fn engine_with_emulated_gpu(device: Device, threads: u32) -> Result<Engine> 
     let mut engine = Engine::with_threads(Device::Cpu, Some(1))?;
     (engine.device, engine.gpu) = (device, Some(emulator(threads)?).into());
     Ok(engine)
+}
+
+/// What stands in for one of several GPUs.
+#[derive(Clone, Copy, Debug)]
+pub enum Card {
+    /// CPU cores.
+    Cpu,
+    /// Emulation, in blocks of this many threads.
+    Emulated(u32),
+    /// The GPU with this number, which may be named more than once.
+    Real(usize),
+}
+
+/// An engine that shares large batches among these.
+pub fn engine_with_cards(cards: &[Card]) -> Result<Engine> {
+    let open = |card: &Card| match *card {
+        Card::Cpu => Ok(Engine::with_threads(Device::Cpu, Some(1))?.cpu),
+        Card::Emulated(threads) => emulator(threads),
+        Card::Real(ordinal) => crate::engine::open(ordinal),
+    };
+    let mut engine = Engine::new(Device::Cpu)?;
+    (engine.device, engine.gpu) = (Device::EveryCuda, Some(open(&cards[0])?).into());
+    engine.other_gpus = cards[1..].iter().map(open).collect::<Result<_>>().into();
+    Ok(engine)
+}
+
+/// The source of the kernel that ends a batch whose results stay on the GPU.
+pub fn publishing_source() -> Source {
+    let Code::Device { source, .. } = device::publishing() else {
+        unreachable!("it is device code")
+    };
+    source
 }
 
 /// An engine on the same GPU as `engine`, or emulating if it has none, whose kernels are tuned

@@ -5,28 +5,43 @@ use crate::outcome::{Failure, Result};
 use hushgrid_algebra::Engine;
 use hushgrid_tables::Output;
 use serde_json::{Map, Value};
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
+use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 pub struct Context {
     pub args: CommonArgs,
     pub engine: Engine,
+    launcher: Vec<OsString>,
     started: Instant,
     report_file: Option<Output>,
     report: Mutex<Map<String, Value>>,
 }
 
 impl Context {
-    pub fn start(args: CommonArgs) -> Result<Self> {
+    pub fn start(mut args: CommonArgs, launcher: Vec<OsString>) -> Result<Self> {
         let started = Instant::now();
         // Opened now, so that a bad path is found before the work and not after it.
         let report_file =
             args.report.as_deref().map(|path| Output::create(Some(path))).transpose()?;
         let engine = Engine::with_threads(args.device, args.threads())?;
-        Ok(Self { args, engine, started, report_file, report: Mutex::default() })
+        // Only the engine shares work among GPUs.
+        args.device = args.device.single();
+        Ok(Self { args, engine, launcher, started, report_file, report: Mutex::default() })
+    }
+
+    /// Another process of this program, with no arguments yet.
+    pub fn relaunch(&self) -> Result<Command> {
+        let Some((program, words)) = self.launcher.split_first() else {
+            return Ok(Command::new(std::env::current_exe()?));
+        };
+        let mut command = Command::new(program);
+        command.args(words);
+        Ok(command)
     }
 
     /// Standard output or `-o`. The command must commit it.

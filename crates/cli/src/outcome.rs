@@ -1,7 +1,6 @@
 //! How a command ends, and the exit code of each ending.
 
 use std::io;
-use std::process::ExitCode;
 
 pub const EXIT_CODES: &str = "Exit codes: 0 done; 1 done, and the answer is no; \
     2 bad usage or input; 3 the peer or the device failed.";
@@ -21,9 +20,9 @@ impl Answer {
     }
 }
 
-impl From<Answer> for ExitCode {
+impl From<Answer> for u8 {
     fn from(answer: Answer) -> Self {
-        Self::from(u8::from(answer == Answer::No))
+        Self::from(answer == Answer::No)
     }
 }
 
@@ -55,14 +54,14 @@ impl Failure {
     }
 }
 
-impl From<Failure> for ExitCode {
+impl From<Failure> for u8 {
     fn from(failure: Failure) -> Self {
-        Self::from(match failure {
+        match failure {
             Failure::Input(_) => 2,
             Failure::Device(_) => 3,
             // What a shell shows for SIGPIPE. Zero would vouch for rows that were never checked.
             Failure::ClosedPipe => 141,
-        })
+        }
     }
 }
 

@@ -30,6 +30,9 @@ pub enum Error {
     /// An environment variable or argument has a value that cannot be used.
     #[error("{0}")]
     InvalidSetting(String),
+    /// The caller asked for the job to stop.
+    #[error("interrupted")]
+    Interrupted,
     /// The system would not start a thread.
     #[error("cannot start a thread: {0}")]
     Threads(String),
@@ -84,6 +87,7 @@ impl Error {
                 | Self::InvalidJob(_)
                 | Self::TableRow { .. }
                 | Self::InvalidSetting(_)
+                | Self::Interrupted
         )
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::abi::{MAX_CELLS, MAX_TABLES};
 use crate::table::ExecutorId;
-use crate::{Batch, Cells, Code, Column, Error, Kernel, Result, Table};
+use crate::{Batch, Cells, Code, Column, Error, Interrupt, Kernel, Result, Table};
 
 /// No machine has this much memory, and sums of sizes below it cannot overflow.
 const MAX_JOB_BYTES: usize = 1 << 56;
@@ -99,12 +99,20 @@ pub(crate) enum Role<'a> {
 }
 
 impl Role<'_> {
-    fn width(&self) -> Option<usize> {
+    pub(crate) fn width(&self) -> Option<usize> {
         match *self {
             Self::Input(column) => column.width(),
             Self::Output { width } | Self::Scratch { width } => Some(width),
         }
     }
+}
+
+/// A whole column elsewhere on the device, which a scratch column is copied from or to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Transfer {
+    pub column: usize,
+    pub address: usize,
+    pub is_inward: bool,
 }
 
 /// A batch of rows, and the stages to run on them. Mistakes are reported when it is run.
@@ -113,13 +121,22 @@ pub struct Job<'a> {
     rows: usize,
     pub(crate) roles: Vec<Role<'a>>,
     pub(crate) stages: Vec<Stage>,
+    pub(crate) transfers: Vec<Transfer>,
     pub(crate) secret: bool,
+    pub(crate) interrupt: Interrupt,
 }
 
 impl<'a> Job<'a> {
     /// A job with no columns or stages yet.
     pub fn new(rows: usize) -> Self {
-        Self { rows, roles: Vec::new(), stages: Vec::new(), secret: false }
+        Self {
+            rows,
+            roles: Vec::new(),
+            stages: Vec::new(),
+            transfers: Vec::new(),
+            secret: false,
+            interrupt: Interrupt::current(),
+        }
     }
 
     /// The number of rows.
@@ -140,6 +157,22 @@ impl<'a> Job<'a> {
     /// Adds a column that only passes between stages.
     pub fn scratch(&mut self, width: usize) -> Slot {
         self.add(Role::Scratch { width })
+    }
+
+    /// Has a scratch column start as a copy of the cells at `address` on the device.
+    ///
+    /// # Safety
+    /// Whenever the job runs, a cell for every row must lie there, end to end.
+    pub unsafe fn copy_in(&mut self, scratch: Slot, address: usize) {
+        self.transfers.push(Transfer { column: scratch.index, address, is_inward: true });
+    }
+
+    /// Has a scratch column copied to `address` on the device after the last stage.
+    ///
+    /// # Safety
+    /// Whenever the job runs, there must be room there for every row, which nothing else uses.
+    pub unsafe fn copy_out(&mut self, scratch: Slot, address: usize) {
+        self.transfers.push(Transfer { column: scratch.index, address, is_inward: false });
     }
 
     /// Adds a stage after the others.
@@ -183,6 +216,12 @@ impl<'a> Job<'a> {
             if !fits {
                 return Err(Error::InvalidColumn("a cell must be shorter than 4 GiB".into()));
             }
+        }
+        let is_scratch = |transfer: &Transfer| {
+            matches!(self.roles.get(transfer.column), Some(Role::Scratch { .. }))
+        };
+        if !self.transfers.iter().all(is_scratch) {
+            return Err(Error::InvalidJob("only scratch can be copied within a device".into()));
         }
         if bytes > MAX_JOB_BYTES {
             return Err(Error::HostMemory { bytes });

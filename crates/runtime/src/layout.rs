@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use crate::column::Shape;
-use crate::job::Role;
+use crate::job::{Role, Transfer};
 use crate::memory::{ALIGNMENT, SLACK};
 use crate::outcome::Chunk;
 use crate::{Batch, Cells, Job};
@@ -107,6 +107,20 @@ impl Layout {
         let columns: Vec<_> = self.columns.iter().zip(&job.roles).map(locate).collect();
         let status = base.wrapping_add(self.inputs_end);
         job.stages.iter().map(|stage| stage.batch(&columns, status, &self.rows)).collect()
+    }
+
+    /// The copies into the block, or out of it: the block's bytes, and the address of the others.
+    pub(crate) fn transfers(&self, job: &Job, is_inward: bool) -> Vec<(Range<usize>, usize)> {
+        let transfers = job.transfers.iter().filter(|transfer| transfer.is_inward == is_inward);
+        let place = |transfer: &Transfer| {
+            let (start, width) =
+                (self.columns[transfer.column], job.roles[transfer.column].width()?);
+            Some((
+                start..start + self.rows.len() * width,
+                transfer.address + self.rows.start * width,
+            ))
+        };
+        transfers.filter_map(place).collect()
     }
 
     /// Copies status and outputs from `results`, the block's bytes from `inputs_end` on.

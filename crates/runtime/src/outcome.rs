@@ -55,6 +55,12 @@ impl Chunk<'_> {
         self.first_row..self.first_row + self.status.len()
     }
 
+    /// The same rows, for a run that may have to start again.
+    pub(crate) fn reborrow(&mut self) -> Chunk<'_> {
+        let outputs = self.outputs.iter_mut().map(|output| &mut **output).collect();
+        Chunk { first_row: self.first_row, status: self.status, outputs }
+    }
+
     /// Splits off up to `rows` rows, or gives `None` when none are left.
     pub(crate) fn take_front(&mut self, rows: usize) -> Option<Self> {
         fn take<'a>(bytes: &mut &'a mut [u8], count: usize) -> &'a mut [u8] {

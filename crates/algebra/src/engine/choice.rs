@@ -16,6 +16,17 @@ pub enum Device {
     Cpu,
     /// The NVIDIA GPU with this number.
     Cuda(usize),
+    /// Every NVIDIA GPU. They share a large batch, and other work runs on the first.
+    EveryCuda,
+}
+
+impl Device {
+    /// The device for work that cannot be shared among GPUs.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn single(self) -> Self {
+        if self == Self::EveryCuda { Self::Cuda(0) } else { self }
+    }
 }
 
 impl FromStr for Device {
@@ -25,7 +36,7 @@ impl FromStr for Device {
         match name.to_ascii_lowercase().as_str() {
             "auto" => Some(Self::Auto),
             "cpu" => Some(Self::Cpu),
-            "cuda" => Some(Self::Cuda(0)),
+            "cuda" => Some(Self::EveryCuda),
             other => {
                 other.strip_prefix("cuda:").and_then(|number| number.parse().ok()).map(Self::Cuda)
             }
@@ -43,6 +54,7 @@ impl fmt::Display for Device {
         match self {
             Self::Auto => f.write_str("auto"),
             Self::Cpu => f.write_str("cpu"),
+            Self::EveryCuda => f.write_str("cuda"),
             Self::Cuda(ordinal) => write!(f, "cuda:{ordinal}"),
         }
     }
@@ -80,6 +92,12 @@ pub(super) fn gpu_saving(rows: usize, row_cost: f64, cpu_threads: usize, in_octe
     on_cpu - (GPU_CALL + row_cost * GPU_PRODUCT_ALONE + rows as f64 * each_row)
 }
 
+/// How many GPUs a batch keeps busy for longer than a small batch takes on one.
+pub(super) fn cards_worth_using(rows: usize, row_cost: f64) -> usize {
+    let least = (GPU_CALL + row_cost * GPU_PRODUCT_ALONE).max(10.0 * GPU_CALL);
+    (rows as f64 * GPU_COPIES.max(row_cost * GPU_PRODUCT) / least) as usize
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -95,10 +113,10 @@ mod tests {
 
     #[test]
     fn device_names_round_trip() {
-        for device in [Device::Auto, Device::Cpu, Device::Cuda(3)] {
+        for device in [Device::Auto, Device::Cpu, Device::Cuda(3), Device::EveryCuda] {
             assert_eq!(device.to_string().parse::<Device>().unwrap(), device);
         }
-        assert_eq!("CUDA".parse::<Device>().unwrap(), Device::Cuda(0));
+        assert_eq!("CUDA".parse::<Device>().unwrap(), Device::EveryCuda);
         assert!("cuda:x".parse::<Device>().is_err());
     }
 }

@@ -1,9 +1,9 @@
 //! One device, with the kernels and tables that it has made so far.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use hushgrid_runtime::{Column, Cpu, Gpu, Job, Kernel, Stage, Table};
+use hushgrid_runtime::{Column, Cpu, Gpu, Job, Kernel, Outcome, Stage, Table};
 
 use crate::kernel::device::{self, Tuning};
 use crate::kernel::host::Instructions;
@@ -44,6 +44,8 @@ type Retune = Box<dyn Fn(&str, Tuning) -> Tuning + Send + Sync>;
 pub(crate) struct Executor {
     pub backend: Backend,
     pub retune: Retune,
+    /// Kernels that have agreed with the CPU on a valid row.
+    pub(super) proven: Mutex<HashSet<KernelId>>,
     kernels: Mutex<HashMap<(KernelId, Instructions), Arc<Kernel>>>,
     combs: Mutex<Vec<(CombKey, Arc<Table>)>>,
 }
@@ -56,7 +58,13 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Executor {
     pub fn new(backend: Backend) -> Self {
         let retune = Box::new(|_: &str, tuning| tuning);
-        Self { backend, retune, kernels: Mutex::default(), combs: Mutex::default() }
+        Self {
+            backend,
+            retune,
+            proven: Mutex::default(),
+            kernels: Mutex::default(),
+            combs: Mutex::default(),
+        }
     }
 
     pub fn gpu(&self) -> Option<&Gpu> {
@@ -187,11 +195,14 @@ impl Executor {
 
     pub fn run(&self, plan: &Plan, rows: usize) -> Result<Vec<Rows>> {
         let job = if rows == 0 { plan.columns(0).0 } else { self.job(plan, rows)? };
-        let outcome = match &self.backend {
-            Backend::Native { cpu, .. } => cpu.run(&job),
-            Backend::Emulated(cpu) => cpu.run(&job),
-            Backend::Gpu(gpu) => gpu.run(&job),
-        }?;
-        Ok(plan.results(outcome))
+        Ok(plan.results(self.run_job(&job)?))
+    }
+
+    pub fn run_job(&self, job: &Job) -> Result<Outcome> {
+        Ok(match &self.backend {
+            Backend::Native { cpu, .. } => cpu.run(job),
+            Backend::Emulated(cpu) => cpu.run(job),
+            Backend::Gpu(gpu) => gpu.run(job),
+        }?)
     }
 }

@@ -2,10 +2,10 @@
 
 mod choice;
 pub(crate) mod executor;
+mod spread;
 
-use std::collections::HashSet;
 use std::fmt;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use hushgrid_runtime::{Cpu, Gpu};
@@ -27,14 +27,13 @@ pub struct Engine {
     pub(crate) threads: Arc<Cpu>,
     pub(crate) cpu: Executor,
     pub(crate) gpu: OnceLock<Option<Executor>>,
-    /// GPU kernels that have agreed with the CPU on a valid row.
-    proven: Mutex<HashSet<KernelId>>,
+    pub(crate) other_gpus: OnceLock<Result<Vec<Executor>>>,
     expected_rows: AtomicU64,
     /// The seconds that a running GPU would have saved on the batches that the CPU took.
     forgone: Mutex<f64>,
     gpu_failed: AtomicBool,
     used_cpu: AtomicBool,
-    used_gpu: AtomicBool,
+    gpus_used: AtomicUsize,
 }
 
 impl Engine {
@@ -56,6 +55,7 @@ impl Engine {
             Device::Auto => OnceLock::new(),
             Device::Cpu => None.into(),
             Device::Cuda(ordinal) => Some(open(ordinal)?).into(),
+            Device::EveryCuda => Some(open(0)?).into(),
         };
         Ok(Self {
             device,
@@ -65,12 +65,12 @@ impl Engine {
             }),
             threads,
             gpu,
-            proven: Mutex::default(),
+            other_gpus: OnceLock::new(),
             expected_rows: AtomicU64::new(0),
             forgone: Mutex::default(),
             gpu_failed: AtomicBool::new(false),
             used_cpu: AtomicBool::new(false),
-            used_gpu: AtomicBool::new(false),
+            gpus_used: AtomicUsize::new(0),
         })
     }
 
@@ -79,13 +79,16 @@ impl Engine {
         self.usable_gpu().is_some()
     }
 
-    /// Where batches have run so far: `cpu`, `cuda:0` or `cpu+cuda:0`.
+    /// Where batches have run so far: `cpu`, `cuda:0`, `cpu+cuda:0` or `cuda:0+cuda:1`.
     pub fn device_used(&self) -> String {
         let gpu = if let Device::Cuda(_) = self.device { self.device } else { Device::Cuda(0) };
-        match (self.used_cpu.load(Relaxed), self.used_gpu.load(Relaxed)) {
-            (true, true) => format!("cpu+{gpu}"),
-            (false, true) => gpu.to_string(),
-            _ if self.device == gpu => gpu.to_string(),
+        match (self.used_cpu.load(Relaxed), self.gpus_used.load(Relaxed)) {
+            (_, count @ 2..) => {
+                Vec::from_iter((0..count).map(|card| format!("cuda:{card}"))).join("+")
+            }
+            (true, 1) => format!("cpu+{gpu}"),
+            (false, 1) => gpu.to_string(),
+            _ if self.device.single() == gpu => gpu.to_string(),
             _ => "cpu".into(),
         }
     }
@@ -127,7 +130,7 @@ impl Engine {
             None
         };
         let is_ready = |executor: &Executor, id: &KernelId| {
-            lock(&self.proven).contains(id)
+            lock(&executor.proven).contains(id)
                 || executor.gpu().is_some_and(|gpu| gpu.is_cached(&executor.kernel(id)))
         };
         let gpu = gpu.filter(|executor| {
@@ -139,13 +142,21 @@ impl Engine {
         gpu
     }
 
-    fn run_on_gpu(&self, gpu: &Executor, plan: &Plan) -> Result<Vec<Rows>> {
+    /// Checks a GPU's new kernels on a plan's first rows, before a run that cannot check them.
+    pub(crate) fn prove(&self, gpu: &Executor, plan: &Plan, rows: usize) -> Result<()> {
+        if plan.kernels().iter().all(|id| lock(&gpu.proven).contains(id)) {
+            return Ok(());
+        }
+        self.run_on_gpu(gpu, plan, rows.min(plan.rows)).map(drop)
+    }
+
+    fn run_on_gpu(&self, gpu: &Executor, plan: &Plan, rows: usize) -> Result<Vec<Rows>> {
         let mut unproven = plan.kernels();
-        unproven.retain(|id| plan.rows > 0 && !lock(&self.proven).contains(id));
+        unproven.retain(|id| rows > 0 && !lock(&gpu.proven).contains(id));
         gpu.load(&unproven)?;
-        let results = gpu.run(plan, plan.rows)?;
+        let results = gpu.run(plan, rows)?;
         if !unproven.is_empty() {
-            let known = self.cpu.run(plan, plan.rows.min(KNOWN_ANSWER_ROWS))?;
+            let known = self.cpu.run(plan, rows.min(KNOWN_ANSWER_ROWS))?;
             let agree = |(known, found): (&Rows, &Rows)| {
                 let same = |row| {
                     (known.status(row), known.get(row)) == (found.status(row), found.get(row))
@@ -160,17 +171,21 @@ impl Engine {
                 )));
             }
             if known[0].failures() < known[0].len() {
-                lock(&self.proven).extend(unproven);
+                lock(&gpu.proven).extend(unproven);
             }
         }
-        self.used_gpu.store(true, Relaxed);
+        self.gpus_used.fetch_max(1, Relaxed);
         Ok(results)
     }
 
     /// The rows of each of the plan's outputs.
     pub(crate) fn run_all(&self, plan: &Plan) -> Result<Vec<Rows>> {
         if let Some(gpu) = self.choose_gpu(plan) {
-            match self.run_on_gpu(gpu, plan) {
+            let helpers = self.helpers(plan)?;
+            if !helpers.is_empty() {
+                return self.run_spread(&Vec::from_iter([gpu].into_iter().chain(helpers)), plan);
+            }
+            match self.run_on_gpu(gpu, plan, plan.rows) {
                 Err(error) if self.device == Device::Auto && error.is_device_failure() => {
                     tracing::warn!(%error, "going on with the CPU");
                     self.gpu_failed.store(true, Relaxed);
@@ -187,7 +202,7 @@ impl Engine {
     }
 }
 
-fn open(ordinal: usize) -> Result<Executor> {
+pub(crate) fn open(ordinal: usize) -> Result<Executor> {
     Ok(Executor::new(Backend::Gpu(Arc::new(Gpu::open(ordinal)?))))
 }
 

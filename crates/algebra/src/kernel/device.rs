@@ -165,3 +165,11 @@ pub(crate) fn code(id: &KernelId, tuning: &Tuning) -> Code {
         rows_per_thread: tuning.rows,
     }
 }
+
+/// The kernel of kernels/ops/publish.h, which has no curve and no counterpart on the CPU.
+pub(crate) fn publishing() -> Code {
+    let text = "#define HG_THREADS 256\n#define HG_BLOCKS 2\n#define HG_ROWS 1\n\
+                #include \"core/block.h\"\n#include \"ops/publish.h\"\nHG_KERNEL(hg::publish)\n";
+    let source = Source { name: "publish".into(), text: text.into(), headers: HEADERS };
+    Code::Device { source, block_threads: 256, rows_per_thread: 1 }
+}

@@ -20,7 +20,7 @@ fn take<'a>(bytes: &mut &'a [u8], tag: u8) -> Option<&'a [u8]> {
 }
 
 /// Writes r‖s over the zeros in `raw`. `None` unless `bytes` is exactly their one DER encoding.
-pub(super) fn parse(mut bytes: &[u8], raw: &mut [u8]) -> Option<()> {
+pub(crate) fn parse(mut bytes: &[u8], raw: &mut [u8]) -> Option<()> {
     let mut integers = take(&mut bytes, SEQUENCE)?;
     for half in raw.chunks_exact_mut(raw.len() / 2) {
         let digits = match take(&mut integers, INTEGER)? {

@@ -47,6 +47,34 @@ pub(crate) fn plan<'a>(
     Ok(plan)
 }
 
+pub(crate) fn plan_binary<'a>(
+    field: &Field,
+    operation: FieldOperation,
+    a: Column<'a>,
+    b: Column<'a>,
+) -> Result<Plan<'a>> {
+    let (mode, refusal) = match operation {
+        FieldOperation::Add => (0, Status::Unreduced),
+        FieldOperation::Sub => (1, Status::Unreduced),
+        FieldOperation::Mul => (2, Status::Unreduced),
+        FieldOperation::Pow => (4, Status::ScalarRange),
+    };
+    plan(field, Arithmetic::Field, mode, &[(a, Status::Unreduced), (b, refusal)])
+}
+
+pub(crate) fn plan_unary<'a>(
+    field: &Field,
+    operation: UnaryOperation,
+    a: Column<'a>,
+) -> Result<Plan<'a>> {
+    let mode = match operation {
+        UnaryOperation::Sqr => 3,
+        UnaryOperation::Inv => 5,
+        UnaryOperation::Sqrt => 6,
+    };
+    plan(field, Arithmetic::Field, mode, &[(a, Status::Unreduced)])
+}
+
 impl Engine {
     /// An operation on each row's big-endian `a` and `b`, which must be below the modulus.
     /// Repeat `b` to use a constant.
@@ -60,18 +88,7 @@ impl Engine {
         a: impl Into<Column<'a>>,
         b: impl Into<Column<'a>>,
     ) -> Result<Rows> {
-        let (mode, refusal) = match operation {
-            FieldOperation::Add => (0, Status::Unreduced),
-            FieldOperation::Sub => (1, Status::Unreduced),
-            FieldOperation::Mul => (2, Status::Unreduced),
-            FieldOperation::Pow => (4, Status::ScalarRange),
-        };
-        self.run(&plan(
-            field,
-            Arithmetic::Field,
-            mode,
-            &[(a.into(), Status::Unreduced), (b.into(), refusal)],
-        )?)
+        self.run(&plan_binary(field, operation, a.into(), b.into())?)
     }
 
     /// An operation on each row's big-endian `a`, which must be below the modulus.
@@ -84,11 +101,6 @@ impl Engine {
         operation: UnaryOperation,
         a: impl Into<Column<'a>>,
     ) -> Result<Rows> {
-        let mode = match operation {
-            UnaryOperation::Sqr => 3,
-            UnaryOperation::Inv => 5,
-            UnaryOperation::Sqrt => 6,
-        };
-        self.run(&plan(field, Arithmetic::Field, mode, &[(a.into(), Status::Unreduced)])?)
+        self.run(&plan_unary(field, operation, a.into())?)
     }
 }

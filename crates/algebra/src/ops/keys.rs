@@ -51,6 +51,15 @@ fn draw_secrets(curve: &Curve, secrets: &mut [u8]) -> Result<()> {
     Ok(())
 }
 
+impl<'a> Plan<'a> {
+    pub(crate) fn of_public_keys(curve: &Curve, secret: Column<'a>) -> Result<Self> {
+        let mut plan = Plan::over(&[secret])?;
+        let (public, secret) = (plan.output(curve.point_bytes()), plan.secrets(curve, secret));
+        plan.public_keys(curve, public, secret);
+        Ok(plan)
+    }
+}
+
 impl Engine {
     pub(crate) fn random_secrets(&self, curve: &Curve, count: usize) -> Result<Rows> {
         let width = curve.secret_bytes();
@@ -79,11 +88,7 @@ impl Engine {
     /// # Errors
     /// If the device fails.
     pub fn public_key<'a>(&self, curve: &Curve, secret: impl Into<Column<'a>>) -> Result<Rows> {
-        let secret = secret.into();
-        let mut plan = Plan::over(&[secret])?;
-        let (public, secret) = (plan.output(curve.point_bytes()), plan.secrets(curve, secret));
-        plan.public_keys(curve, public, secret);
-        self.run(&plan)
+        self.run(&Plan::of_public_keys(curve, secret.into())?)
     }
 }
 

@@ -2,7 +2,7 @@
 
 mod aggregate;
 mod bls;
-mod der;
+pub(crate) mod der;
 mod dsa;
 mod ed25519;
 pub(crate) mod field;

@@ -32,6 +32,18 @@ pub(crate) fn plan_recover<'a>(
     Ok(plan)
 }
 
+/// A deterministic signature is verified as it is made, and only a fault makes that fail.
+pub(crate) fn check_own_signatures(signatures: &Rows) -> Result<()> {
+    if let Some(row) = (0..signatures.len()).find(|&row| signatures.status(row) == Status::Mismatch)
+    {
+        return Err(Error::WrongResult(format!(
+            "the signature of row {} does not verify",
+            row + 1
+        )));
+    }
+    Ok(())
+}
+
 impl Engine {
     pub(crate) fn plan_sign<'a>(
         &self,
@@ -63,14 +75,7 @@ impl Engine {
     ) -> Result<Rows> {
         let settings = options.settings(curve)?;
         let signatures = self.run(&self.plan_sign(&settings, secret.into(), message)?)?;
-        if let Some(row) =
-            (0..signatures.len()).find(|&row| signatures.status(row) == Status::Mismatch)
-        {
-            return Err(Error::WrongResult(format!(
-                "the signature of row {} does not verify",
-                row + 1
-            )));
-        }
+        check_own_signatures(&signatures)?;
         Ok(if settings.format == SignatureFormat::Der {
             signatures.recoded(der::write)
         } else {

@@ -3,6 +3,7 @@
 mod awkward;
 mod benchmarks;
 mod bls;
+mod cards;
 mod constant_time;
 mod curve25519;
 mod custom_curves;

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Every command", next_display_order = 900)]
 pub struct CommonArgs {
-    /// auto, cpu or cuda[:N]; auto takes the GPU when the batch is large enough to gain
+    /// auto, cpu, cuda (every GPU) or cuda:N; auto takes a GPU when the batch is large enough to gain
     #[arg(long, global = true, default_value = "auto")]
     pub device: Device,
     /// CPU threads [default: one a core]

@@ -4,10 +4,10 @@ use super::Sample;
 use crate::context::Context;
 use crate::outcome::{Answer, Failure, Result};
 use hushgrid_tables::{Output, ReadOptions, Reader};
+use std::fs;
 use std::io::{Cursor, Write};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::Instant;
-use std::{env, fs};
 use tempfile::TempDir;
 
 pub struct Demo<'a> {
@@ -41,7 +41,9 @@ impl<'a> Demo<'a> {
         writeln!(self.output, "  $ hushgrid {arguments}")?;
         self.output.flush()?;
         let common = &self.context.args;
-        let ended = Command::new(env::current_exe()?)
+        let ended = self
+            .context
+            .relaunch()?
             .args(arguments.split(' '))
             .arg(format!("--device={}", common.device))
             .args(common.threads().map(|threads| format!("--threads={threads}")))

@@ -46,7 +46,9 @@ pub struct Processor {
 impl Processor {
     /// Under `auto` this is the CPU, whose AES instructions outrun the channel.
     pub fn open(device: Device) -> Result<Self> {
-        let Device::Cuda(ordinal) = device else { return Ok(Self::on_cpu().swap_remove(0)) };
+        let Device::Cuda(ordinal) = device.single() else {
+            return Ok(Self::on_cpu().swap_remove(0));
+        };
         let card = Card::open(ordinal)?;
         let shared = Arc::clone(&card);
         let gpu = Self { card: Some(card), ..Self::new("gpu", move || gpu::Gpu::new(&shared)) };

@@ -4,6 +4,7 @@ use super::tls::{Patience, Tls, explain};
 use super::{Channel, Credentials, Identity, Job, STREAMS, listener};
 use crate::sync::{both, join};
 use crate::{Error, Result, random};
+use hushgrid_algebra::Interrupt;
 use std::io::{self, ErrorKind};
 use std::net::{SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
 use std::sync::Arc;
@@ -39,6 +40,7 @@ pub struct Link {
     on_stranger: OnStranger,
     /// Shared by the two ends of a loopback pair, so that neither waits for one that is gone.
     twin: Option<Arc<()>>,
+    interrupt: Interrupt,
 }
 
 type OnStranger = Box<dyn Fn(&str) + Send + Sync>;
@@ -103,7 +105,14 @@ impl Link {
 
     fn new(route: Route, credentials: Credentials, timeout: Duration) -> Self {
         let timeout = timeout.clamp(TIMEOUTS.0, TIMEOUTS.1);
-        Self { route, credentials, timeout, on_stranger: Box::new(|_| {}), twin: None }
+        Self {
+            route,
+            credentials,
+            timeout,
+            on_stranger: Box::new(|_| {}),
+            twin: None,
+            interrupt: Interrupt::current(),
+        }
     }
 }
 
@@ -115,10 +124,17 @@ impl Channel {
 
     /// Like `open`, but gives up waiting once `stop` is set.
     pub(crate) fn open_unless(link: Link, job: &Job, stop: &AtomicBool) -> Result<Self> {
-        let Link { route, credentials, timeout, on_stranger, twin } = link;
+        let Link { route, credentials, timeout, on_stranger, twin, interrupt } = link;
         let greeting = job.encode()?;
-        let wait =
-            Wait { credentials, timeout, end: Instant::now() + timeout, on_stranger, twin, stop };
+        let wait = Wait {
+            credentials,
+            timeout,
+            end: Instant::now() + timeout,
+            on_stranger,
+            twin,
+            stop,
+            interrupt,
+        };
         let (side, connections) = match route {
             Route::Listen(socket) => (Side::Listener, listener::accept(&socket, &wait)?),
             Route::Connect { host, port } => (Side::Connector, call(&host, port, &wait)?),
@@ -126,7 +142,7 @@ impl Channel {
         let theirs = exchange_greetings(&connections[0], &greeting, timeout)
             .map_err(|error| Error::Peer(format!("the peer failed: {}", explain(&error))))?;
         job.compare(&theirs)?;
-        Ok(Self::start(side, connections, timeout))
+        Ok(Self::start(side, connections, timeout, wait.interrupt))
     }
 }
 
@@ -138,12 +154,16 @@ pub(super) struct Wait<'a> {
     pub on_stranger: OnStranger,
     twin: Option<Arc<()>>,
     stop: &'a AtomicBool,
+    interrupt: Interrupt,
 }
 
 impl Wait<'_> {
     pub fn is_over(&self) -> bool {
         let twin_is_gone = self.twin.as_ref().is_some_and(|twin| Arc::strong_count(twin) == 1);
-        twin_is_gone || self.stop.load(Relaxed) || Instant::now() >= self.end
+        twin_is_gone
+            || self.stop.load(Relaxed)
+            || self.interrupt.is_raised()
+            || Instant::now() >= self.end
     }
 }
 

@@ -22,6 +22,7 @@ pub use link::{Link, Side};
 use crate::sync::{join, lock};
 use crate::{Error, Result};
 use bytemuck::Pod;
+use hushgrid_algebra::Interrupt;
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -53,6 +54,7 @@ struct Shared {
     patience: Patience,
     said_goodbye: Mutex<bool>,
     closed: AtomicBool,
+    interrupt: Interrupt,
     /// The first failure: it closes every connection, and later ones only echo it.
     failure: OnceLock<String>,
 }
@@ -67,12 +69,13 @@ pub struct Traffic {
 }
 
 impl Channel {
-    fn start(side: Side, connections: Vec<Tls>, timeout: Duration) -> Self {
+    fn start(side: Side, connections: Vec<Tls>, timeout: Duration, interrupt: Interrupt) -> Self {
         let shared = Arc::new(Shared {
             connections,
             patience: Patience::Silence(timeout),
             said_goodbye: Mutex::new(false),
             closed: AtomicBool::new(false),
+            interrupt,
             failure: OnceLock::new(),
         });
         let spawn = |task: fn(&Shared, usize), index| {
@@ -195,6 +198,10 @@ impl Shared {
     fn pulse(&self, index: usize) {
         while !self.closed.load(Ordering::Acquire) {
             thread::park_timeout(PULSE);
+            if self.interrupt.is_raised() {
+                self.failure.get_or_init(|| "interrupted".into());
+                return self.close();
+            }
             // Bytes left unread behind the goodbye would reset the connection, and could lose
             // the goodbye that travels the other way.
             let said_goodbye = (index == 0).then(|| lock(&self.said_goodbye));

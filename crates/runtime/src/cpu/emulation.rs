@@ -88,10 +88,18 @@ fn run_chunk(job: &Job, entries: &[Entry], mut chunk: Chunk) -> Result<()> {
     let layout = Layout::new(job, chunk.rows());
     let mut block = AlignedBytes::new(layout.end, job.secret)?;
     layout.pack_inputs(job, &mut block);
+    for (bytes, address) in layout.transfers(job, true) {
+        // SAFETY: `Job::copy_in` vouches for the source, which under emulation is on the host.
+        unsafe { (address as *const u8).copy_to(block[bytes.clone()].as_mut_ptr(), bytes.len()) };
+    }
     for (batch, entry) in layout.batches(job, block.as_mut_ptr()).iter().zip(entries) {
         // SAFETY: the batch points into `block` and the job's tables, which outlive the call.
         // `Kernel::new` vouches for the code.
         unsafe { entry(batch) };
+    }
+    for (bytes, address) in layout.transfers(job, false) {
+        // SAFETY: `Job::copy_out` vouches for the target, and these rows are this thread's alone.
+        unsafe { (address as *mut u8).copy_from(block[bytes.clone()].as_ptr(), bytes.len()) };
     }
     layout.unpack_results(&block[layout.inputs_end..], &mut chunk);
     Ok(())

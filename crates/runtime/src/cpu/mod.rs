@@ -19,7 +19,7 @@ use crate::{Entry, Error, Job, Kernel, Outcome, Result, Table};
 const STACK_BYTES: usize = 16 << 20;
 const MAX_THREADS: usize = 4096;
 /// Kernels share inversions and vector lanes among this many rows.
-const ROW_GROUP: usize = 32;
+pub(crate) const ROW_GROUP: usize = 32;
 /// Keeps a chunk's columns in cache from one stage to the next.
 const MAX_CHUNK_ROWS: usize = 2048;
 
@@ -36,7 +36,7 @@ struct Mode {
 /// Runs jobs on its own pool of threads.
 #[derive(Debug)]
 pub struct Cpu {
-    id: ExecutorId,
+    pub(crate) id: ExecutorId,
     pool: rayon::ThreadPool,
     mode: Mode,
 }
@@ -115,7 +115,7 @@ impl Cpu {
         Ok(Arc::new(Table { owner: self.id, storage: Storage::Host(table) }))
     }
 
-    fn execute(&self, job: &Job, mut whole: Chunk, row_group: usize) -> Result<()> {
+    pub(crate) fn execute(&self, job: &Job, mut whole: Chunk, row_group: usize) -> Result<()> {
         let entries = job.stages.iter().map(|stage| (self.mode.entry)(&stage.kernel));
         let entries = entries.collect::<Result<Vec<_>>>()?;
         let share = job.rows().div_ceil(self.threads() * self.mode.chunks_per_thread);
@@ -123,7 +123,10 @@ impl Cpu {
         let chunks: Vec<_> = iter::from_fn(|| whole.take_front(rows)).collect();
         self.install(|| {
             let chunks = chunks.into_par_iter().with_max_len(1);
-            chunks.try_for_each(|chunk| (self.mode.run_chunk)(job, &entries, chunk))
+            chunks.try_for_each(|chunk| {
+                job.interrupt.check()?;
+                (self.mode.run_chunk)(job, &entries, chunk)
+            })
         })
     }
 }

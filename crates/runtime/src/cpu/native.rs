@@ -26,6 +26,9 @@ fn input_cells(column: Column) -> Cells {
 }
 
 fn run_chunk(job: &Job, entries: &[Entry], mut chunk: Chunk) -> Result<()> {
+    if !job.transfers.is_empty() {
+        return Err(Error::InvalidJob("a CPU cannot reach a GPU's memory".into()));
+    }
     let rows = chunk.rows();
     let mut scratch = Vec::new();
     let mut outputs_seen = 0;

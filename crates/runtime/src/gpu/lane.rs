@@ -102,11 +102,17 @@ impl Lane {
         layout.pack_inputs(job, inputs);
         let batches = layout.batches(job, arena.base());
         // SAFETY: the staging, the arena and the job's tables outlive `complete`, and nothing else
-        // touches them until it returns.
+        // touches them until it returns. The job vouches for the other ends of its transfers.
         let mut done = self.stream.complete(|queue| unsafe {
             queue.upload(inputs, arena)?;
             queue.zero(arena, layout.inputs_end..layout.end)?;
+            for (bytes, source) in layout.transfers(job, true) {
+                queue.copy(source as u64, arena.address_of(&bytes), bytes.len())?;
+            }
             queue.launch(launchers, &batches)?;
+            for (bytes, target) in layout.transfers(job, false) {
+                queue.copy(arena.address_of(&bytes), target as u64, bytes.len())?;
+            }
             queue.download(arena, layout.inputs_end, results)
         });
         if done.is_ok() {

@@ -1,5 +1,6 @@
 //! The executor for CUDA devices.
 
+mod buffer;
 mod context;
 mod driver;
 mod event;
@@ -15,6 +16,7 @@ mod workspace;
 use std::fmt;
 use std::sync::Arc;
 
+pub use self::buffer::Buffer;
 use self::context::Context;
 pub use self::driver::GpuInfo;
 pub(crate) use self::driver::{describe, device_count, driver_version};
@@ -28,6 +30,7 @@ pub use self::workspace::{Launch, LoadedKernel, Workspace};
 use crate::cache::{Cache, Key};
 use crate::memory::SLACK;
 use crate::once_map::OnceMap;
+use crate::outcome::Chunk;
 use crate::table::{ExecutorId, Storage};
 use crate::{Job, Kernel, Outcome, Result, Source, Table, compile_cubin, nvrtc};
 
@@ -88,13 +91,18 @@ impl Gpu {
     pub fn run(&self, job: &Job) -> Result<Outcome> {
         let launchers = self.prepare(job)?;
         let mut outcome = Outcome::zeroed(job.rows(), job.output_widths())?;
-        match (Pipeline { pool: &self.lanes, job, launchers: &launchers }).run(&mut outcome) {
+        match (Pipeline { pool: &self.lanes, job, launchers: &launchers }).run(outcome.as_chunk()) {
             Ok(()) => Ok(outcome),
             Err(error) => {
                 outcome.discard(job.secret);
                 Err(error)
             }
         }
+    }
+
+    /// Runs some of a job's rows.
+    pub(crate) fn fill(&self, job: &Job, chunk: Chunk) -> Result<()> {
+        Pipeline { pool: &self.lanes, job, launchers: &self.prepare(job)? }.run(chunk)
     }
 
     /// Runs a job and keeps its first output in GPU memory. Every row must succeed.

@@ -14,7 +14,7 @@ use crate::cpu::available_threads;
 use crate::layout::Layout;
 use crate::once_map::lock;
 use crate::outcome::Chunk;
-use crate::{Error, Job, Outcome, Result};
+use crate::{Error, Job, Result};
 
 struct Failure {
     error: Error,
@@ -28,11 +28,11 @@ pub(super) struct Pipeline<'a> {
 }
 
 impl Pipeline<'_> {
-    /// Fills in `outcome`, starting again with smaller chunks whenever memory runs out.
-    pub(super) fn run(&self, outcome: &mut Outcome) -> Result<()> {
+    /// Fills in `whole`, starting again with smaller chunks whenever memory runs out.
+    pub(super) fn run(&self, mut whole: Chunk) -> Result<()> {
         static CORES: OnceLock<usize> = OnceLock::new();
-        let mut plan = Plan::new(self.job, *CORES.get_or_init(available_threads));
-        while let Some(Failure { error, rows }) = self.attempt(plan, outcome.as_chunk()) {
+        let mut plan = Plan::new(self.job, whole.rows(), *CORES.get_or_init(available_threads));
+        while let Some(Failure { error, rows }) = self.attempt(plan, whole.reborrow()) {
             let Error::GpuMemory(what) = error else { return Err(error) };
             let bytes = Layout::new(self.job, rows.clone()).end;
             self.pool.clear();
@@ -74,7 +74,10 @@ impl Pipeline<'_> {
         let mut lane = self.pool.take().map_err(|error| Failure { error, rows: first.rows() })?;
         for mut chunk in [first].into_iter().chain(std::iter::from_fn(next)) {
             let layout = Layout::new(self.job, chunk.rows());
-            lane.run(self.pool, self.job, self.launchers, &layout, &mut chunk)
+            self.job
+                .interrupt
+                .check()
+                .and_then(|()| lane.run(self.pool, self.job, self.launchers, &layout, &mut chunk))
                 .map_err(|error| Failure { error, rows: chunk.rows() })?;
         }
         self.pool.put_back(lane);

@@ -26,13 +26,13 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub(super) fn new(job: &Job, cores: usize) -> Self {
+    pub(super) fn new(job: &Job, rows: Range<usize>, cores: usize) -> Self {
         let lanes = cores.clamp(4, MAX_LANES);
         // Two chunks a lane or more, so that one lane copies while another computes.
-        let share = job.rows().div_ceil(2 * lanes).next_multiple_of(ROW_GROUP);
+        let share = rows.len().div_ceil(2 * lanes).next_multiple_of(ROW_GROUP);
         let chunk_rows = share.clamp(MIN_CHUNK_ROWS, MAX_CHUNK_ROWS);
-        let staged = Layout::new(job, 0..job.rows()).results_end;
-        let chunks = job.rows().div_ceil(chunk_rows).max(staged.div_ceil(MAX_STAGING_BYTES));
+        let staged = Layout::new(job, rows.clone()).results_end;
+        let chunks = rows.len().div_ceil(chunk_rows).max(staged.div_ceil(MAX_STAGING_BYTES));
         Self { lanes: lanes.min(chunks), chunk_rows, arena_bytes: MAX_ARENA_BYTES }
     }
 
@@ -76,7 +76,7 @@ mod tests {
         let offsets = [0, 1, 2, end - 2, end - 1, end];
         let mut job = Job::new(5);
         job.input(Column::variable(&data, &offsets).unwrap());
-        let plan = Plan::new(&job, 16);
+        let plan = Plan::new(&job, 0..job.rows(), 16);
         assert_eq!([0, 2, 3, 5].map(|start| plan.next_rows(&job, start..5)), [2, 1, 2, 0]);
     }
 
@@ -84,7 +84,7 @@ mod tests {
     fn reducing_ends_with_one_row_on_one_lane() {
         let mut job = Job::new(10_000_000);
         job.output(129);
-        let mut plan = Plan::new(&job, 16);
+        let mut plan = Plan::new(&job, 0..job.rows(), 16);
         assert_eq!((plan.lanes, plan.next_rows(&job, 0..job.rows())), (6, MAX_CHUNK_ROWS));
         let rows = loop {
             let rows = plan.next_rows(&job, 0..job.rows());

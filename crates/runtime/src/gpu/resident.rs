@@ -39,6 +39,9 @@ impl Resident {
         if i32::try_from(job.rows()).is_err() {
             return Err(Error::InvalidJob("a resident job must have fewer than 2^31 rows".into()));
         }
+        if !job.transfers.is_empty() {
+            return Err(Error::InvalidJob("a resident job makes no copies".into()));
+        }
         let layout = Layout::new(job, 0..job.rows());
         let mut inputs = AlignedBytes::new(layout.inputs_end, job.secret)?;
         layout.pack_inputs(job, &mut inputs);

@@ -88,6 +88,16 @@ impl Queue<'_> {
         })
     }
 
+    /// Copies within the GPU.
+    ///
+    /// # Safety
+    /// Both ranges must be memory on this GPU that stays alive until the stream completes.
+    pub(super) unsafe fn copy(&self, source: u64, target: u64, bytes: usize) -> Result<()> {
+        // SAFETY: the caller vouches for both ranges.
+        let copy = || unsafe { sys::cuMemcpyDtoDAsync_v2(target, source, bytes, self.0.handle) };
+        self.0.context.call("copy a column", copy)
+    }
+
     pub(super) fn zero(&self, memory: &DeviceMemory, bytes: Range<usize>) -> Result<()> {
         let start = memory.address_of(&bytes);
         // SAFETY: the bytes are within the allocation.
