@@ -1,13 +1,14 @@
 //! Batches whose columns start and end in GPU memory. Internal to hushgrid: no stable interface.
 //!
 //! The plan is made on a copy of the first rows, which also checks new kernels against the CPU.
-//! Its columns are then swapped for the whole ones. Only the statuses come back to the host.
+//! Its columns are then swapped for the whole ones. Little but the statuses comes back to the host.
 
 use std::sync::{Arc, LazyLock};
 
 use hushgrid_runtime::{Buffer, Kernel, Stage};
 use zeroize::Zeroizing;
 
+use crate::curve::Form;
 use crate::engine::executor::Executor;
 use crate::error::invalid;
 use crate::kernel::device;
@@ -25,7 +26,7 @@ const FEW_CELLS: usize = 256;
 /// An Ethereum address is this part of a hash.
 const ADDRESS: (usize, usize) = (12, 20);
 
-// SAFETY: its stages give it two cells of one length, of which the first is scratch.
+// SAFETY: its stages give it two cells of one length, and the first is no input.
 static PUBLISH: LazyLock<Arc<Kernel>> =
     LazyLock::new(|| unsafe { Kernel::new(device::publishing()) });
 
@@ -70,7 +71,7 @@ pub enum Input<'a> {
     Card(Matrix),
 }
 
-/// Results in GPU memory, which is freed with them. A row that failed is zeros, as is infinity.
+/// Results in GPU memory, which is freed with them. A row that failed is zeros.
 #[derive(Debug)]
 pub struct Kept {
     /// Where they are.
@@ -93,6 +94,11 @@ impl Signing {
 }
 
 impl Work {
+    /// SEC 1 writes infinity as one zero, for which a matrix has no room.
+    fn may_give_a_short_point(&self) -> bool {
+        matches!(self, Self::Mul(curve) | Self::MulGenerator(curve) | Self::Add(curve) if curve.form == Form::Sec1)
+    }
+
     /// `None` where the host has a part in every row.
     fn plan<'a>(&self, engine: &Engine, columns: &[Column<'a>]) -> Result<Option<Plan<'a>>> {
         let plan = match (self, columns) {
@@ -203,7 +209,7 @@ impl Engine {
             unsafe { job.copy_in(cell.slot(&slots), matrices[sample].address) };
         }
         let mut results = vec![];
-        for (index, (cell, width)) in detached.outputs.into_iter().enumerate() {
+        for (index, (cell, width)) in detached.outputs.iter().copied().enumerate() {
             let (skip, width) =
                 if matches!(work, Work::Recover(_)) && index == 1 { ADDRESS } else { (0, width) };
             let kept = Kept::new(card, rows, width, plan.secret_results)?;
@@ -213,7 +219,16 @@ impl Engine {
             job.stage(Stage { kernel: PUBLISH.clone(), cells, tables: vec![], flags: 0 });
             results.push(kept);
         }
-        let verdicts = plan.results(card.run_job(&job)?).swap_remove(0);
+        if work.may_give_a_short_point() {
+            let cells = vec![job.output(1), detached.outputs[0].0.part(0, 1).slot(&slots)];
+            job.stage(Stage { kernel: PUBLISH.clone(), cells, tables: vec![], flags: 0 });
+        }
+        let mut outcome = card.run_job(&job)?;
+        let first_bytes = outcome.outputs.pop().unwrap_or_default();
+        if first_bytes.iter().zip(&outcome.status).any(|(first, status)| first | status == 0) {
+            return Ok(None);
+        }
+        let verdicts = plan.results(outcome).swap_remove(0);
         match (work, inputs) {
             (Work::Sign(_), _) => signatures::check_own_signatures(&verdicts)?,
             (Work::Verify(Signing(curve, options, _)), &[_, Input::Card(signatures), _])

@@ -15,7 +15,9 @@ mod units;
 
 use clap::Parser;
 use context::Context;
-use outcome::{Answer, Failure, Result};
+pub use outcome::Failure;
+use outcome::{Answer, Result};
+pub use program::{Loaded, load_program, party};
 use std::ffi::OsString;
 use std::io::{self, Write};
 

@@ -41,7 +41,7 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub fn input(message: impl Into<String>) -> Self {
+    pub(crate) fn input(message: impl Into<String>) -> Self {
         Self::Input(message.into())
     }
 

@@ -15,7 +15,7 @@ thread_local! {
 pub struct Interrupt(Arc<AtomicBool>);
 
 impl Interrupt {
-    /// Calls `work`. Jobs and links that it makes on this thread fail soon after [`Self::raise`].
+    /// Calls `work`. Jobs that it makes on this thread fail soon after [`Self::raise`].
     pub fn watch<T>(&self, work: impl FnOnce() -> T) -> T {
         struct Restore(Interrupt);
         impl Drop for Restore {

@@ -122,6 +122,12 @@ impl Curve {
         }
     }
 
+    /// Whether keys that are recovered on it come with Ethereum addresses.
+    #[doc(hidden)]
+    pub fn has_addresses(&self) -> bool {
+        self.is("secp256k1")
+    }
+
     pub(crate) fn of_weierstrass(
         name: &str,
         oid: Option<&'static str>,

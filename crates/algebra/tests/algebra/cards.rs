@@ -131,6 +131,11 @@ fn cells_that_the_host_must_read_do_not_stay() {
     assert!(stays(&invert, &[on_card(numbers.as_flattened(), 16)], &[&inverses]));
     assert!(!stays(&invert, &[on_card(numbers.as_flattened(), 8)], &[]));
 
+    let (multiply, scalars) = (Work::MulGenerator(curve.clone()), [[1; 32], [2; 32], [0; 32]]);
+    let products = CPU.mul_generator(&curve, &scalars[..2]).unwrap();
+    assert!(stays(&multiply, &[on_card(scalars[..2].as_flattened(), 32)], &[&products]));
+    assert!(!stays(&multiply, &[on_card(scalars.as_flattened(), 32)], &[]));
+
     let der = [&[0x30, 62, 2, 29][..], &[1; 29], &[2, 29], &[1; 29]].concat();
     let key = CPU.keygen(&curve, 1).unwrap().public;
     let inputs = [on_card(key.raw_parts().1, 65), on_card(&der, 64), on_card(&der[..32], 32)];

@@ -2,7 +2,6 @@ use crate::args::{CurveArgs, SignatureArgs};
 use crate::batch::{Batch, Input, InputArgs, Job, Role};
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
-use hushgrid_algebra::Curve;
 
 /// Find signers: reads `signature` (r||s||v) and a message, writes `public` and, on secp256k1, `address`
 #[derive(clap::Args)]
@@ -18,8 +17,7 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let curve = args.curve.load()?;
     let options = args.signature.options()?;
-    let has_address = curve == Curve::named("secp256k1")?;
-    let results: &[_] = if has_address { &["public", "address"] } else { &["public"] };
+    let results: &[_] = if curve.has_addresses() { &["public", "address"] } else { &["public"] };
     let inputs = vec![Input::column(Role::SIGNATURE), Input::message()];
     Job::writing(context, results).on_table(&args.input, inputs, |batch: &Batch| {
         let signature = batch.column(Role::SIGNATURE);

@@ -4,11 +4,12 @@ use super::values::{self, Inputs};
 use crate::outcome::Result;
 use hushgrid_circuit::{Audience, Party, Port, Program};
 use hushgrid_compiler::Compiled;
-use serde_json::Value;
+use serde_json::{Map, Value};
 use std::io::Write;
 use std::path::Path;
 use zeroize::Zeroizing;
 
+/// A program that can be run.
 pub enum Loaded {
     /// Its values are runs of bits.
     Plain(Program),
@@ -17,6 +18,7 @@ pub enum Loaded {
 }
 
 impl Loaded {
+    /// What the two parties run.
     pub fn program(&self) -> &Program {
         match self {
             Self::Plain(program) => program,
@@ -35,6 +37,18 @@ impl Loaded {
             Self::Typed(compiled) => {
                 Ok(compiled.encode(party, &values::read_whole(paths)?)?.into())
             }
+        }
+    }
+
+    /// Like [`Self::read_inputs`], from values by name.
+    pub fn encode(
+        &self,
+        values: Map<String, Value>,
+        party: Option<Party>,
+    ) -> Result<Zeroizing<Vec<bool>>> {
+        match self {
+            Self::Plain(program) => Inputs::of(values)?.into_bits(program, party),
+            Self::Typed(compiled) => Ok(compiled.encode(party, &values)?.into()),
         }
     }
 

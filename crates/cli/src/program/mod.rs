@@ -10,8 +10,10 @@ pub use source::SourceArgs;
 use crate::args::parse_file;
 use crate::context::Context;
 use crate::outcome::{Failure, Result};
+use clap::{Args, FromArgMatches};
 use hushgrid_circuit::{Audience, Builder, Party, Port, Program, Wires, format};
 use hushgrid_compiler::{Compiled, compile};
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -34,6 +36,19 @@ pub struct ProgramArgs {
     source: SourceArgs,
 }
 
+/// The program that these arguments of `run` name.
+pub fn load_program(arguments: Vec<OsString>) -> Result<Loaded> {
+    let command = ProgramArgs::augment_args(clap::Command::new("run").no_binary_name(true));
+    let args = command
+        .try_get_matches_from(arguments)
+        .and_then(|found| ProgramArgs::from_arg_matches(&found));
+    let first_line = |error: clap::Error| {
+        Failure::input(error.to_string().trim_start_matches("error: ").lines().next().unwrap_or(""))
+    };
+    args.map_err(first_line)?.load()
+}
+
+/// The party of this name.
 pub fn party(name: &str) -> std::result::Result<Party, &'static str> {
     match name {
         "a" | "A" => Ok(Party::A),

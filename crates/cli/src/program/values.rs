@@ -70,6 +70,12 @@ impl Inputs {
         Ok(inputs)
     }
 
+    pub fn of(values: Map<String, Value>) -> Result<Self> {
+        let mut inputs = Self::default();
+        values.into_iter().try_for_each(|(name, value)| inputs.add(name, value))?;
+        Ok(inputs)
+    }
+
     /// The parser refuses more than 128 levels, which bounds this recursion.
     fn add(&mut self, name: String, value: Value) -> Result<()> {
         match value {

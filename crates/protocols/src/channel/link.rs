@@ -95,6 +95,12 @@ impl Link {
         Self { on_stranger: Box::new(observer), ..self }
     }
 
+    /// Has the job fail soon after `interrupt` is raised.
+    #[doc(hidden)]
+    pub fn interrupted_by(self, interrupt: Interrupt) -> Self {
+        Self { interrupt, ..self }
+    }
+
     /// Where a listener waits, which tells the port that was picked for port 0.
     pub fn local_address(&self) -> Option<SocketAddr> {
         match &self.route {
@@ -111,7 +117,7 @@ impl Link {
             timeout,
             on_stranger: Box::new(|_| {}),
             twin: None,
-            interrupt: Interrupt::current(),
+            interrupt: Interrupt::default(),
         }
     }
 }

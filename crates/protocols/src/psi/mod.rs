@@ -76,6 +76,14 @@ impl Party {
         Ok(Self { table: Table::new(reader, &options)?, curve: options.checked_curve()?, options })
     }
 
+    /// What stands for each row's key, or zero if it has none, for a caller that cuts a table into
+    /// buckets. With it come the number of invalid keys, and a sentence about the first.
+    #[doc(hidden)]
+    pub fn digests(self) -> Result<(Vec<u128>, u64, Option<String>)> {
+        let (digests, census) = self.table.read_digests(&self.options)?;
+        Ok((digests, census.invalid, census.first_invalid))
+    }
+
     /// Meets the peer and finds the shared keys. The peer is no longer needed when it returns.
     pub fn intersect(mut self, engine: &Engine, link: Link) -> Result<Intersection> {
         let threads = engine.install(rayon::current_num_threads);

@@ -1,6 +1,6 @@
 //! One side's table: the pass that finds its keys, and the one that fetches its rows.
 
-use super::key::{Digester, NoKey};
+use super::key::{Digested, Digester, NoKey};
 use super::key_set::{KeySet, MOST_ROWS, add_record};
 use super::memory::Memory;
 use super::options::{Answer, Options, Stage};
@@ -51,6 +51,13 @@ pub(super) struct Census {
 }
 
 impl Census {
+    fn add(&mut self, later: Self) {
+        self.rows += later.rows;
+        self.empty += later.empty;
+        self.invalid += later.invalid;
+        self.first_invalid = self.first_invalid.take().or(later.first_invalid);
+    }
+
     pub fn keyed_rows(&self) -> u64 {
         self.rows - self.empty - self.invalid
     }
@@ -77,14 +84,13 @@ impl Table {
         let (shelf, mut total) = (Shelf::new(memory)?, Census::default());
         let (name, columns) = (self.reader.name().to_owned(), self.key_columns.clone());
         let shelve = |chunk: &Chunk| {
-            let (batch, census) = digest_chunk(chunk, &name, &columns, options)?;
+            let mut batch = Batch::default();
+            let keep = |key, row| add_record(&mut batch, &key, row);
+            let census = digest_chunk(chunk, &name, &columns, options, keep)?;
             shelf.add(&batch).map(|()| census)
         };
         self.pass(options, memory, stop, shelve, |census| {
-            total.rows += census.rows;
-            total.empty += census.empty;
-            total.invalid += census.invalid;
-            total.first_invalid = total.first_invalid.take().or(census.first_invalid);
+            total.add(census);
             Ok(())
         })?;
         if stop.load(Relaxed) {
@@ -94,6 +100,19 @@ impl Table {
             return Err(Error::Input(format!("{first}, and no row has a valid key")));
         }
         Ok(Some((KeySet::new(shelf, total.keyed_rows())?, total)))
+    }
+
+    /// Each row's digest, or zero if it has no key.
+    pub fn read_digests(self, options: &Options) -> Result<(Vec<u128>, Census)> {
+        let (name, mut digests, mut total) =
+            (self.reader.name().to_owned(), vec![], Census::default());
+        for chunk in self.reader {
+            let chunk = chunk?;
+            digests.resize(digests.len() + chunk.len(), 0);
+            let keep = |key: Digested, row| digests[row as usize] = key.digest;
+            total.add(digest_chunk(&chunk, &name, &self.key_columns, options, keep)?);
+        }
+        Ok((digests, total))
     }
 
     /// Goes back to the first row. It fails if the file is seen to have changed.
@@ -154,12 +173,12 @@ fn digest_chunk(
     file: &str,
     columns: &[usize],
     options: &Options,
-) -> Result<(Batch, Census)> {
+    mut keep: impl FnMut(Digested, u64),
+) -> Result<Census> {
     if chunk.first_row() + chunk.len() as u64 > MOST_ROWS {
         return Err(Error::Input(format!("{file}: psi takes at most {MOST_ROWS} rows")));
     }
     let mut digester = Digester::new(&options.keys, columns, &options.conventions);
-    let mut batch = Batch::default();
     let mut census = Census { rows: chunk.len() as u64, ..Census::default() };
     for (number, row) in (chunk.first_row()..).zip(chunk.rows()) {
         let describe = |position: usize, what: &str| {
@@ -171,7 +190,7 @@ fn digest_chunk(
             )
         };
         match digester.digest(row) {
-            Ok(key) => add_record(&mut batch, &key, number),
+            Ok(key) => keep(key, number),
             Err((_, NoKey::Empty)) => census.empty += 1,
             Err((position, NoKey::Invalid)) => {
                 census.invalid += 1;
@@ -182,5 +201,5 @@ fn digest_chunk(
             }
         }
     }
-    Ok((batch, census))
+    Ok(census)
 }
