@@ -8,7 +8,6 @@ use std::sync::{Arc, LazyLock};
 use hushgrid_runtime::{Buffer, Kernel, Stage};
 use zeroize::Zeroizing;
 
-use crate::curve::Form;
 use crate::engine::executor::Executor;
 use crate::error::invalid;
 use crate::kernel::device;
@@ -16,7 +15,7 @@ use crate::ops::{der, field, points, signatures};
 use crate::plan::Plan;
 use crate::{
     Column, Curve, Engine, Field, FieldOperation, Message, Result, Rows, Scheme, SignatureFormat,
-    SignatureOptions, Status, UnaryOperation,
+    SignatureOptions, UnaryOperation,
 };
 
 /// Enough rows for a plan to give a repeated point its own table, as it would for them all.
@@ -96,7 +95,7 @@ impl Signing {
 impl Work {
     /// SEC 1 writes infinity as one zero, for which a matrix has no room.
     fn may_give_a_short_point(&self) -> bool {
-        matches!(self, Self::Mul(curve) | Self::MulGenerator(curve) | Self::Add(curve) if curve.form == Form::Sec1)
+        matches!(self, Self::Mul(curve) | Self::MulGenerator(curve) | Self::Add(curve) if curve.has_short_infinity())
     }
 
     /// `None` where the host has a part in every row.
@@ -245,14 +244,13 @@ impl Engine {
 
     /// DER can be as long as r‖s, and only the host reads it.
     unsafe fn any_failure_is_der(&self, verdicts: &Rows, signatures: Matrix) -> Result<bool> {
-        let Matrix { address, rows, width } = signatures;
+        let Matrix { address, width, .. } = signatures;
         let failures = verdicts.failures();
-        let failed = (0..rows).filter(|&row| verdicts.status(row) != Status::Ok).take(failures);
         // SAFETY: the caller vouches for the matrix.
         let whole =
             (failures > FEW_CELLS).then(|| unsafe { self.fetch(signatures) }).transpose()?;
         let mut raw = vec![0; width];
-        for row in failed {
+        for row in verdicts.failed_rows() {
             let alone;
             let cell = match &whole {
                 Some(whole) => &whole[row * width..][..width],

@@ -23,6 +23,12 @@ impl Rows {
         Self { status, data, width, offsets: None, secret }
     }
 
+    /// One row with no result.
+    #[doc(hidden)]
+    pub fn of_verdict(status: Status) -> Self {
+        Self::new(vec![status as u8], vec![], 0, false)
+    }
+
     /// The number of rows.
     pub fn len(&self) -> usize {
         self.status.len()
@@ -82,6 +88,22 @@ impl Rows {
     #[doc(hidden)]
     pub fn width(&self) -> Option<usize> {
         self.offsets.is_none().then_some(self.width)
+    }
+
+    /// The rows that failed. A GPU checks a row in the time of a few tests of a byte, so this skips runs.
+    pub(crate) fn failed_rows(&self) -> impl Iterator<Item = usize> {
+        const RUN: usize = 16;
+        let runs = self.status.chunks(RUN).enumerate();
+        runs.filter(|(_, run)| **run != [0; RUN]).flat_map(|(index, run)| {
+            (index * RUN..).zip(run).filter_map(|(row, &code)| (code != 0).then_some(row))
+        })
+    }
+
+    /// The same verdicts, without the first bytes of each cell. The cells must have one width.
+    pub(crate) fn without_prefix(&self, skip: usize) -> Self {
+        let mut data = Vec::with_capacity(self.len() * (self.width - skip));
+        self.data.chunks(self.width).for_each(|cell| data.extend_from_slice(&cell[skip..]));
+        Self::new(self.status.clone(), data, self.width - skip, self.secret)
     }
 
     /// Overrules a row's status. The cells must still have one width.

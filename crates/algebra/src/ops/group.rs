@@ -43,10 +43,13 @@ impl Curve {
         Ok(())
     }
 
+    pub(crate) fn has_short_infinity(&self) -> bool {
+        matches!(self.form, Form::Sec1 | Form::Pairing(Encoding::Sec1))
+    }
+
     /// Kernels write infinity as zeros, and SEC 1 as a single zero.
     pub(crate) fn shorten_infinity(&self, points: Rows) -> Rows {
-        let is_sec1 = matches!(self.form, Form::Sec1 | Form::Pairing(Encoding::Sec1));
-        if is_sec1 { points.with_short_infinity() } else { points }
+        if self.has_short_infinity() { points.with_short_infinity() } else { points }
     }
 }
 

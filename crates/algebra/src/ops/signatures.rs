@@ -171,7 +171,7 @@ impl Engine {
     ) -> Result<()> {
         let mut raw = vec![0; 2 * settings.curve.secret_bytes()];
         let (mut rows, mut signatures) = (vec![], ColumnBuf::new());
-        for row in (0..verdicts.len()).filter(|&row| !verdicts.status(row).is_ok()) {
+        for row in verdicts.failed_rows() {
             let cell = signature.get(row);
             raw.fill(0);
             if (cell.len() == raw.len() || dsa::has_id(settings, cell))
@@ -207,9 +207,7 @@ impl Engine {
     ) -> Result<Recovered> {
         let settings = options.settings_for_recovery(curve)?;
         let mut outputs = self.run_all(&plan_recover(&settings, signature.into(), message)?)?;
-        let address = outputs
-            .get(1)
-            .map(|hashes| hashes.recoded(|hash, address| address.extend(&hash[12..])));
+        let address = outputs.get(1).map(|hashes| hashes.without_prefix(12));
         Ok(Recovered { public: outputs.swap_remove(0), address })
     }
 }

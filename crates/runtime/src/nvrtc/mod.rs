@@ -3,6 +3,8 @@
 mod library;
 mod search;
 
+pub use search::set_python_path;
+
 use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::Instant;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 use std::{env, fs, iter};
 
 use crate::cache::path_from_env;
@@ -12,6 +13,13 @@ const LIBRARY_NAMES: [&str; 3] = ["libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.
 const WHEEL_FOLDERS: [&str; 2] = ["nvidia/cu13/lib", "nvidia/cuda_nvrtc/lib"];
 /// From `target/debug/deps/program` up to the checkout.
 const FOLDERS_ABOVE_EXECUTABLE: usize = 4;
+
+static HOST_PACKAGES: OnceLock<Vec<PathBuf>> = OnceLock::new();
+
+/// Names the module path of the Python that runs this library. Only the first call counts.
+pub fn set_python_path(folders: Vec<PathBuf>) {
+    HOST_PACKAGES.get_or_init(|| folders);
+}
 
 /// The libraries that `HUSHGRID_NVRTC` may mean.
 pub(super) fn chosen(path: &Path) -> Vec<PathBuf> {
@@ -30,9 +38,11 @@ pub(super) fn usual() -> impl Iterator<Item = PathBuf> {
         .chain([PathBuf::from("/usr/local/cuda")])
         .flat_map(|root| [root.join("lib64"), root.join("lib")])
         .flat_map(|folder| libraries_in(&folder));
-    let in_wheels = virtual_environments()
+    let in_environments = virtual_environments()
         .flat_map(|root| entries_named(&root.join("lib"), "python"))
-        .map(|python| python.join("site-packages"))
+        .map(|python| python.join("site-packages"));
+    let in_wheels = (HOST_PACKAGES.get().into_iter().flatten().cloned())
+        .chain(in_environments)
         .chain(iter::once_with(python_path).flatten())
         .flat_map(|packages| WHEEL_FOLDERS.map(|folder| packages.join(folder)))
         .flat_map(|folder| libraries_in(&folder));
