@@ -40,9 +40,11 @@ pub mod align;
 pub mod handshake;
 pub mod peer;
 pub mod psi;
+pub mod queue;
 
 pub use hushgrid_algebra::{
     BlsSuite, Column, ColumnBuf, Curve, Device, Engine, Error, Field, FieldOperation, Group, Hash,
     Keys, Message, Profile, Recovered, Result, Rows, Scheme, SignatureFormat, SignatureOptions,
     Status, Strength, Survey, UnaryOperation, survey,
 };
+pub use hushgrid_operations::Operation;

@@ -6,6 +6,7 @@ pub mod plot;
 mod printer;
 mod program;
 mod psi;
+mod queue;
 mod small_fields;
 pub mod sweep;
 
@@ -14,8 +15,14 @@ pub use printer::Printer;
 use crate::outcome::{Failure, Result};
 use hushgrid_algebra::Engine;
 
-const FAMILIES: &[Family] =
-    &[garble::FAMILY, program::FAMILY, psi::FAMILY, small_fields::FAMILY, algebra::FAMILY];
+const FAMILIES: &[Family] = &[
+    garble::FAMILY,
+    program::FAMILY,
+    psi::FAMILY,
+    queue::FAMILY,
+    small_fields::FAMILY,
+    algebra::FAMILY,
+];
 
 /// Benchmarks that one piece of code runs. Each is named `OPERATION/VARIANT`.
 pub struct Family {

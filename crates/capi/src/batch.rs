@@ -1,0 +1,174 @@
+//! Engines, operations and batches.
+
+use std::ffi::c_char;
+use std::ptr;
+use std::sync::Arc;
+
+use hushgrid_algebra::{self as algebra, Rows};
+
+use crate::errors::{Code, Result, guard, invalid};
+use crate::pointers::{array, create, free, object, text};
+
+/// Threads, kernels and tables. Make one, and share it.
+pub struct Engine(pub(crate) Arc<algebra::Engine>);
+
+/// An operation with its curve and options.
+pub struct Operation(pub(crate) hushgrid_operations::Operation);
+
+/// A batch's statuses and output columns. Secret ones are wiped when it is freed.
+pub struct Results(Vec<Rows>);
+
+/// A column of byte cells, which it does not own.
+#[repr(C)]
+pub struct Column {
+    /// The cells, end to end.
+    pub data: *const u8,
+    /// How many there are.
+    pub rows: usize,
+    /// The length of each, unless there are offsets.
+    pub width: usize,
+    /// NULL, or rows + 1 offsets into `data`: cell i runs from `offsets[i]` to `offsets[i + 1]`.
+    pub offsets: *const u64,
+    /// Whether the `width` bytes at `data` are the cell of every row. If so, `rows` is not read.
+    pub repeated: bool,
+}
+
+impl Column {
+    unsafe fn borrow(&self) -> Result<algebra::Column<'_>> {
+        // SAFETY: the caller's contract covers a column's pointers.
+        let data = |bytes| unsafe { array("a column's data", self.data, bytes) };
+        if self.repeated {
+            return data(self.width).map(algebra::Column::repeated);
+        }
+        if self.offsets.is_null() {
+            let data = data(self.rows.saturating_mul(self.width))?;
+            let width = if self.rows == 0 { self.width.max(1) } else { self.width };
+            return algebra::Column::fixed(data, width).map_err(invalid);
+        }
+        // SAFETY: as above.
+        let offsets = unsafe { array("offsets", self.offsets, self.rows.saturating_add(1)) }?;
+        algebra::Column::variable(data(offsets[self.rows] as usize)?, offsets).map_err(invalid)
+    }
+}
+
+/// Makes an engine. `device` is "auto", "cpu", "cuda" or "cuda:N"; 0 threads means one a core.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hushgrid_engine_new(
+    device: *const c_char,
+    threads: usize,
+    engine: *mut *mut Engine,
+) -> Code {
+    // SAFETY: the caller's contract.
+    unsafe {
+        create(engine, || {
+            let (device, threads) = (text("device", device)?.parse()?, Some(threads));
+            Ok(Engine(algebra::Engine::with_threads(device, threads.filter(|&n| n > 0))?.into()))
+        })
+    }
+}
+
+/// Frees an engine. Queues that were made with it go on working.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hushgrid_engine_free(engine: *mut Engine) {
+    // SAFETY: the caller's contract.
+    unsafe { free(engine) }
+}
+
+/// Makes an operation, such as "verify", from `count` settings, such as "curve=p256".
+/// docs/operations.md lists them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hushgrid_operation_new(
+    name: *const c_char,
+    settings: *const *const c_char,
+    count: usize,
+    operation: *mut *mut Operation,
+) -> Code {
+    // SAFETY: the caller's contract.
+    unsafe {
+        create(operation, || {
+            let pairs = array("settings", settings, count)?.iter().map(|&setting| {
+                let setting = text("a setting", setting)?;
+                setting.split_once('=').ok_or_else(|| invalid(format!("{setting:?} has no =")))
+            });
+            let pairs = pairs.collect::<Result<Vec<_>>>()?;
+            Ok(Operation(hushgrid_operations::Operation::new(text("name", name)?, &pairs)?))
+        })
+    }
+}
+
+/// Frees an operation. Queues that were made with it go on working.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hushgrid_operation_free(operation: *mut Operation) {
+    // SAFETY: the caller's contract.
+    unsafe { free(operation) }
+}
+
+/// Runs an operation on `count` columns. Then read each row's status: a bad row fails no call.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hushgrid_run(
+    engine: *const Engine,
+    operation: *const Operation,
+    inputs: *const Column,
+    count: usize,
+    results: *mut *mut Results,
+) -> Code {
+    // SAFETY: the caller's contract.
+    unsafe {
+        create(results, || {
+            let columns = array("inputs", inputs, count)?.iter().map(|column| column.borrow());
+            let (engine, operation) = (object("engine", engine)?, object("operation", operation)?);
+            Ok(Results(operation.0.run(&engine.0, &columns.collect::<Result<Vec<_>>>()?)?))
+        })
+    }
+}
+
+/// The number of rows.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hushgrid_results_rows(results: *const Results) -> usize {
+    // SAFETY: the caller's contract.
+    unsafe { results.as_ref() }.map_or(0, |results| results.0[0].len())
+}
+
+/// A byte for each row: 0 if it succeeded, or its signature is valid.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hushgrid_results_status(results: *const Results) -> *const u8 {
+    // SAFETY: the caller's contract.
+    unsafe { results.as_ref() }.map_or(ptr::null(), |results| results.0[0].raw_parts().0.as_ptr())
+}
+
+/// Points `column` at an output, which lasts as long as the results. A failed row's cell is zeros,
+/// or empty. DER signatures, and points among which is infinity, come with offsets.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hushgrid_results_column(
+    results: *const Results,
+    output: usize,
+    column: *mut Column,
+) -> Code {
+    guard(|| {
+        // SAFETY: the caller's contract.
+        let rows = unsafe { object("results", results) }?.0.get(output);
+        let rows = rows.filter(|rows| rows.width() != Some(0));
+        let rows = rows.ok_or_else(|| invalid(format!("the operation has no output {output}")))?;
+        if column.is_null() {
+            return Err(invalid("column is NULL"));
+        }
+        let (_, data, offsets) = rows.raw_parts();
+        let found = Column {
+            data: data.as_ptr(),
+            rows: rows.len(),
+            width: rows.width().unwrap_or(0),
+            offsets: offsets.map_or(ptr::null(), <[u64]>::as_ptr),
+            repeated: false,
+        };
+        // SAFETY: the caller's contract.
+        unsafe { column.write(found) };
+        Ok(())
+    })
+}
+
+/// Frees results.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hushgrid_results_free(results: *mut Results) {
+    // SAFETY: the caller's contract.
+    unsafe { free(results) }
+}

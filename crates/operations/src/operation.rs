@@ -1,0 +1,100 @@
+//! An operation and its settings, as a value.
+
+use std::fmt;
+use std::sync::Arc;
+
+use hushgrid_algebra::card::Work;
+use hushgrid_algebra::{Column, Engine, Result, Rows};
+
+use crate::settings::Settings;
+use crate::{catalogue, invalid};
+
+type Run = dyn Fn(&Engine, &[Column]) -> Result<Vec<Rows>> + Send + Sync;
+
+/// A batch operation with its curve and options. Cloning is cheap.
+#[derive(Clone)]
+pub struct Operation {
+    inputs: &'static [&'static str],
+    outputs: &'static [&'static str],
+    run: Arc<Run>,
+    work: Option<Work>,
+    /// Whether each row's result depends on that row alone.
+    pub(crate) is_by_row: bool,
+}
+
+impl Operation {
+    /// The operation of this name. Names and settings are the command's, as in `"verify"` with
+    /// `[("curve", "p256"), ("low-s", "true")]`; `docs/operations.md` lists them.
+    ///
+    /// # Errors
+    /// If the name or a setting is unknown, or the settings do not go together.
+    pub fn new(name: &str, settings: &[(&str, &str)]) -> Result<Self> {
+        let mut settings = Settings::new(settings)?;
+        let operation = catalogue::find(name, &mut settings)?;
+        settings.finish(name)?;
+        Ok(operation)
+    }
+
+    /// The names of the columns that it takes, in order.
+    pub fn inputs(&self) -> &[&'static str] {
+        self.inputs
+    }
+
+    /// The names of the columns that it gives. A check, such as `verify`, has none.
+    pub fn outputs(&self) -> &[&'static str] {
+        self.outputs
+    }
+
+    /// The rows of each output, or one set of bare verdicts if there is none.
+    ///
+    /// # Errors
+    /// If the columns are too few, too many or unequal in length, or the device fails.
+    pub fn run(&self, engine: &Engine, columns: &[Column]) -> Result<Vec<Rows>> {
+        self.check_count(columns.len())?;
+        (self.run)(engine, columns)
+    }
+
+    /// The same operation for columns in GPU memory, if it can run there.
+    #[doc(hidden)]
+    pub fn on_card(&self) -> Option<&Work> {
+        self.work.as_ref()
+    }
+
+    pub(crate) fn check_count(&self, given: usize) -> Result<()> {
+        match self.inputs {
+            inputs if inputs.len() == given => Ok(()),
+            inputs => invalid(format!("the inputs are [{}], but {given} came", inputs.join(", "))),
+        }
+    }
+
+    /// `run` is given as many columns as there are `inputs`.
+    pub(crate) fn of_several(
+        inputs: &'static [&'static str],
+        outputs: &'static [&'static str],
+        run: impl Fn(&Engine, &[Column]) -> Result<Vec<Rows>> + Send + Sync + 'static,
+    ) -> Self {
+        Self { inputs, outputs, run: Arc::new(run), work: None, is_by_row: true }
+    }
+
+    pub(crate) fn of(
+        inputs: &'static [&'static str],
+        outputs: &'static [&'static str],
+        run: impl Fn(&Engine, &[Column]) -> Result<Rows> + Send + Sync + 'static,
+    ) -> Self {
+        Self::of_several(inputs, outputs, move |engine, columns| Ok(vec![run(engine, columns)?]))
+    }
+
+    pub(crate) fn or_on_card(self, work: Work) -> Self {
+        Self { work: Some(work), ..self }
+    }
+
+    pub(crate) fn on_whole_batch(self) -> Self {
+        Self { is_by_row: false, ..self }
+    }
+}
+
+impl fmt::Debug for Operation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Operation({:?} -> {:?})", self.inputs, self.outputs)
+    }
+}

@@ -1,0 +1,46 @@
+use hushgrid_algebra::Column;
+use hushgrid_operations::Operation;
+use secp256k1::{Message, Secp256k1, SecretKey};
+
+use crate::ENGINE;
+
+#[test]
+fn settings_reach_the_engine() {
+    let settings = [
+        ("curve", "secp256k1"),
+        ("digest", "true"),
+        ("deterministic", "true"),
+        ("low_s", "true"),
+        ("format", "der"),
+    ];
+    let sign = Operation::new("sign", &settings).unwrap();
+    assert_eq!((sign.inputs(), sign.outputs()), (&["secret", "digest"][..], &["signature"][..]));
+    let digests = Vec::from_iter((0..20).map(|byte| [byte; 32]));
+    let signed = sign.run(&ENGINE, &[Column::repeated(&[7; 32]), (&digests).into()]).unwrap();
+    let (peer, secret) = (Secp256k1::new(), SecretKey::from_byte_array([7; 32]).unwrap());
+    for (row, &digest) in digests.iter().enumerate() {
+        let expected = peer.sign_ecdsa(Message::from_digest(digest), &secret).serialize_der();
+        assert_eq!(signed[0].get(row), Some(&expected[..]));
+    }
+}
+
+#[test]
+fn mistakes_are_named() {
+    let p256 = ("curve", "p256");
+    for (name, settings, cause) in [
+        ("prove", &[p256][..], "unknown operation \"prove\"; choose from keygen,"),
+        ("verify", &[], "the setting curve is missing"),
+        ("verify", &[p256, p256], "curve is given twice"),
+        ("verify", &[p256, ("deterministic", "true")], "verify does not take the setting determ"),
+        ("verify", &[p256, ("low-s", "yes")], "low-s: provided string was not `true` or `false`"),
+        ("verify", &[p256, ("id-hex", "xy")], "id-hex is not hex"),
+        ("ecdh", &[("curve", "secp160r1")], "is insecure"),
+        ("field", &[("operation", "add"), ("modulus", "0x101")], "has 9 bits"),
+        ("pairing", &[("curve", "bls12-381"), ("pairs", "9")], "1 to 8 pairs"),
+    ] {
+        let error = Operation::new(name, settings).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+    let error = Operation::new("add", &[p256]).unwrap().run(&ENGINE, &[]).unwrap_err();
+    assert_eq!(error.to_string(), "the inputs are [p, q], but 0 came");
+}

@@ -1,0 +1,58 @@
+//! The library's errors as the package's exceptions.
+
+use pyo3::{PyErr, import_exception};
+
+import_exception!(hushgrid._errors, InputError);
+import_exception!(hushgrid._errors, DeviceError);
+import_exception!(hushgrid._errors, PeerError);
+
+/// An exception. It exists so that `?` can convert errors of other crates.
+pub struct Raised(pub PyErr);
+
+pub type Result<T> = std::result::Result<T, Raised>;
+
+pub fn bad_input(problem: impl ToString) -> Raised {
+    Raised(InputError::new_err(problem.to_string()))
+}
+
+pub fn device_failure(problem: impl ToString) -> Raised {
+    Raised(DeviceError::new_err(problem.to_string()))
+}
+
+impl From<Raised> for PyErr {
+    fn from(raised: Raised) -> Self {
+        raised.0
+    }
+}
+
+impl From<PyErr> for Raised {
+    fn from(error: PyErr) -> Self {
+        Self(error)
+    }
+}
+
+impl From<hushgrid_algebra::Error> for Raised {
+    fn from(error: hushgrid_algebra::Error) -> Self {
+        if error.is_device_failure() { device_failure(error) } else { bad_input(error) }
+    }
+}
+
+impl From<hushgrid_protocols::Error> for Raised {
+    fn from(error: hushgrid_protocols::Error) -> Self {
+        use hushgrid_protocols::Error;
+        match error {
+            Error::Engine(error) => error.into(),
+            Error::Peer(cause) => Self(PeerError::new_err(cause)),
+            _ => bad_input(error),
+        }
+    }
+}
+
+impl From<hushgrid_cli::Failure> for Raised {
+    fn from(failure: hushgrid_cli::Failure) -> Self {
+        match failure {
+            hushgrid_cli::Failure::Device(cause) => device_failure(cause),
+            _ => bad_input(failure),
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Alignment, and programs in C or in circuit files.
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::PathBuf;
+
+use hushgrid_circuit::align::{self, Gaps, Matrix};
+use hushgrid_circuit::{Audience, Party, format};
+use hushgrid_cli::Loaded;
+use hushgrid_garble::{self as garble, Options};
+use hushgrid_tables::Output;
+use pyo3::prelude::*;
+use serde_json::{Map, Value};
+
+use crate::errors::{Result, bad_input};
+use crate::interruptible::interruptible;
+use crate::link::{Link, play};
+
+#[pyclass(frozen, module = "hushgrid._native")]
+pub struct Garbling(Options);
+
+#[pymethods]
+impl Garbling {
+    #[new]
+    fn new(schedule: &str, device: &str, threads: Option<usize>) -> Result<Self> {
+        let mut options = Options::default();
+        (options.schedule, options.device) = (schedule.parse()?, device.parse()?);
+        options.threads = threads;
+        Ok(Self(options))
+    }
+}
+
+#[pyclass(frozen, module = "hushgrid._native")]
+pub struct Comparison(align::Comparison);
+
+/// FASTA or plain text, and the name of a record in it.
+type Sequence = (Vec<u8>, Option<String>);
+
+#[pymethods]
+impl Comparison {
+    #[staticmethod]
+    fn edit(alphabet: &str) -> Result<Self> {
+        Ok(Self(align::Comparison::edit(alphabet.parse().map_err(bad_input)?)))
+    }
+
+    /// With no matrix it takes BLOSUM62.
+    #[staticmethod]
+    fn local(matrix: Option<&[u8]>, gap_open: u32, gap_extend: u32) -> Result<Self> {
+        let matrix = matrix.map_or_else(|| Ok(Matrix::blosum62()), Matrix::parse);
+        let gaps = Gaps::new(gap_open, gap_extend);
+        matrix
+            .and_then(|matrix| align::Comparison::local(matrix, gaps))
+            .map(Self)
+            .map_err(bad_input)
+    }
+
+    fn run(
+        &self,
+        py: Python,
+        ours: Sequence,
+        theirs: Option<Sequence>,
+        link: Option<&Link>,
+        garbling: &Garbling,
+    ) -> Result<u64> {
+        let read = |(text, name): Sequence| self.0.read(&text, name.as_deref()).map_err(bad_input);
+        interruptible(py, || {
+            let sequences = (read(ours)?, theirs.map(read).transpose()?);
+            Ok(play(link, sequences, |own, link| garble::compare(&own, link, &garbling.0))?.0)
+        })
+    }
+}
+
+#[pyclass(frozen, module = "hushgrid._native")]
+pub struct Program(Loaded);
+
+fn object(json: &str) -> Result<Map<String, Value>> {
+    serde_json::from_str(json).map_err(|error| bad_input(format!("the inputs: {error}")))
+}
+
+impl Program {
+    fn json(&self, party: Option<Party>, outputs: &[bool]) -> Result<Vec<u8>> {
+        let mut json = Vec::new();
+        self.0.print_outputs(&mut json, party, outputs)?;
+        Ok(json)
+    }
+}
+
+#[pymethods]
+impl Program {
+    /// The arguments are those with which `hushgrid run` names a program.
+    #[new]
+    fn new(py: Python, arguments: Vec<OsString>) -> Result<Self> {
+        interruptible(py, || Ok(Self(hushgrid_cli::load_program(arguments)?)))
+    }
+
+    #[getter]
+    fn and_gates(&self) -> u64 {
+        self.0.program().circuit().and_gates()
+    }
+
+    /// Each one's name, party and width.
+    #[getter]
+    fn inputs(&self) -> Vec<(&str, String, usize)> {
+        let ports = self.0.program().inputs().iter();
+        ports.map(|port| (&*port.name, port.owner.to_string(), port.width)).collect()
+    }
+
+    #[getter]
+    fn outputs(&self) -> Vec<(&str, String, usize)> {
+        let name = |audience| match audience {
+            Audience::Only(party) => party.to_string(),
+            Audience::Both => "both".into(),
+        };
+        let ports = self.0.program().outputs().iter();
+        ports.map(|port| (&*port.name, name(port.owner), port.width)).collect()
+    }
+
+    fn bristol(&self, py: Python) -> Result<String> {
+        py.detach(|| format::write_bristol(self.0.program())).map_err(bad_input)
+    }
+
+    fn save(&self, path: PathBuf) -> Result<()> {
+        let Loaded::Typed(compiled) = &self.0 else {
+            return Err(bad_input("only a C program has a compiled file; use to_bristol"));
+        };
+        let mut file = Output::create(Some(&path)).map_err(bad_input)?;
+        file.write_all(&compiled.to_bytes()).map_err(bad_input)?;
+        file.commit().map_err(bad_input)
+    }
+
+    fn evaluate(&self, py: Python, inputs: &str) -> Result<Vec<u8>> {
+        interruptible(py, || {
+            let bits = self.0.encode(object(inputs)?, None)?;
+            self.json(None, &self.0.program().circuit().evaluate(&bits))
+        })
+    }
+
+    fn run(
+        &self,
+        py: Python,
+        party: &str,
+        ours: &str,
+        theirs: Option<&str>,
+        link: Option<&Link>,
+        garbling: &Garbling,
+    ) -> Result<Vec<u8>> {
+        let party = hushgrid_cli::party(party).map_err(bad_input)?;
+        let read = |json, party| Result::Ok((party, self.0.encode(object(json)?, Some(party))?));
+        interruptible(py, || {
+            let theirs = theirs.map(|json| read(json, party.peer())).transpose()?;
+            let (outputs, _) = play(link, (read(ours, party)?, theirs), |(party, bits), link| {
+                garble::run(self.0.program(), party, &bits, link, &garbling.0)
+            })?;
+            self.json(Some(party), &outputs)
+        })
+    }
+}

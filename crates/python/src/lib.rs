@@ -1,0 +1,53 @@
+//! `hushgrid._native`. The package in `python/hushgrid` gives it its public face, and
+//! `_native.pyi` there describes it.
+
+mod batch;
+mod columns;
+mod dlpack;
+mod errors;
+mod garbling;
+mod interruptible;
+mod link;
+mod psi;
+mod queue;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+
+/// Runs the command line, and gives the exit code.
+#[pyfunction]
+fn main(py: Python, arguments: Vec<OsString>, launcher: Vec<OsString>) -> u8 {
+    py.detach(|| {
+        let code = hushgrid_cli::main(arguments, launcher);
+        // Python's exit does not flush Rust's buffer. A failed write has been reported already.
+        let _ = io::stdout().flush();
+        code
+    })
+}
+
+#[pyfunction]
+fn set_python_path(folders: Vec<PathBuf>) {
+    hushgrid_runtime::set_python_path(folders);
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{
+        batch::{Engine, Operation, status_text},
+        columns::{Cells, Memory},
+        dlpack::Tensor,
+        garbling::{Comparison, Garbling, Program},
+        link::{Conversation, Link, identity},
+        main,
+        psi::{Matching, Party},
+        queue::{Queue, Ticket},
+        set_python_path,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,73 @@
+"""Batch cryptography, private set intersection and garbled circuits, on CPU or NVIDIA GPU.
+
+There is a function for each `hushgrid` command, and its flags are keyword arguments:
+
+>>> keys = keygen("p256", 2)
+>>> signatures = sign("p256", keys.secret, ["pay 10", "pay 20"])
+>>> verify("p256", keys.public, signatures, ["pay 10", "pay 99"]).tolist()
+[True, False]
+
+A column is a list of `bytes`, a `uint8` matrix on the host or a GPU, an Arrow array or `Rows`.
+One `bytes` stands for every row. A bad row gets its own status and never affects another.
+"""
+
+from ._align import align
+from ._arithmetic import add, ecdh, field, hash_to_curve, mul
+from ._errors import DeviceError, Error, InputError, PeerError, RowError
+from ._link import connect, identity, listen
+from ._native import VERSION as __version__
+from ._native import Link
+from ._pairings import aggregate, pairing, pairing_check, target_pow, verify_aggregate
+from ._programs import Port, Program, circuit, compile, eval, run
+from ._psi import Intersection, psi
+from ._queue import AsyncQueue, Queue
+from ._rows import Rows
+from ._signatures import Keys, Recovered, keygen, public, recover, sign, verify
+from ._tools import bench, curves, demo, devices, warmup
+
+__all__ = [
+    "AsyncQueue",
+    "DeviceError",
+    "Error",
+    "InputError",
+    "Intersection",
+    "Keys",
+    "Link",
+    "PeerError",
+    "Port",
+    "Program",
+    "Queue",
+    "Recovered",
+    "RowError",
+    "Rows",
+    "__version__",
+    "add",
+    "aggregate",
+    "align",
+    "bench",
+    "circuit",
+    "compile",
+    "connect",
+    "curves",
+    "demo",
+    "devices",
+    "ecdh",
+    "eval",
+    "field",
+    "hash_to_curve",
+    "identity",
+    "keygen",
+    "listen",
+    "mul",
+    "pairing",
+    "pairing_check",
+    "psi",
+    "public",
+    "recover",
+    "run",
+    "sign",
+    "target_pow",
+    "verify",
+    "verify_aggregate",
+    "warmup",
+]

@@ -1,0 +1,142 @@
+"""Users' lists and arrays as columns, copied only where their layout demands it."""
+
+from collections.abc import Iterable, Mapping, Set
+from importlib.util import find_spec
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+
+from . import _native
+from ._errors import InputError
+from ._rows import DLPACK_CUDA, Booleans, Bytes, Ragged, Rows, view
+
+# CUDA's legacy default stream, as DLPack numbers it.
+_DEFAULT_STREAM = 1
+
+
+class _DLPackArray(Protocol):
+    def __dlpack_device__(self) -> tuple[Any, int]: ...
+
+
+Cell: TypeAlias = bytes | bytearray | memoryview | str | int
+ColumnLike: TypeAlias = Cell | Iterable[Cell | None] | Bytes | _DLPackArray
+
+
+class Column(NamedTuple):
+    """Cells, and which of them are null."""
+
+    cells: _native.Cells | _native.Tensor
+    missing: Booleans | None = None
+
+
+def cell(name: str, value: object) -> bytes:
+    """One value of the column `name`. Only messages may be text, and only a field's be numbers."""
+    if isinstance(value, bytes | bytearray | memoryview):
+        return bytes(value)
+    if isinstance(value, np.ndarray) and value.dtype == np.uint8 and value.ndim == 1:
+        return value.tobytes()
+    if isinstance(value, str):
+        _require_text(name)
+        return value.encode()
+    if isinstance(value, int) and name in ("a", "b") and value >= 0:
+        return value.to_bytes(max(1, (value.bit_length() + 7) // 8))
+    raise InputError(f"{name}: a cell must be bytes, not {type(value).__name__}")
+
+
+def column(name: str, values: Any) -> Column:
+    """The column `name`, from anything that the package's functions take."""
+    if isinstance(values, Rows):
+        return Column(_in_place(values._cells), None if values.ok.all() else ~values.ok)
+    if isinstance(values, Cell):
+        return Column(_native.Cells.repeated(cell(name, values)))
+    if isinstance(values, np.ndarray):
+        return _of_items(name, values) if values.dtype == object else _of_matrix(name, values)
+    is_arrow = hasattr(values, "__arrow_c_array__") or hasattr(values, "__arrow_c_stream__")
+    if is_arrow and find_spec("pyarrow"):
+        return _of_arrow(name, values)
+    if hasattr(values, "__dlpack_device__") and not is_arrow:
+        return _of_dlpack(name, values)
+    if isinstance(values, Iterable) and not isinstance(values, Mapping | Set):
+        return _of_items(name, values)
+    raise InputError(f"{name}: a column must be a list or an array, not {type(values).__name__}")
+
+
+def _require_text(name: str) -> None:
+    if name != "message":
+        raise InputError(f"{name}: a cell must be bytes, not text; bytes.fromhex reads hex")
+
+
+def _in_place(cells: Bytes | Ragged | _native.Tensor) -> _native.Cells | _native.Tensor:
+    if isinstance(cells, _native.Tensor):
+        return cells
+    if isinstance(cells, Ragged):
+        return _native.Cells.variable(cells.data, cells.offsets)
+    if cells.size == 0:
+        return _native.Cells.variable(b"", np.zeros(len(cells) + 1, np.uint64))
+    return _native.Cells.fixed(np.ascontiguousarray(cells), cells.shape[1])
+
+
+def _of_items(name: str, values: Iterable[object]) -> Column:
+    items = list(values)
+    if cells := _native.Cells.copied(items):
+        return Column(cells)
+    cells = _native.Cells.copied([b"" if item is None else cell(name, item) for item in items])
+    assert cells is not None
+    return Column(cells, np.array([item is None for item in items]))
+
+
+def _of_matrix(name: str, matrix: Any) -> Column:
+    if matrix.dtype != np.uint8 or matrix.ndim != 2:
+        raise InputError(
+            f"{name}: an array must be a uint8 matrix with a row for each cell, not {matrix.dtype} "
+            f"of shape {matrix.shape}; use a list, or bytes for one cell"
+        )
+    masked = np.ma.getmaskarray(matrix).any(axis=1) if hasattr(matrix, "mask") else None
+    return Column(_in_place(np.asarray(matrix)), masked)
+
+
+def _of_dlpack(name: str, array: Any) -> Column:
+    if array.__dlpack_device__()[0] != DLPACK_CUDA:
+        return _of_matrix(name, np.from_dlpack(array))
+    try:
+        return Column(_native.Tensor(array.__dlpack__(stream=_DEFAULT_STREAM)))
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _of_arrow(name: str, values: Any) -> Column:
+    import pyarrow as pa
+
+    try:
+        chunks = pa.chunked_array(values if hasattr(values, "__arrow_c_stream__") else [values])
+    except pa.ArrowException as error:
+        raise InputError(f"{name}: {error}") from None
+    if pa.types.is_dictionary(chunks.type):
+        chunks = chunks.cast(chunks.type.value_type)
+    kind = chunks.type
+    if kind in (pa.string(), pa.large_string(), pa.string_view()):
+        _require_text(name)
+    elif kind not in (pa.binary(), pa.large_binary(), pa.binary_view(), pa.null()):
+        if not pa.types.is_fixed_size_binary(kind):
+            raise InputError(f"{name}: an Arrow array must be binary, not {kind}")
+    if not pa.types.is_fixed_size_binary(kind):
+        chunks = chunks.cast(pa.large_binary())
+    array = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
+    missing = array.is_null().to_numpy(zero_copy_only=False) if array.null_count else None
+    return Column(_in_place(_arrow_cells(array)), missing)
+
+
+def _arrow_cells(array: Any) -> Bytes | Ragged:
+    _, *offsets, data = array.buffers()
+    data, first, rows = view(data or b""), array.offset, len(array)
+    if rows == 0:
+        return np.empty((0, 1), np.uint8)
+    if not offsets:
+        width = array.type.byte_width
+        return np.reshape(data[first * width : (first + rows) * width], (rows, width))
+    ends = np.frombuffer(offsets[0], np.uint64, rows + 1, 8 * first)
+    lengths = np.diff(ends)
+    # With one width, the engine need not look at each cell on the host.
+    if (lengths == lengths[0]).all():
+        return np.reshape(data[ends[0] : ends[-1]], (rows, int(lengths[0])))
+    return Ragged(data, ends)

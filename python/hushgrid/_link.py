@@ -1,0 +1,47 @@
+"""Reaching the other side of a two-party job, over mutually authenticated TLS 1.3."""
+
+from typing import TypedDict, Unpack
+
+from . import _native
+from ._errors import InputError
+from ._operation import FilePath
+
+
+class Credentials(TypedDict, total=False):
+    """Either `identity` and `peer`; or `cert`, `tls_key`, `ca` and perhaps `peer_name`."""
+
+    identity: FilePath
+    peer: str
+    cert: FilePath
+    tls_key: FilePath
+    ca: FilePath
+    peer_name: str
+
+
+def identity(file: FilePath) -> str:
+    """Make a key if `file` holds none, and return the fingerprint to give to the other side."""
+    return _native.identity(file)
+
+
+def listen(address: str, *, timeout: float = 120, **own: Unpack[Credentials]) -> _native.Link:
+    """Take the port "HOST:PORT" now, to wait there for the peer of one job.
+
+    Give this side's `identity` file and the `peer`'s fingerprint; or `cert`, `tls_key` and `ca`.
+    `timeout` limits, in seconds, the wait and any later silence of the peer.
+    """
+    return _native.Link._open(address, True, _trust(own), timeout)
+
+
+def connect(address: str, *, timeout: float = 120, **own: Unpack[Credentials]) -> _native.Link:
+    """Like `listen`, for the side that calls "HOST:PORT" until it answers."""
+    return _native.Link._open(address, False, _trust(own), timeout)
+
+
+def _trust(own: Credentials) -> tuple[FilePath | None, ...]:
+    if own.keys() == {"identity", "peer"}:
+        return own["identity"], own["peer"]
+    if own.keys() - {"peer_name"} == {"cert", "tls_key", "ca"}:
+        return own["cert"], own["tls_key"], own["ca"], own.get("peer_name")
+    raise InputError(
+        "both sides must be authenticated: give identity and peer, or cert, tls_key and ca"
+    )

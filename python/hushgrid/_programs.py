@@ -1,0 +1,147 @@
+"""Compiling C, and running programs and circuits."""
+
+import json
+import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from . import _native
+from ._engine import garbling
+from ._errors import InputError
+from ._operation import FilePath
+
+
+class Port(NamedTuple):
+    """A value: its name, who gives or learns it ("a", "b" or "both"), and its width in bits."""
+
+    name: str
+    party: str
+    bits: int
+
+
+class Program:
+    """A circuit with named inputs and outputs. `compile` and `circuit` make one."""
+
+    def __init__(self, loaded: _native.Program) -> None:
+        self._loaded = loaded
+
+    @property
+    def and_gates(self) -> int:
+        """The number of AND gates, each of which puts 32 bytes on the wire."""
+        return self._loaded.and_gates
+
+    @property
+    def inputs(self) -> list[Port]:
+        """What each party gives."""
+        return [Port(*port) for port in self._loaded.inputs]
+
+    @property
+    def outputs(self) -> list[Port]:
+        """What each party learns."""
+        return [Port(*port) for port in self._loaded.outputs]
+
+    def save(self, file: FilePath) -> None:
+        """Write a C program's compiled file, which `circuit` and the command read."""
+        self._loaded.save(file)
+
+    def to_bristol(self) -> str:
+        """The circuit in Bristol Fashion."""
+        return self._loaded.bristol()
+
+
+def compile(
+    program: FilePath | None = None,
+    *,
+    source: str | None = None,
+    entry: str | None = None,
+    defines: Mapping[str, object] | None = None,
+    includes: Sequence[FilePath] = (),
+    unwind: int | None = None,
+    loops: Literal["parallel", "sequential", "unrolled"] | None = None,
+) -> Program:
+    """Compile a C file, or C `source`. `defines` are macros, and `includes` folders to search."""
+    flags = [f"-D{name}={value}" for name, value in (defines or {}).items()]
+    flags += [f"-I{os.fspath(folder)}" for folder in includes]
+    flags += _flags({"entry": entry, "unwind": unwind, "loops": loops})
+    if program is not None and source is None:
+        if not os.fspath(program).lower().endswith(".c"):
+            raise InputError("a C file's name ends in .c; give a program's text as source=")
+        return _load(program, flags)
+    if program is None and source is not None:
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "source.c")
+            file.write_bytes(source.encode())
+            return _load(file, flags)
+    raise InputError("give either a file or source")
+
+
+def circuit(
+    file: FilePath,
+    *,
+    fmt: FilePath | None = None,
+    split: int | None = None,
+    msb_first: bool = False,
+    reveal: Literal["both", "a", "b"] = "both",
+) -> Program:
+    """Read a compiled file, or a circuit in Bristol or SHDL. The options are the command's."""
+    flags = _flags({"fmt": fmt and os.fspath(fmt), "split": split, "reveal": reveal})
+    return _load(file, [*flags, "--msb-first"] if msb_first else flags)
+
+
+def run(
+    program: Program | FilePath,
+    party: Literal["a", "b"],
+    input: Mapping[str, Any],
+    *,
+    link: _native.Link | None = None,
+    other: Mapping[str, Any] | None = None,
+    schedule: str = "auto",
+    device: str = "auto",
+    threads: int | None = None,
+) -> dict[str, Any]:
+    """Run a program with a peer, who sees none of `input`, and return this party's outputs.
+
+    Values go by their C names; arrays are lists and structs are dicts. Give a `link` to the peer,
+    or the `other` party's input to play both sides.
+    """
+    theirs = None if other is None else _json(other)
+    how = garbling(schedule, device, threads)
+    return dict(json.loads(_loaded(program).run(party, _json(input), theirs, link, how)))
+
+
+def eval(program: Program | FilePath, input: Mapping[str, Any]) -> dict[str, Any]:
+    """Run a program in the clear, on both parties' inputs."""
+    return dict(json.loads(_loaded(program).evaluate(_json(input))))
+
+
+def _flags(values: Mapping[str, object]) -> list[str]:
+    return [f"--{name}={value}" for name, value in values.items() if value is not None]
+
+
+def _load(file: FilePath, flags: list[str]) -> Program:
+    return Program(_native.Program([*flags, "--", os.fspath(file)]))
+
+
+def _loaded(program: Program | FilePath) -> _native.Program:
+    return (program if isinstance(program, Program) else circuit(program))._loaded
+
+
+def _json(values: Mapping[str, Any]) -> str:
+    return json.dumps(_plain(values))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {name: _plain(member) for name, member in value.items()}
+    if isinstance(value, list | tuple | bytes | bytearray):
+        return [_plain(item) for item in value]
+    if not isinstance(value, int | float | str | None):
+        raise InputError(f"an input cannot be a {type(value).__name__}")
+    # JSON's readers round larger numbers.
+    return hex(value) if isinstance(value, int) and value >= 1 << 64 else value

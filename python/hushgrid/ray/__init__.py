@@ -1,0 +1,6 @@
+"""hushgrid on a Ray cluster. It needs the `ray` extra, and never starts a cluster of its own."""
+
+from ._psi import ClusterIntersection, psi
+from ._stage import apply
+
+__all__ = ["ClusterIntersection", "apply", "psi"]

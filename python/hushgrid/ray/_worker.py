@@ -1,0 +1,58 @@
+"""An actor that matches one bucket at a time with its counterpart in the peer's cluster."""
+
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import ray
+
+from .._link import connect, identity, listen
+from .._native import Link
+from .._psi import PsiOptions, psi
+from ._buckets import Part, marks_of, padded_table
+
+
+class Matched(NamedTuple):
+    """What a bucket gave. The marks are None on a side that does not learn them."""
+
+    marks: list[bytes] | None
+    shared_keys: int
+    bytes_sent: int
+    bytes_received: int
+
+
+class Worker:
+    """Each try has a key of its own, so no connection can join the wrong two buckets."""
+
+    def __init__(self, timeout: float, threads: int, options: PsiOptions) -> None:
+        self._timeout, self._threads, self._options = timeout, threads, options
+        self._link: Link | None = None
+
+    def introduce(self) -> str:
+        """Make this try's key, and return its fingerprint."""
+        self._link, self._folder = None, tempfile.TemporaryDirectory()
+        self._key = Path(self._folder.name, "key")
+        return identity(self._key)
+
+    def listen(self, peer: str, port: int) -> str:
+        """Take a port on this node, and return its address."""
+        with self._folder:
+            host = ray.util.get_node_ip_address()
+            link = listen(f"{host}:{port}", identity=self._key, peer=peer, timeout=self._timeout)
+        self._link = link
+        return f"{host}:{link.port}"
+
+    def aim(self, peer: str, address: str) -> str:
+        """Get ready to call the counterpart."""
+        with self._folder:
+            self._link = connect(address, identity=self._key, peer=peer, timeout=self._timeout)
+        return address
+
+    def match(self, dummies: int, *parts: Part) -> Matched:
+        """Intersect a bucket, padded with `dummies` keys."""
+        table = padded_table(parts, dummies)
+        found = psi(
+            table, "d:exact", link=self._link, device="cpu", threads=self._threads, **self._options
+        )
+        marks = None if found.row_numbers is None else marks_of(parts, found.row_numbers)
+        return Matched(marks, found.shared_keys or 0, found.bytes_sent, found.bytes_received)

@@ -1,0 +1,127 @@
+"""A cluster of two nodes gives a single machine's results, even if workers die."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import clusters
+import hushgrid.ray
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import ray
+
+pytestmark = pytest.mark.usefixtures("cluster")
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with clusters.cluster_of(2) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def connector():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, clusters.__file__], **pipes) as driver:
+        yield driver
+
+
+@pytest.fixture
+def against(connector, trust, tmp_path):
+    """Intersects two tables, each cut into files, and gives both sides' accounts."""
+
+    def run(ours, theirs, key, their_options, **options):
+        for name, table in [("ours", ours), ("theirs", theirs)]:
+            (tmp_path / name).mkdir()
+            (tmp_path / name / "_SUCCESS").touch()
+            for index, batch in enumerate(table.to_batches(len(table) // 3 + 1)):
+                pq.write_table(pa.table(batch), tmp_path / name / f"{index}.parquet")
+        link = hushgrid.listen("127.0.0.1:0", **trust[0])
+        job = {"folder": tmp_path / "theirs", "key": key, "output": tmp_path / "their-rows"}
+        line = [{"address": f"127.0.0.1:{link.port}", **trust[1]}, job | their_options]
+        print(json.dumps(line, default=str), file=connector.stdin, flush=True)
+        try:
+            output = tmp_path / "our-rows"
+            found = hushgrid.ray.psi(tmp_path / "ours", key, link=link, output=output, **options)
+        finally:
+            account = json.loads(connector.stdout.readline())
+        return found, account
+
+    return run
+
+
+def live_actors(name):
+    actors = ray._private.state.actors().values()
+    return [each for each in actors if name in each["ActorClassName"] and each["State"] == "ALIVE"]
+
+
+def kill_an_actor(name):
+    os.kill(live_actors(name)[0]["Pid"], signal.SIGKILL)
+
+
+def test_stages_survive_the_death_of_an_actor():
+    rows, secret = 6000, bytes(range(1, 33))
+    messages = [None if row == 5 else f"pay {row}" for row in range(rows)]
+    table = pa.table({"row": range(rows), "text": messages})
+    blocks = ray.data.from_arrow([pa.table(batch) for batch in table.to_batches(100)])
+    columns = {"secret": secret, "message": "text"}
+    signed = hushgrid.ray.apply(
+        blocks, "sign", "p256", columns=columns, deterministic=True, batch_size=100
+    )
+    batches = []
+    for batch in signed.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
+        if not batches:
+            kill_an_actor("Hushgrid")
+        batches.append(batch)
+    found = pa.concat_tables(batches).sort_by("row")
+    expected = hushgrid.sign("p256", secret, messages, deterministic=True)
+    assert found["signature"].to_pylist() == list(expected)
+    assert found["status"].to_pylist() == expected.status.tolist()
+
+
+def test_a_stage_is_checked_before_it_runs():
+    dataset = ray.data.from_arrow(pa.table({"secret": [b"1"]}))
+    with pytest.raises(hushgrid.InputError, match="no input 'key'"):
+        hushgrid.ray.apply(dataset, "public", "p256", columns={"key": "secret"})
+    with pytest.raises(hushgrid.DeviceError, match="no node"):
+        hushgrid.ray.apply(dataset, "public", "p256", device="cuda")
+
+
+def test_a_side_that_is_not_told_writes_nothing(against, tmp_path):
+    ours, theirs, terms = pa.table({"id": [1, 2]}), pa.table({"id": [2, 3]}), {"reveal": "listener"}
+    found, account = against(ours, theirs, "id", terms, buckets=3, **terms)
+    assert pq.read_table(tmp_path / "our-rows")["id"].to_pylist() == [2] and found.shared_keys == 1
+    assert account["shared_keys"] is None and not (tmp_path / "their-rows").exists()
+
+
+def test_sides_that_differ_are_refused(against, tmp_path):
+    table = pa.table({"id": [1]})
+    with pytest.raises(hushgrid.InputError, match="reveal"):
+        against(table, table, "id", {"reveal": "connector"})
+    assert not (tmp_path / "our-rows").exists()
+
+
+# It is last, as it leaves the cluster a node short.
+def test_psi_survives_the_death_of_a_worker_and_of_a_node(against, cluster, rng, tmp_path):
+    def table(spelling):
+        mails = [spelling.format(rng.randrange(40_000)) for _ in range(20_000)]
+        return pa.table({"row": range(20_001), "mail": [*mails, None]})
+
+    faults = [lambda: cluster.remove_node(*cluster.worker_nodes), lambda: kill_an_actor("Worker")]
+
+    def progress(*_):
+        if faults:
+            faults.pop()()
+
+    ours, theirs = table("u{}@example.org"), table("U{}@Example.org")
+    found, account = against(
+        ours, theirs, "mail:email", {"workers": 2}, buckets=8, progress=progress
+    )
+    assert not faults and found.retries == account["retries"] >= 1
+    for own, other, folder in [(ours, theirs, "our-rows"), (theirs, ours, "their-rows")]:
+        alone = hushgrid.psi(own, "mail:email", other=other)
+        assert pq.read_table(tmp_path / folder) == alone.rows
+        assert found.shared_keys == account["shared_keys"] == alone.shared_keys > 5000

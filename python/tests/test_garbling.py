@@ -1,0 +1,74 @@
+"""Alignment and programs, against the same computations in Python."""
+
+import hushgrid
+import numpy as np
+import pytest
+
+DOT = """
+#include <stdint.h>
+int32_t mpc_main(int16_t INPUT_A_x[N], int16_t INPUT_B_y[N]) {
+    int32_t sum = 0;
+    for (int i = 0; i < N; i++) sum += INPUT_A_x[i] * INPUT_B_y[i];
+    return sum;
+}
+"""
+
+
+def edit_distance(a, b):
+    row = list(range(len(b) + 1))
+    for i, x in enumerate(a, 1):
+        above, row = row, [i]
+        for j, y in enumerate(b):
+            row.append(min(above[j] + (x != y), above[j + 1] + 1, row[j] + 1))
+    return row[-1]
+
+
+def test_edit_distance_across_a_link(meet, rng):
+    a, b = ("".join(rng.choices("ACGT", k=length)) for length in (40, 33))
+    ends = meet(
+        lambda link: hushgrid.align("edit", f">first\n{a}\n", link=link),
+        lambda link: hushgrid.align("edit", b.encode(), link=link),
+    )
+    assert [end.result() for end in ends] == [edit_distance(a, b)] * 2
+
+
+def test_local_score():
+    # BLOSUM62 gives W against W 11, and C against C 9.
+    assert hushgrid.align("local", "WWCC", other="PPWWCCPP") == 40
+    assert hushgrid.align("local", "WWCC", other="WWPCC", gap_open=1, gap_extend=2) == 37
+    with pytest.raises(hushgrid.InputError):
+        hushgrid.align("edit", "AC!T", other="ACGT")
+
+
+def test_a_program_compiles_saves_and_runs(meet, tmp_path):
+    program = hushgrid.compile(source=DOT, defines={"N": 3})
+    assert program.inputs == [("INPUT_A_x", "a", 48), ("INPUT_B_y", "b", 48)]
+    a, b = {"INPUT_A_x": np.array([3, -400, 7])}, {"INPUT_B_y": [5, 6, -9]}
+    expected = {"return": 15 - 2400 - 63}
+    assert hushgrid.eval(program, a | b) == hushgrid.run(program, "b", b, other=a) == expected
+
+    program.save(tmp_path / "dot.circuit")
+    assert hushgrid.circuit(tmp_path / "dot.circuit").and_gates == program.and_gates > 0
+    ends = meet(
+        lambda link: hushgrid.run(program, "a", a, link=link),
+        lambda link: hushgrid.run(tmp_path / "dot.circuit", "b", b, link=link),
+    )
+    assert [end.result() for end in ends] == [expected] * 2
+
+
+def test_structs_are_dicts(examples):
+    program = hushgrid.compile(examples / "programs/auction.c", defines={"N": 1})
+    a, b = ({"bidder": bidder, "amount": amount} for bidder, amount in [(1, 30), (2, 2**32 - 1)])
+    sale = hushgrid.run(program, "a", {"INPUT_A_bids": [a]}, other={"INPUT_B_bids": [b]})
+    assert sale == {"return": {"winner": 2, "price": 30}}
+
+
+def test_mistakes_are_named():
+    with pytest.raises(hushgrid.InputError, match=r"source\.c:1"):
+        hushgrid.compile(source="int mpc_main(int INPUT_A_x) { return y; }")
+    with pytest.raises(hushgrid.InputError, match="loops"):
+        hushgrid.compile(source=DOT, loops="sideways")
+    program = hushgrid.compile(source=DOT, defines={"N": 1})
+    for values in ({"INPUT_B_y": [1]}, {"INPUT_A_x": [1 << 20], "INPUT_B_y": [1]}):
+        with pytest.raises(hushgrid.InputError, match="INPUT_A_x"):
+            hushgrid.eval(program, values)

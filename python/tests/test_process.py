@@ -1,0 +1,83 @@
+"""The package in its process: signals, threads, forks, docstrings and the command."""
+
+import doctest
+import multiprocessing
+import os
+import signal
+import threading
+import time
+
+import hushgrid
+import numpy as np
+import pytest
+
+
+def seconds_to_interrupt(call):
+    """The signal comes from a Python thread, which can run only if the call releases the GIL."""
+    timer = threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
+    # A shell has its background jobs ignore the signal.
+    before, start = signal.signal(signal.SIGINT, signal.default_int_handler), time.monotonic()
+    timer.start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            call()
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGINT, before)
+    return time.monotonic() - start
+
+
+def test_ctrl_c_stops_a_batch_of_minutes():
+    [point], scalars = hushgrid.keygen("p256", 1).public, np.ones((2_000_000, 32), np.uint8)
+    points = np.tile(np.frombuffer(point, np.uint8), (len(scalars), 1))
+    options = {"device": "cpu", "threads": 1}
+    assert seconds_to_interrupt(lambda: hushgrid.mul("p256", scalars, points, **options)) < 5
+    assert hushgrid.keygen("p256", 1, **options).public.ok.all()
+
+
+def test_ctrl_c_stops_garbling():
+    long = "ACGT" * 10_000
+    assert seconds_to_interrupt(lambda: hushgrid.align("edit", long, other=long, device="cpu")) < 10
+
+
+def test_ctrl_c_stops_the_wait_for_a_peer(trust):
+    link = hushgrid.listen("127.0.0.1:0", **trust[0])
+    assert seconds_to_interrupt(lambda: hushgrid.align("edit", "A", link=link)) < 5
+
+
+def test_ctrl_c_stops_the_wait_for_a_queue():
+    with hushgrid.Queue("public", "ed25519", delay=60) as queue:
+        assert seconds_to_interrupt(lambda: queue.call(bytes(32))) < 5
+
+
+def public_key(secret):
+    return hushgrid.public("p256", [secret], device="cpu")[0]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_has_an_engine_of_its_own():
+    expected = public_key(b"\7" * 32)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(public_key, [b"\7" * 32]).get(30) == expected
+
+
+def test_everything_public_has_a_docstring_whose_examples_hold():
+    public = [name for name in hushgrid.__all__ if not name.startswith("_")]
+    assert [name for name in public if not getattr(hushgrid, name).__doc__] == []
+    for module in (hushgrid, hushgrid._queue):
+        failed, tried = doctest.testmod(module)
+        assert tried and not failed
+
+
+def test_the_commands_that_describe_the_machine():
+    assert {"secp256k1", "bls12-381"} <= set(hushgrid.curves())
+    assert "cpu" in hushgrid.devices().lower()
+    [figure] = hushgrid.bench("verify/p256", rows=64, device="cpu")
+    assert (figure["name"], figure["scope"], figure["rows"]) == ("verify/p256", "host", 64)
+    with pytest.raises(hushgrid.InputError, match="no benchmark"):
+        hushgrid.bench("nothing")
+
+
+def test_the_demo_runs_from_any_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert hushgrid.demo(device="cpu")
