@@ -11,9 +11,11 @@ A column is a list of `bytes`, a `uint8` matrix on the host or a GPU, an Arrow a
 One `bytes` stands for every row. A bad row gets its own status and never affects another.
 """
 
+from . import group
 from ._align import align
 from ._arithmetic import add, ecdh, field, hash_to_curve, mul
 from ._errors import DeviceError, Error, InputError, PeerError, RowError
+from ._handshake import Handshake, handshake
 from ._link import connect, identity, listen
 from ._native import VERSION as __version__
 from ._native import Link
@@ -29,6 +31,7 @@ __all__ = [
     "AsyncQueue",
     "DeviceError",
     "Error",
+    "Handshake",
     "InputError",
     "Intersection",
     "Keys",
@@ -54,6 +57,8 @@ __all__ = [
     "ecdh",
     "eval",
     "field",
+    "group",
+    "handshake",
     "hash_to_curve",
     "identity",
     "keygen",

@@ -1,6 +1,7 @@
 """Users' lists and arrays as columns, copied only where their layout demands it."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping
+from collections.abc import Set as AbstractSet
 from importlib.util import find_spec
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
@@ -56,7 +57,7 @@ def column(name: str, values: Any) -> Column:
         return _of_arrow(name, values)
     if hasattr(values, "__dlpack_device__") and not is_arrow:
         return _of_dlpack(name, values)
-    if isinstance(values, Iterable) and not isinstance(values, Mapping | Set):
+    if isinstance(values, Iterable) and not isinstance(values, Mapping | AbstractSet):
         return _of_items(name, values)
     raise InputError(f"{name}: a column must be a list or an array, not {type(values).__name__}")
 
@@ -91,7 +92,7 @@ def _of_matrix(name: str, matrix: Any) -> Column:
             f"{name}: an array must be a uint8 matrix with a row for each cell, not {matrix.dtype} "
             f"of shape {matrix.shape}; use a list, or bytes for one cell"
         )
-    masked = np.ma.getmaskarray(matrix).any(axis=1) if hasattr(matrix, "mask") else None
+    masked: Any = np.ma.getmaskarray(matrix).any(axis=1) if hasattr(matrix, "mask") else None
     return Column(_in_place(np.asarray(matrix)), masked)
 
 
@@ -113,13 +114,12 @@ def _of_arrow(name: str, values: Any) -> Column:
         raise InputError(f"{name}: {error}") from None
     if pa.types.is_dictionary(chunks.type):
         chunks = chunks.cast(chunks.type.value_type)
-    kind = chunks.type
+    kind, is_fixed = chunks.type, pa.types.is_fixed_size_binary(chunks.type)
     if kind in (pa.string(), pa.large_string(), pa.string_view()):
         _require_text(name)
-    elif kind not in (pa.binary(), pa.large_binary(), pa.binary_view(), pa.null()):
-        if not pa.types.is_fixed_size_binary(kind):
-            raise InputError(f"{name}: an Arrow array must be binary, not {kind}")
-    if not pa.types.is_fixed_size_binary(kind):
+    elif not (is_fixed or kind in (pa.binary(), pa.large_binary(), pa.binary_view(), pa.null())):
+        raise InputError(f"{name}: an Arrow array must be binary, not {kind}")
+    if not is_fixed:
         chunks = chunks.cast(pa.large_binary())
     array = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
     missing = array.is_null().to_numpy(zero_copy_only=False) if array.null_count else None

@@ -61,9 +61,8 @@ def read_file(path: FilePath) -> bytes:
 
 
 def _setting(name: str, value: object) -> tuple[str, str]:
-    if name == "curve" and isinstance(value, os.PathLike | str):
-        if os.fspath(value).lower().endswith(".toml"):
-            return "curve-toml", read_file(value).decode("utf-8-sig", "replace")
+    if name == "curve" and str(value).lower().endswith(".toml"):
+        return "curve-toml", read_file(str(value)).decode("utf-8-sig", "replace")
     if isinstance(value, bytes | bytearray | memoryview):
         return f"{name}-hex" if name in ("id", "dst") else name, value.hex()
     if isinstance(value, bool | np.bool_):

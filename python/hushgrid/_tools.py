@@ -10,14 +10,12 @@ from typing import Any
 from ._errors import DeviceError, InputError
 from ._operation import FilePath
 
-# The words that start the command from this very copy of the package, in any working folder.
-LAUNCHER = [
-    sys.executable,
-    "-P",
-    "-c",
+_START = (
     f"import sys; sys.path.append({str(Path(__file__).absolute().parents[1])!r}); "
-    "from hushgrid.__main__ import main; sys.exit(main())",
-]
+    "from hushgrid.__main__ import main; sys.exit(main())"
+)
+# The words that start the command from this very copy of the package, in any working folder.
+LAUNCHER = [sys.executable, "-P", "-c", _START]
 
 
 def command(*words: FilePath, **flags: object) -> subprocess.CompletedProcess[str]:
@@ -25,7 +23,11 @@ def command(*words: FilePath, **flags: object) -> subprocess.CompletedProcess[st
     given = {name: value for name, value in flags.items() if value is not None}
     line = [f"--{name}={value}" for name, value in given.items()]
     ended = subprocess.run(
-        [*LAUNCHER, *words, *line], stdin=subprocess.DEVNULL, capture_output=True, text=True
+        [*LAUNCHER, *words, *line],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        check=False,
     )
     # Python itself exits with 1 if it cannot start the command.
     if ended.returncode == 0 or (ended.returncode == 1 and ended.stdout):

@@ -4,6 +4,7 @@ import doctest
 import multiprocessing
 import os
 import signal
+import socket
 import threading
 import time
 
@@ -43,6 +44,18 @@ def test_ctrl_c_stops_garbling():
 def test_ctrl_c_stops_the_wait_for_a_peer(trust):
     link = hushgrid.listen("127.0.0.1:0", **trust[0])
     assert seconds_to_interrupt(lambda: hushgrid.align("edit", "A", link=link)) < 5
+
+
+@pytest.mark.parametrize("side", ["listen", "connect"])
+def test_ctrl_c_stops_the_wait_for_a_handshake(side, tmp_path):
+    hushgrid.group.new(tmp_path)
+    hushgrid.group.issue(tmp_path, count=1, output=tmp_path / "own")
+    # A port that is held, and on which nobody listens.
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{held.getsockname()[1] if side == 'connect' else 0}"
+        meet = {side: address}
+        assert seconds_to_interrupt(lambda: hushgrid.handshake(tmp_path / "own", **meet)) < 5
 
 
 def test_ctrl_c_stops_the_wait_for_a_queue():

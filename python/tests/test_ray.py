@@ -22,7 +22,7 @@ def isolating_words():
 
 def test_on_local_clusters():
     if not find_spec("ray"):
-        pytest.skip("Ray is not installed; `scripts/test-python --ray` adds it")
+        pytest.skip("Ray is not installed; `scripts/pip-install 'ray[data]'` adds it")
     words, tests = isolating_words(), Path(__file__).with_name("on_ray")
     # Ray's sockets need a shorter path than pytest's folders have.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as private:

@@ -6,6 +6,7 @@ mod columns;
 mod dlpack;
 mod errors;
 mod garbling;
+mod handshake;
 mod interruptible;
 mod link;
 mod psi;
@@ -41,6 +42,7 @@ mod _native {
         columns::{Cells, Memory},
         dlpack::Tensor,
         garbling::{Comparison, Garbling, Program},
+        handshake::{Authority, Member, Rendezvous},
         link::{Conversation, Link, identity},
         main,
         psi::{Matching, Party},

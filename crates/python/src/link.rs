@@ -16,6 +16,11 @@ use crate::interruptible::{interruptible, interruptible_by};
 const LOOPBACK_TIMEOUT: Duration = Duration::from_secs(120);
 const MOST_MESSAGE_BYTES: usize = 1 << 20;
 
+pub fn patience(seconds: f64) -> Result<Duration> {
+    let timeout = Duration::try_from_secs_f64(seconds).ok().filter(|time| !time.is_zero());
+    timeout.ok_or_else(|| bad_input("timeout is a positive number of seconds"))
+}
+
 /// Something that one call uses up.
 pub struct Once<T>(Mutex<Option<T>>);
 
@@ -57,9 +62,7 @@ impl Link {
 impl Link {
     #[staticmethod]
     fn _open(address: &str, listens: bool, trust: Trust, timeout: f64) -> Result<Self> {
-        let timeout = Duration::try_from_secs_f64(timeout).ok().filter(|time| !time.is_zero());
-        let timeout =
-            timeout.ok_or_else(|| bad_input("timeout is a positive number of seconds"))?;
+        let timeout = patience(timeout)?;
         let credentials = match trust {
             Trust::Pinned(own, peer) => Credentials::pinned(&Identity::load(own)?, peer.parse()?),
             Trust::Certified(cert, key, ca, name) => {

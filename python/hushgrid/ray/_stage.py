@@ -81,7 +81,6 @@ def apply(
         # Threads are not reserved, so that the stages around this one always have room.
         num_cpus=0,
         num_gpus=gpus,
-        scheduling_strategy="SPREAD",
         batch_size=batch_size or (1 << 20 if gpus else 1 << 16),
         batch_format="pyarrow",
         zero_copy_batch=True,

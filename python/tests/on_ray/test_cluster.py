@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import clusters
 import hushgrid.ray
@@ -58,15 +59,26 @@ def live_actors(name):
     return [each for each in actors if name in each["ActorClassName"] and each["State"] == "ALIVE"]
 
 
-def kill_an_actor(name):
-    os.kill(live_actors(name)[0]["Pid"], signal.SIGKILL)
+def kill_actors(name, at_most=1):
+    actors = live_actors(name)
+    assert actors
+    for actor in actors[:at_most]:
+        os.kill(actor["Pid"], signal.SIGKILL)
 
 
-def test_stages_survive_the_death_of_an_actor():
+def test_stages_survive_the_death_of_their_actors(tmp_path):
     rows, secret = 6000, bytes(range(1, 33))
     messages = [None if row == 5 else f"pay {row}" for row in range(rows)]
     table = pa.table({"row": range(rows), "text": messages})
     blocks = ray.data.from_arrow([pa.table(batch) for batch in table.to_batches(100)])
+    killed = tmp_path / "killed"
+
+    def hold_back_the_second_half(batch):
+        while batch["row"][0].as_py() >= rows // 2 and not killed.exists():
+            time.sleep(0.05)
+        return batch
+
+    blocks = blocks.map_batches(hold_back_the_second_half, batch_format="pyarrow")
     columns = {"secret": secret, "message": "text"}
     signed = hushgrid.ray.apply(
         blocks, "sign", "p256", columns=columns, deterministic=True, batch_size=100
@@ -74,7 +86,8 @@ def test_stages_survive_the_death_of_an_actor():
     batches = []
     for batch in signed.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
         if not batches:
-            kill_an_actor("Hushgrid")
+            kill_actors("Hushgrid", at_most=2)
+            killed.touch()
         batches.append(batch)
     found = pa.concat_tables(batches).sort_by("row")
     expected = hushgrid.sign("p256", secret, messages, deterministic=True)
@@ -110,7 +123,7 @@ def test_psi_survives_the_death_of_a_worker_and_of_a_node(against, cluster, rng,
         mails = [spelling.format(rng.randrange(40_000)) for _ in range(20_000)]
         return pa.table({"row": range(20_001), "mail": [*mails, None]})
 
-    faults = [lambda: cluster.remove_node(*cluster.worker_nodes), lambda: kill_an_actor("Worker")]
+    faults = [lambda: cluster.remove_node(*cluster.worker_nodes), lambda: kill_actors("Worker")]
 
     def progress(*_):
         if faults:

@@ -5,6 +5,7 @@ use super::link::{HANDSHAKE_TIME, TIMEOUTS, dial, keep_calling, split_address};
 use super::tls::{Patience, Tls, explain, invalid};
 use crate::derive::Secret;
 use crate::{Error, Result};
+use hushgrid_algebra::Interrupt;
 use std::io;
 use std::net::TcpStream;
 use std::sync::Arc;
@@ -37,7 +38,8 @@ impl Terms {
                 greeted => Ok(greeted),
             }
         };
-        keep_calling(address, self.timeout, || Instant::now() >= end, attempt)?
+        let is_over = || Instant::now() >= end || Interrupt::current().is_raised();
+        keep_calling(address, self.timeout, is_over, attempt)?
     }
 
     pub fn answer(&self, socket: Arc<TcpStream>) -> Result<Wire> {

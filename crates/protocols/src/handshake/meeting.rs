@@ -7,7 +7,7 @@ use crate::channel::server::Server;
 use crate::channel::wire::{Terms, Wire};
 use crate::sync::{both, lock};
 use crate::{Error, Result};
-use hushgrid_algebra::{Engine, Group};
+use hushgrid_algebra::{Engine, Group, Interrupt};
 use std::net::SocketAddr;
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
@@ -67,8 +67,8 @@ impl Rendezvous {
 /// The first caller who says hello. Those who do not get that far cost no pseudonym.
 fn first_hello(server: Server, terms: &Terms) -> Result<(Wire, Hello)> {
     let (first, turned_away) = (OnceLock::new(), Mutex::new(String::new()));
-    let end = Instant::now() + terms.timeout;
-    let is_over = || first.get().is_some() || Instant::now() >= end;
+    let (end, interrupt) = (Instant::now() + terms.timeout, Interrupt::current());
+    let is_over = || first.get().is_some() || Instant::now() >= end || interrupt.is_raised();
     server.run(Duration::MAX, is_over, |caller| {
         match terms
             .answer(caller.socket.clone())
