@@ -3,6 +3,7 @@
 //! ```text
 //! tune cubins FOLDER CURVE KERNEL TUNING...   compile for an H100, to read with cuobjdump
 //! tune time BENCHMARK,... TUNING...           time on the first GPU, or emulation without one
+//! tune pairing CURVE TUNING...                time each kernel of a pairing, in ns a row
 //! ```
 //!
 //! A tuning is `default`, or changes to it such as `window=5,blocks=3`. `ROWS` in the environment
@@ -13,7 +14,7 @@ use std::error::Error;
 use std::time::Instant;
 
 use hushgrid_algebra::testing::{self, Tuning};
-use hushgrid_algebra::{Curve, Device, Engine, Strength, bench};
+use hushgrid_algebra::{ColumnBuf, Curve, Device, Engine, Group, Strength, bench};
 
 type Outcome = Result<(), Box<dyn Error>>;
 
@@ -59,19 +60,63 @@ fn write_cubins(folder: &str, curve: &str, kernel: &str, tunings: &[String]) -> 
     Ok(())
 }
 
+fn retuned(base: &Engine, changes: &str) -> hushgrid_algebra::Result<Engine> {
+    let changes = changes.to_owned();
+    testing::retuned(
+        base,
+        move |kernel, tuning| {
+            if is_chosen(kernel) { retune(&changes, tuning) } else { tuning }
+        },
+    )
+}
+
+fn base_engine() -> hushgrid_algebra::Result<Engine> {
+    Engine::new(Device::Cuda(0)).or_else(|_| Engine::new(Device::Cpu))
+}
+
+fn rows() -> Option<usize> {
+    std::env::var("ROWS").ok().and_then(|rows| rows.parse().ok())
+}
+
+/// The CPU makes the points, and the answers that every tuning must give.
+fn time_pairing(name: &str, tunings: &[String]) -> Outcome {
+    /// Fills an H100's 132 multiprocessors a whole number of times under each usual tuning.
+    const WHOLE_WAVES: usize = 132 * 768;
+    const DISTINCT: usize = 2048;
+    let (cpu, base, rows) =
+        (Engine::new(Device::Cpu)?, base_engine()?, rows().unwrap_or(WHOLE_WAVES));
+    let curve = Curve::named(name)?.uncompressed();
+    let p = cpu.keygen(&curve, DISTINCT)?.public;
+    let q = cpu.keygen(&curve.group(Group::G2)?, DISTINCT)?.public;
+    let expected = cpu.pairing(&curve, &p, &q)?;
+    let [p, q] = [p, q].map(|points| {
+        ColumnBuf::from_iter((0..rows).map(|row| points.column().get(row % DISTINCT)))
+    });
+    for changes in tunings {
+        print!("{name:14} {changes:40}");
+        let engine = retuned(&base, changes)?;
+        match testing::time_pairing_stages(&engine, &curve, [(&p).into(), (&q).into()]) {
+            Ok((values, _))
+                if (0..rows).any(|row| values.get(row) != expected.get(row % DISTINCT)) =>
+            {
+                print!(" wrong");
+            }
+            Ok((_, stages)) => stages.iter().for_each(|(kernel, seconds)| {
+                print!(" {kernel} {:.1}", 1e9 * seconds / rows as f64)
+            }),
+            Err(error) => print!(" {error}"),
+        }
+        println!();
+    }
+    Ok(())
+}
+
 fn time(names: &str, tunings: &[String]) -> Outcome {
-    let base = Engine::new(Device::Cuda(0)).or_else(|_| Engine::new(Device::Cpu))?;
+    let base = base_engine()?;
     let mut runs = vec![];
     for name in names.split(',') {
         for changes in tunings {
-            let owned = changes.clone();
-            runs.push((
-                name,
-                changes,
-                testing::retuned(&base, move |kernel, tuning| {
-                    if is_chosen(kernel) { retune(&owned, tuning) } else { tuning }
-                })?,
-            ));
+            runs.push((name, changes, retuned(&base, changes)?));
         }
     }
     // A one-row run of each compiles them all side by side. Failures show again below.
@@ -82,11 +127,7 @@ fn time(names: &str, tunings: &[String]) -> Outcome {
     });
     for (name, changes, engine) in runs {
         print!("{name:24} {changes:40}");
-        match bench::run(
-            &engine,
-            name,
-            std::env::var("ROWS").ok().and_then(|rows| rows.parse().ok()),
-        ) {
+        match bench::run(&engine, name, rows()) {
             Ok(figures) => figures
                 .iter()
                 .for_each(|figure| print!(" {} {:.4} M/s", figure.scope, figure.value / 1e6)),
@@ -103,9 +144,7 @@ fn main() -> Outcome {
             write_cubins(folder, curve, kernel, tunings)
         }
         [command, names, tunings @ ..] if command == "time" => time(names, tunings),
-        _ => Err(
-            "usage: tune cubins FOLDER CURVE KERNEL TUNING... | tune time BENCHMARK,... TUNING..."
-                .into(),
-        ),
+        [command, curve, tunings @ ..] if command == "pairing" => time_pairing(curve, tunings),
+        _ => Err("the first lines of examples/tune.rs give its usage".into()),
     }
 }

@@ -100,6 +100,24 @@ pub fn retuned(
     Ok(tuned)
 }
 
+/// The pairings of `p` and `q`, and on a GPU the seconds that each kernel took.
+pub fn time_pairing_stages(
+    engine: &Engine,
+    curve: &Curve,
+    [p, q]: [Column; 2],
+) -> Result<(Rows, Vec<(&'static str, f64)>)> {
+    let plan = engine.plan_pairing_product(curve, &[(p, q)])?;
+    let Some((executor, gpu)) = engine.usable_gpu().and_then(|on| Some((on, on.gpu()?))) else {
+        return Ok((engine.pairing(curve, p, q)?, vec![]));
+    };
+    executor.load(&plan.kernels())?;
+    let resident = gpu.upload(&executor.job(&plan, plan.rows)?)?;
+    resident.launch()?;
+    let seconds = resident.launch_by_stage()?.into_iter().map(|time| time.as_secs_f64());
+    let stages = plan.steps.iter().map(|step| step.kernel.name()).zip(seconds).collect();
+    Ok((plan.results(resident.download()?).swap_remove(0), stages))
+}
+
 /// The GPU source of each of a curve's kernels, and of those of its base field.
 pub fn sources(curve: &Curve, retune: impl Fn(Tuning) -> Tuning) -> Vec<Source> {
     let field = Arc::new(crate::kernel::Domain::Field(curve.domain.prime().clone()));

@@ -61,16 +61,24 @@ impl Resident {
 
     /// Zeroes status, outputs and scratch, then runs every stage. Gives the time of the stages.
     pub fn launch(&self) -> Result<Duration> {
+        Ok(self.launch_by_stage()?.iter().sum())
+    }
+
+    /// The same, with the time of each stage.
+    pub fn launch_by_stage(&self) -> Result<Vec<Duration>> {
         let stream = lock(&self.stream);
-        let (start, end) = (Event::new(&stream)?, Event::new(&stream)?);
+        let events = (0..=self.batches.len()).map(|_| Event::new(&stream));
+        let events = events.collect::<Result<Vec<_>>>()?;
         stream.complete(|queue| {
             queue.zero(&self.memory, self.layout.inputs_end..self.layout.end)?;
-            start.record()?;
-            // SAFETY: `self` owns the memory and the tables that the batches describe.
-            unsafe { queue.launch(&self.launchers, &self.batches) }?;
-            end.record()
+            events[0].record()?;
+            events[1..].iter().enumerate().try_for_each(|(i, end)| {
+                // SAFETY: `self` owns the memory and the tables that the batches describe.
+                unsafe { queue.launch(&self.launchers[i..=i], &self.batches[i..=i]) }?;
+                end.record()
+            })
         })?;
-        end.since(&start)
+        events.windows(2).map(|pair| pair[1].since(&pair[0])).collect()
     }
 
     /// The results of the last launch.
