@@ -6,7 +6,7 @@
 namespace hg {
 
 template <class Codec, class G>
-struct WeierstrassCodec {
+struct WeierstrassCodec {  // NOLINT(bugprone-crtp-*): it is never constructed.
   using F = typename G::F;
   using S = typename G::S;
   using Point = typename G::Point;

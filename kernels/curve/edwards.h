@@ -35,7 +35,7 @@ struct EdwardsOver {
   };
 
   // y + x, y - x and 2dxy.
-  struct alignas(entry_alignment(kLimbs)) Entry {
+  struct alignas(entry_alignment<F>(kLimbs)) Entry {
     F plus, minus, cross;
 
     HG_INLINE Entry negated_if(Choice negate) const {

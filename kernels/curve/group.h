@@ -17,12 +17,15 @@
 
 namespace hg {
 
-#ifndef HG_HOST
 // Lets the GPU read table entries 16 bytes at a time.
-constexpr int entry_alignment(int limbs) { return limbs % 4 == 0 ? 16 : 4 * (limbs & -limbs); }
+template <class F>
+constexpr int entry_alignment([[maybe_unused]] int limbs) {
+#ifdef HG_HOST
+  return alignof(F);
 #else
-constexpr int entry_alignment(int /*limbs*/) { return 8; }
+  return limbs % 4 == 0 ? 16 : 4 * (limbs & -limbs);
 #endif
+}
 
 // A point that was read from a cell. When that fails it is the generator, so
 // that the row can go through the same steps as its neighbours.

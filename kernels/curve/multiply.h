@@ -62,7 +62,7 @@ HG_CALLED typename P::Point multiply_comb(const void* table, int width,
       sum = add_with_care<P>(sum, term);
     }
   }
-  const Entry base = packed<Entry>(each(k, [&](const auto& /*k*/) { return first[0]; }));
+  const auto base = packed<Entry>(each(k, [&](const auto& /*k*/) { return first[0]; }));
   return P::correct(typename P::Point(sum), base, parities<G::kLimbs>(k));
 }
 

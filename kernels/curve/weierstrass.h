@@ -49,7 +49,7 @@ struct Weierstrass {
     }
   };
 
-  struct alignas(entry_alignment(2 * N)) Entry {
+  struct alignas(entry_alignment<F>(2 * N)) Entry {
     F x, y;
 
     HG_INLINE Entry negated_if(Choice negate) const { return {x, y.negated_if(negate)}; }

@@ -15,17 +15,20 @@ using Packed = typename G::template Over<Octet>;
 template <int N>
 using PackedElement = std::enable_if_t<N == Octet::kLimbs, Octet>;
 
+template <class T>
+constexpr u32 kNumbersIn = sizeof(T) / sizeof(Octet);  // NOLINT(bugprone-sizeof-expression)
+
 // Points and tower elements are nothing but numbers of the base field, so they convert one by one.
 template <class T>
 struct Unpacked {
-  Octet::Single numbers[sizeof(T) / sizeof(Octet)];
+  Octet::Single numbers[kNumbersIn<T>];
 };
 
 template <class T, class Row>
 HG_INLINE T packed(const Eight<Row>& values) {
   static_assert(sizeof(Row) == sizeof(Unpacked<T>));
   T value;
-  for (u32 i = 0; i < sizeof(T) / sizeof(Octet); ++i) {
+  for (u32 i = 0; i < kNumbersIn<T>; ++i) {
     reinterpret_cast<Octet*>(&value)[i] = Octet::of(each(
         values, [i](const Row& row) { return reinterpret_cast<const Octet::Single*>(&row)[i]; }));
   }
@@ -90,7 +93,7 @@ struct Pack {
   HG_INLINE void unpack(const T& value, const Put& put) const {
     static_assert(sizeof(Row) == sizeof(Unpacked<T>));
     Eight<Row> values;
-    for (u32 i = 0; i < sizeof(T) / sizeof(Octet); ++i) {
+    for (u32 i = 0; i < kNumbersIn<T>; ++i) {
       const auto numbers = reinterpret_cast<const Octet*>(&value)[i].elements();
       for (int row = 0; row < kSize; ++row) {
         reinterpret_cast<Octet::Single*>(&values.rows[row])[i] = numbers.rows[row];

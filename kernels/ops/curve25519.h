@@ -74,7 +74,7 @@ HG_CALLED Fraction<F> climb_ladder(In<F> u, const Many<Uint<F::kLimbs>>& k) {
   using Choice = typename F::Choice;
   Fraction<F> low{F::one(), F::zero()};
   Fraction<F> high{u, F::one()};
-  Choice swapped = Mask{0};
+  Choice swapped{Mask{0}};
   HG_ROLLED
   for (int bit = 254; bit >= 0; --bit) {
     const Choice set = each(k, [bit](const auto& k) { return mask_of_bit(bit_at(k, bit)); });

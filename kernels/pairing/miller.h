@@ -27,7 +27,8 @@ HG_INLINE void for_each_move(const Visit& visit) {
       if (step % 2 != 0 && digit == 0) {
         continue;
       }
-      move = step % 2 == 0 ? Move::kDouble : (digit > 0 ? Move::kAdd : Move::kSubtract);
+      const Move sum = digit > 0 ? Move::kAdd : Move::kSubtract;
+      move = step % 2 == 0 ? Move::kDouble : sum;
     }
     visit(move);
   }
