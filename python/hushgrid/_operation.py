@@ -120,7 +120,7 @@ def apply(
     return Results(codes, [Rows(codes, output) for output in outputs])
 
 
-_Done: TypeAlias = tuple[bytes, Sequence[Bytes | Ragged | _native.Tensor]]
+_Done: TypeAlias = tuple[_native.Memory, Sequence[Bytes | Ragged | _native.Tensor]]
 _Inputs: TypeAlias = list[_native.Cells | _native.Tensor]
 
 
@@ -140,7 +140,7 @@ def _on_host(operation: _native.Operation, inputs: _Inputs, runner: _native.Engi
     ]
     status, outputs = operation.run(runner, fetched)
     return status, [
-        view(data).reshape(len(status), width)
+        view(data).reshape(len(view(status)), width)
         if width is not None
         else Ragged(view(data), np.frombuffer(offsets or b"", np.uint64))
         for data, width, offsets in outputs

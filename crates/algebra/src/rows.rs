@@ -60,7 +60,7 @@ impl Rows {
 
     /// Whether every row succeeded.
     pub fn all_ok(&self) -> bool {
-        self.failures() == 0
+        self.failed_rows().next().is_none()
     }
 
     /// How many rows failed.
@@ -90,7 +90,7 @@ impl Rows {
         self.offsets.is_none().then_some(self.width)
     }
 
-    /// The rows that failed. A GPU checks a row in the time of a few tests of a byte, so this skips runs.
+    /// The rows that failed. It skips whole runs, to keep up with a GPU.
     pub(crate) fn failed_rows(&self) -> impl Iterator<Item = usize> {
         const RUN: usize = 16;
         let runs = self.status.chunks(RUN).enumerate();

@@ -101,11 +101,11 @@ impl Operation {
         py: Python,
         engine: &Engine,
         inputs: Vec<Py<Cells>>,
-    ) -> Result<(Vec<u8>, Vec<Output>)> {
+    ) -> Result<(Memory, Vec<Output>)> {
         interruptible(py, || {
             let columns = inputs.iter().map(|cells| cells.get().column());
             let results = self.0.run(&engine.shared, &columns.collect::<Result<Vec<_>>>()?)?;
-            let status = results[0].raw_parts().0.to_vec();
+            let status = Memory::of(results[0].raw_parts().0.to_vec());
             Ok((status, results.into_iter().take(self.0.outputs().len()).map(output).collect()))
         })
     }
@@ -116,7 +116,7 @@ impl Operation {
         py: Python,
         engine: &Engine,
         inputs: Vec<Anywhere>,
-    ) -> Result<Option<(Vec<u8>, Vec<Tensor>)>> {
+    ) -> Result<Option<(Memory, Vec<Tensor>)>> {
         let (Some(work), card) = (self.0.on_card(), engine.card()?) else { return Ok(None) };
         interruptible(py, || {
             let inputs = inputs.iter().map(|input| match input {
@@ -128,7 +128,7 @@ impl Operation {
             let results = unsafe { engine.shared.run_on_card(work, &inputs) }?;
             Ok(results.map(|(verdicts, outputs)| {
                 let tensors = outputs.into_iter().map(|kept| Tensor::of_results(kept, card));
-                (verdicts.raw_parts().0.to_vec(), tensors.collect())
+                (Memory::of(verdicts.raw_parts().0.to_vec()), tensors.collect())
             }))
         })
     }
