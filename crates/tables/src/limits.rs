@@ -8,6 +8,8 @@ pub const ROW_BYTES: usize = 64 << 20;
 pub const COLUMNS: usize = 65_536;
 /// Depth of arrays and objects inside a JSON value.
 pub const JSON_DEPTH: usize = 128;
+/// Groups around a Parquet column. A list or a map takes two.
+pub const PARQUET_DEPTH: usize = 128;
 /// Rows, blank ones aside, that are searched for the header.
 pub const HEADER_SEARCH_ROWS: usize = 200;
 /// Bytes in one Parquet page, once decompressed, and in the footer.

@@ -1,7 +1,8 @@
 //! Keeps a damaged file from making the Parquet library panic or allocate by a false size.
 
+use super::schema_depth;
 use crate::error::Fault;
-use crate::limits::PARQUET_PAGE_BYTES;
+use crate::limits::{PARQUET_DEPTH, PARQUET_PAGE_BYTES};
 use crate::source::{Store, StoreReader};
 use bytes::Bytes;
 use parquet::basic::{Compression, Encoding};
@@ -48,7 +49,24 @@ pub(super) fn contain<T>(decode: impl FnOnce() -> Result<T, Fault>) -> Result<T,
 
 pub(super) fn read_footer(store: &Arc<Store>) -> Result<ParquetMetaData, Fault> {
     let file = CheckedFile { store: Arc::clone(store), most_page_bytes: None };
+    // A file without a sound tail gets the library's own, more exact, message.
+    if let Some(footer) = footer_bytes(&file) {
+        match schema_depth::exceeds(&footer, PARQUET_DEPTH) {
+            None => return Err(damaged("its footer cannot be decoded")),
+            Some(true) => {
+                return Err(Fault::new(format!("its columns nest over {PARQUET_DEPTH} deep")));
+            }
+            Some(false) => {}
+        }
+    }
     ParquetMetaDataReader::new().parse_and_finish(&file).map_err(damaged)
+}
+
+fn footer_bytes(file: &CheckedFile) -> Option<Bytes> {
+    let tail_start = file.len().checked_sub(8)?;
+    let tail = file.get_bytes(tail_start, 8).ok()?;
+    let length = u32::from_le_bytes(tail.strip_suffix(b"PAR1")?.try_into().ok()?);
+    file.get_bytes(tail_start.checked_sub(length.into())?, length as usize).ok()
 }
 
 pub(super) fn pages(
@@ -77,7 +95,7 @@ fn implausible(what: &str) -> ParquetError {
     ))
 }
 
-fn varint(bytes: &mut &[u8]) -> Option<u64> {
+pub(super) fn varint(bytes: &mut &[u8]) -> Option<u64> {
     let len = 1 + bytes.iter().take(10).position(|byte| byte & 0x80 == 0)?;
     let digits = bytes.split_off(..len)?;
     Some(digits.iter().rev().fold(0, |value, byte| (value << 7) | u64::from(byte & 0x7f)))

@@ -2,6 +2,7 @@
 
 mod column;
 mod guard;
+mod schema_depth;
 mod spelling;
 
 use crate::chunk::{Chunk, Span};

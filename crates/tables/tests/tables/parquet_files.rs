@@ -113,6 +113,33 @@ fn damage_gives_an_error_or_the_right_number_of_rows() {
     }
 }
 
+/// A file with no rows, and one column under so many groups.
+fn nested(groups: usize) -> Vec<u8> {
+    let count = groups + 2;
+    let mut footer = vec![0x15, 2, 0x19, 0xfc, count as u8 | 0x80, (count >> 7) as u8 | 0x80];
+    footer.extend([(count >> 14) as u8]);
+    footer.extend(b"\x48\x01m\x15\x02\0");
+    footer.extend(b"\x35\0\x18\x01g\x15\x02\0".repeat(groups));
+    footer.extend(b"\x15\x02\x25\0\x18\x01x\0\x16\0\x19\x0c\0");
+    [b"PAR1", &footer[..], &(footer.len() as u32).to_le_bytes(), b"PAR1"].concat()
+}
+
+#[test]
+fn a_schema_past_the_depth_limit_is_refused_before_it_overflows_the_stack() {
+    assert!(read(nested(128), &[]).unwrap().is_empty());
+    assert_refused(nested(129), &[], None, "nest over 128 deep");
+    assert_refused(nested(1_000_000), &[], None, "nest over 128 deep");
+}
+
+#[test]
+fn a_page_that_fails_its_checksum_is_refused() {
+    let mut bytes = include_bytes!("checksummed.parquet").to_vec();
+    assert_eq!(read(&bytes, &["id"]).unwrap(), [["alpha"], ["beta"]]);
+    let at = bytes.windows(5).position(|window| window == b"alpha").unwrap();
+    bytes[at] = b'A';
+    assert_refused(bytes, &["id"], None, "checksum");
+}
+
 #[test]
 fn a_column_named_like_the_magic_is_text() {
     assert_eq!(read("PAR1,PAR2\n1,2\n", &["par1"]).unwrap(), [["1"]]);
