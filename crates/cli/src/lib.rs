@@ -15,6 +15,7 @@ mod units;
 
 use clap::Parser;
 use context::Context;
+pub use key::Key;
 pub use outcome::Failure;
 use outcome::{Answer, Result};
 pub use program::{Loaded, load_program, party};

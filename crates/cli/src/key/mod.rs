@@ -11,6 +11,7 @@ use hushgrid_algebra::{ColumnBuf, Curve, Engine, Strength};
 use std::path::Path;
 use zeroize::Zeroizing;
 
+/// A private or public key, from a file.
 pub struct Key {
     file_name: String,
     curve: Curve,
@@ -29,15 +30,15 @@ impl Key {
         Ok(Self { file_name, curve, material })
     }
 
-    pub fn curve(&self) -> &Curve {
+    pub(crate) fn curve(&self) -> &Curve {
         &self.curve
     }
 
-    pub fn is_private(&self) -> bool {
+    pub(crate) fn is_private(&self) -> bool {
         matches!(self.material, Material::Secret(_))
     }
 
-    pub fn secret(&self) -> Result<Zeroizing<Vec<u8>>> {
+    pub(crate) fn secret(&self) -> Result<Zeroizing<Vec<u8>>> {
         let Material::Secret(secret) = &self.material else {
             return Err(self.refuse("this is a public key, and a private key is needed"));
         };

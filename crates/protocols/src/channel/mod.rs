@@ -11,6 +11,8 @@ mod link;
 mod listener;
 mod pinning;
 pub(crate) mod server;
+#[cfg(feature = "testing")]
+pub mod tampering;
 mod tls;
 pub(crate) mod wire;
 
@@ -224,7 +226,12 @@ pub struct Stream<'a> {
 impl Stream<'_> {
     /// Sends one message of little-endian values. It may block until the peer receives.
     pub fn send<T: Pod>(&self, message: &[T]) -> Result<()> {
-        bytemuck::cast_slice::<T, u8>(message)
+        let bytes = bytemuck::cast_slice::<T, u8>(message);
+        #[cfg(feature = "testing")]
+        let changed = tampering::changed(bytes);
+        #[cfg(feature = "testing")]
+        let bytes = changed.as_deref().unwrap_or(bytes);
+        bytes
             .chunks(FRAME_BYTES)
             .try_for_each(|frame| self.tls.write(&[&(frame.len() as u32).to_le_bytes(), frame]))
             .map_err(|error| self.shared.fail(&error))
