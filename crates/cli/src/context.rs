@@ -66,15 +66,14 @@ impl Context {
         kept.into_iter().try_for_each(|kept| outputs().try_for_each(|path| check_apart(path, kept)))
     }
 
-    /// A second, private output, which must be neither the first nor one of these files.
-    pub fn side_output<'a>(
+    /// Refuses a second output that is the first, or that would replace one of these files.
+    pub fn check_side_output<'a>(
         &self,
         path: &Path,
         kept: impl IntoIterator<Item = &'a Path>,
-    ) -> Result<Output> {
+    ) -> Result<()> {
         self.check_output_spares([path])?;
-        kept.into_iter().try_for_each(|kept| check_apart(path, kept))?;
-        Ok(Output::create_private(Some(path))?)
+        kept.into_iter().try_for_each(|kept| check_apart(path, kept))
     }
 
     /// Tells the user something on standard error, unless `--quiet` was given.

@@ -41,6 +41,7 @@ pub mod handshake;
 pub mod peer;
 pub mod psi;
 pub mod queue;
+pub mod records;
 
 pub use hushgrid_algebra::{
     BlsSuite, Column, ColumnBuf, Curve, Device, Engine, Error, Field, FieldOperation, Group, Hash,

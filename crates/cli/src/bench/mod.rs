@@ -7,6 +7,7 @@ mod printer;
 mod program;
 mod psi;
 mod queue;
+mod records;
 mod small_fields;
 pub mod sweep;
 
@@ -20,6 +21,7 @@ const FAMILIES: &[Family] = &[
     program::FAMILY,
     psi::FAMILY,
     queue::FAMILY,
+    records::FAMILY,
     small_fields::FAMILY,
     algebra::FAMILY,
 ];

@@ -3,6 +3,7 @@ use crate::context::Context;
 use crate::outcome::{Answer, Result};
 use clap::ArgGroup;
 use hushgrid_protocols::handshake::{Member, Outcome, Rendezvous, Supply};
+use hushgrid_tables::Output;
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -33,7 +34,8 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let inputs = || args.with.iter().chain([&args.credentials]).map(PathBuf::as_path);
     context.check_output_spares(inputs())?;
-    let key_file = args.key_out.as_deref().map(|path| context.side_output(path, inputs()));
+    args.key_out.iter().try_for_each(|path| context.check_side_output(path, inputs()))?;
+    let key_file = args.key_out.as_deref().map(|path| Output::create_private(Some(path)));
     let (key_file, mut output) = (key_file.transpose()?, context.output()?);
     let outcome = args.meet(context)?;
     tell_cost(&outcome.supply, (outcome.bytes_sent, outcome.bytes_received), context);

@@ -22,6 +22,7 @@ mod pairing;
 mod pairing_check;
 mod psi;
 mod public;
+mod records;
 mod recover;
 mod run;
 mod sign;
@@ -74,6 +75,7 @@ commands! {
     Circuit => circuit,
     Group => group,
     Handshake => handshake,
+    Records => records,
     Curves => curves,
     Devices => devices,
     Warmup => warmup,

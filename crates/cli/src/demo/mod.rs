@@ -8,6 +8,7 @@ mod auction;
 mod genomes;
 mod matching;
 mod pairings;
+mod records;
 mod runner;
 mod signing;
 mod verifying;
@@ -25,6 +26,7 @@ pub const STEPS: &[fn(&mut Demo) -> Result<()>] = &[
     matching::run,
     genomes::run,
     auction::run,
+    records::run,
 ];
 
 /// A file of the repository's `examples` folder, built into the executable.

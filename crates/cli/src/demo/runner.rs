@@ -5,8 +5,8 @@ use crate::context::Context;
 use crate::outcome::{Answer, Failure, Result};
 use hushgrid_tables::{Output, ReadOptions, Reader};
 use std::fs;
-use std::io::{Cursor, Write};
-use std::process::Stdio;
+use std::io::{BufRead, BufReader, Cursor, Write};
+use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 use tempfile::TempDir;
 
@@ -17,6 +17,18 @@ pub struct Demo<'a> {
     started: Instant,
     checks: usize,
     wrong: usize,
+}
+
+/// A server's process, which is ended when this is dropped.
+pub struct Service {
+    process: Child,
+    pub address: String,
+}
+
+impl Drop for Service {
+    fn drop(&mut self) {
+        let _ = self.process.kill().and_then(|()| self.process.wait());
+    }
 }
 
 impl<'a> Demo<'a> {
@@ -36,20 +48,41 @@ impl<'a> Demo<'a> {
         Ok(fs::write(self.folder.path().join(path), bytes)?)
     }
 
-    /// Shows and runs `hushgrid ARGUMENTS`, split at spaces, and gives what it printed.
-    pub fn run(&mut self, arguments: &str) -> Result<Vec<u8>> {
+    /// Shows `hushgrid ARGUMENTS`, split at spaces, and makes it ready to run.
+    fn command(&mut self, arguments: &str) -> Result<Command> {
         writeln!(self.output, "  $ hushgrid {arguments}")?;
         self.output.flush()?;
         let common = &self.context.args;
-        let ended = self
-            .context
-            .relaunch()?
+        let mut command = self.context.relaunch()?;
+        command
             .args(arguments.split(' '))
             .arg(format!("--device={}", common.device))
             .args(common.threads().map(|threads| format!("--threads={threads}")))
             .current_dir(self.folder.path())
-            .stdin(Stdio::null())
-            .output()?;
+            .stdin(Stdio::null());
+        Ok(command)
+    }
+
+    /// Starts a server, and waits until it listens.
+    pub fn start(&mut self, arguments: &str) -> Result<Service> {
+        let process = self.command(arguments)?.stderr(Stdio::piped()).spawn()?;
+        let (mut service, mut said) = (Service { process, address: String::new() }, String::new());
+        if let Some(notes) = &mut service.process.stderr {
+            BufReader::new(notes).read_line(&mut said)?;
+        }
+        let Some(address) = said.trim_end().strip_prefix("listening on ") else {
+            return Err(Failure::Device(format!(
+                "that command did not start\n{}",
+                said.trim_end()
+            )));
+        };
+        service.address = address.to_owned();
+        Ok(service)
+    }
+
+    /// Runs a command, and gives what it printed.
+    pub fn run(&mut self, arguments: &str) -> Result<Vec<u8>> {
+        let ended = self.command(arguments)?.output()?;
         if let Some(0 | 1) = ended.status.code() {
             return Ok(ended.stdout);
         }

@@ -11,6 +11,7 @@ mod keys;
 mod openssl;
 mod pairings;
 mod programs;
+mod records;
 mod signatures;
 mod small_fields;
 mod streaming;

@@ -33,6 +33,12 @@ impl Side {
         (side, line.strip_prefix("listening on ").expect(&line).trim().to_owned())
     }
 
+    /// Sends a signal, such as `TERM`.
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
     fn next_note(&mut self) -> String {
         let mut line = String::new();
         self.1.read_line(&mut line).unwrap();
@@ -158,8 +164,7 @@ fn a_peer_killed_or_stalled_in_mid_run_is_exit_3_with_no_output() {
             thread::sleep(Duration::from_millis(20));
         }
         thread::sleep(Duration::from_millis(500));
-        let kill = format!("kill -{signal} {}", connector.0.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        connector.signal(signal);
         let start = Instant::now();
         let run = listener.end().exits(3);
         assert!(run.stderr.contains(complaint) && !folder.path("out").exists(), "{run:?}");

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-const MOST_CALLERS: usize = 4096;
+pub(crate) const MOST_CALLERS: usize = 4096;
 const STACK_BYTES: usize = 512 << 10;
 /// How often the loop looks at the clock and at whether to stop.
 const TICK: Duration = Duration::from_millis(20);

@@ -75,11 +75,16 @@ pub(crate) struct Wire {
 
 impl Wire {
     pub fn send(&self, parts: &[&[u8]]) -> Result<()> {
+        #[cfg(test)]
+        let parts = &[&crate::testing::tampered(parts.concat())[..]];
         self.tls.write(parts).map_err(failed)
     }
 
     pub fn receive_into(&self, message: &mut [u8]) -> Result<()> {
-        self.tls.read(message, Patience::Until(Instant::now() + self.timeout)).map_err(failed)
+        self.tls.read(message, Patience::Until(Instant::now() + self.timeout)).map_err(failed)?;
+        #[cfg(test)]
+        message.copy_from_slice(&crate::testing::tampered(message.to_vec()));
+        Ok(())
     }
 
     pub fn receive<const N: usize>(&self) -> Result<[u8; N]> {

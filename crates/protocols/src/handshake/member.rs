@@ -21,7 +21,7 @@ use zeroize::Zeroizing;
 
 pub(super) const MOST_PSEUDONYMS: u32 = 10_000_000;
 const FORMAT: Format = Format { magic: b"hushgrid-mem", what: "a member's credentials" };
-const HEADER_BYTES: usize = PREAMBLE_BYTES + 32 + NAME_BYTES + 12 + 2 * CHECKSUM_BYTES;
+pub(super) const HEADER_BYTES: usize = PREAMBLE_BYTES + 32 + NAME_BYTES + 12 + 2 * CHECKSUM_BYTES;
 const ENTRY_BYTES: usize = 32 + 16 + 48 + 96 + CHECKSUM_BYTES;
 const MINTED_AT_ONCE: usize = 1 << 15;
 

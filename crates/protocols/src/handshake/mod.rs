@@ -4,11 +4,15 @@
 //! anyone else learns nothing, not even which group it was.
 
 mod authority;
+pub mod bench;
+pub(crate) mod desk;
 pub(crate) mod exchange;
 mod meeting;
 mod member;
 pub(crate) mod pseudonym;
 mod revocation;
+#[cfg(test)]
+mod tests;
 
 pub use authority::{Authority, Enrolment};
 pub use exchange::SessionKey;

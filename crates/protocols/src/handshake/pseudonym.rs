@@ -6,8 +6,10 @@ use hushgrid_algebra::{Column, Curve, Engine, Group};
 use std::fmt;
 use zeroize::{Zeroize, Zeroizing};
 
-const G1_TAG: &[u8] = b"HUSHGRID-HANDSHAKE-V01-CS01-with-BLS12381G1_XMD:SHA-256_SSWU_RO_";
-const G2_TAG: &[u8] = b"HUSHGRID-HANDSHAKE-V01-CS01-with-BLS12381G2_XMD:SHA-256_SSWU_RO_";
+pub(super) const G1_TAG: &[u8] =
+    b"HUSHGRID-HANDSHAKE-V01-CS01-with-BLS12381G1_XMD:SHA-256_SSWU_RO_";
+pub(super) const G2_TAG: &[u8] =
+    b"HUSHGRID-HANDSHAKE-V01-CS01-with-BLS12381G2_XMD:SHA-256_SSWU_RO_";
 
 pub(crate) const NAME_BYTES: usize = 64;
 
@@ -37,7 +39,6 @@ impl Name {
     }
 
     /// Whether the authority issued `pseudonym`, if it issued it at all, to this member.
-    #[expect(dead_code, reason = "only a router asks")]
     pub fn owns(&self, pseudonym: &Pseudonym, opening: &Opening) -> bool {
         same(&self.commitment(opening), &pseudonym[..16])
     }

@@ -1,0 +1,62 @@
+use crate::args::seconds;
+use crate::context::Context;
+use crate::outcome::{Answer, Result};
+use hushgrid_protocols::handshake::Member;
+use hushgrid_protocols::records::{Router, RouterOptions, Served};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+/// The router: serve a store to the members of a group, until SIGINT or SIGTERM
+#[derive(clap::Args)]
+pub struct Args {
+    /// What `records seal` wrote
+    store: PathBuf,
+    /// The router's own file from `group issue`. Each look-up spends one pseudonym
+    #[arg(long, value_name = "FILE")]
+    credentials: PathBuf,
+    /// Wait for clinics on this address
+    #[arg(long, value_name = "HOST:PORT")]
+    listen: String,
+    /// Allow each member N look-ups at once, and then N an hour
+    #[arg(long, value_name = "N", default_value_t = RouterOptions::default().lookups_per_hour)]
+    rate_limit: u32,
+    /// The same for each address's handshakes that lead to no look-up
+    #[arg(long, value_name = "N", default_value_t = RouterOptions::default().failures_per_hour)]
+    failure_limit: u32,
+    /// The longest that one call may last [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Answer> {
+    context.check_output_spares([&*args.store, &args.credentials])?;
+    let mut options = RouterOptions::default();
+    (options.lookups_per_hour, options.failures_per_hour) = (args.rate_limit, args.failure_limit);
+    options.timeout = args.timeout.unwrap_or(options.timeout);
+    let member = Member::open(&args.credentials)?;
+    let router = Router::listen(&context.engine, &args.store, member, &args.listen, &options)?;
+
+    let stop = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        // A second signal finds the flag set, and ends the process at once.
+        signal_hook::flag::register_conditional_default(signal, stop.clone())?;
+        signal_hook::flag::register(signal, stop.clone())?;
+    }
+    context.note(format_args!("listening on {}", router.local_address()));
+    let Served { lookups, failed_calls, largest_batch, bytes_sent, bytes_received, .. } =
+        router.serve(&stop, |warning| context.note(format_args!("warning: {warning}")));
+    context.note(format_args!("look-ups: {lookups}; failed calls: {failed_calls}"));
+    for (key, value) in [
+        ("lookups", lookups),
+        ("failed_calls", failed_calls),
+        ("largest_batch", largest_batch as u64),
+        ("bytes_sent", bytes_sent),
+        ("bytes_received", bytes_received),
+    ] {
+        context.record(key, value);
+    }
+    Ok(Answer::Yes)
+}
