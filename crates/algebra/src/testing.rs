@@ -1,6 +1,7 @@
 //! What tests and tuning need beyond the public interface.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use hushgrid_runtime::{Code, Cpu, Source};
 
@@ -9,6 +10,7 @@ use crate::engine::executor::{Backend, Executor};
 pub use crate::kernel::device::Tuning;
 pub use crate::kernel::host::Instructions;
 use crate::kernel::{Arithmetic, KernelId, device};
+use crate::ops::points::{plan_mul_generator, plan_mul_vartime};
 use crate::ops::warm_up;
 use crate::plan::Plan;
 use crate::{Column, Curve, Device, Engine, Result, Rows};
@@ -98,6 +100,44 @@ pub fn retuned(
         tuned.cpu.retune = Box::new(move |name, tuning| small(name, retune(name, tuning)));
     }
     Ok(tuned)
+}
+
+/// A multiplication whose time may be compared between scalars.
+#[derive(Clone, Copy, Debug)]
+pub enum Multiplication {
+    /// Of the generator, as in signing and key generation.
+    FixedBase,
+    /// Of each row's point, as in ECDH.
+    VariableBase,
+    /// By the first row's scalar, taken as public.
+    VariableTime,
+}
+
+/// The seconds of several runs: of the kernels alone on a GPU.
+pub fn time_multiplication<const RUNS: usize>(
+    engine: &Engine,
+    curve: &Curve,
+    kind: Multiplication,
+    [scalars, points]: [Column; 2],
+) -> Result<[f64; RUNS]> {
+    let plan = match kind {
+        Multiplication::FixedBase => plan_mul_generator(curve, scalars),
+        Multiplication::VariableBase => engine.plan_mul(curve, scalars, points),
+        Multiplication::VariableTime => plan_mul_vartime(curve, scalars.get(0), points),
+    }?;
+    let executor = engine.usable_gpu().unwrap_or(&engine.cpu);
+    let job = executor.job(&plan, plan.rows)?;
+    let resident = executor.gpu().map(|gpu| gpu.upload(&job)).transpose()?;
+    let mut seconds = [0.0; RUNS];
+    for run in &mut seconds {
+        let start = Instant::now();
+        *run = match &resident {
+            Some(resident) => resident.launch()?,
+            None => executor.run(&plan, plan.rows).map(|_| start.elapsed())?,
+        }
+        .as_secs_f64();
+    }
+    Ok(seconds)
 }
 
 /// The pairings of `p` and `q`, and on a GPU the seconds that each kernel took.

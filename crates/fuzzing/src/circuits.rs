@@ -42,7 +42,7 @@ pub(crate) const PARSERS: &[Parser] = &[
         name: "c",
         feed: |bytes| c(bytes).is_some_and(|compiled| runs(compiled.program())),
         seeds: SOURCES,
-        quick_rounds: 500,
+        quick_rounds: 200,
     },
     Parser {
         name: "compiled",

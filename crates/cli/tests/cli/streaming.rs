@@ -74,3 +74,30 @@ fn a_terminal_shows_the_rate_and_the_time_left() {
     assert!(shown.contains("rows/s") && shown.contains(" left"), "{shown:?}");
     assert!(!on_terminal("-o keys.csv --quiet").contains("rows"));
 }
+
+#[test]
+fn a_signal_in_mid_run_leaves_the_old_file_and_no_other() {
+    for signal in ["INT", "TERM", "KILL"] {
+        let folder = Folder::new();
+        folder.write("out.csv", "old");
+        let arguments = format!("field sqr --modulus {MODULUS} -o out.csv -");
+        let mut child = folder.command(HUSHGRID, &arguments).spawn().unwrap();
+        // Far more than a pipe holds, so the command is at work when this returns.
+        let mut stdin = child.stdin.take().unwrap();
+        stdin.write_all(format!("a\n{}", "02\n".repeat(1 << 20)).as_bytes()).unwrap();
+        let kill = format!("kill -{signal} {}", child.id());
+        Run::of(folder.command("sh", "-c").arg(kill), b"").exits(0);
+        assert!(!child.wait().unwrap().success());
+        assert_eq!(folder.read("out.csv"), "old");
+        assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 2, "with `examples`");
+    }
+}
+
+#[test]
+fn running_out_of_room_in_mid_file_leaves_no_file() {
+    let folder = Folder::new();
+    let keygen = format!("'{HUSHGRID}' keygen --curve p256 --count 9000 -o keys.csv");
+    let limited = format!("trap '' XFSZ; ulimit -f 100; {keygen}");
+    Run::of(folder.command("sh", "-c").arg(limited), b"").is_refused("keys.csv: cannot write");
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 1, "only `examples`");
+}
