@@ -1,7 +1,7 @@
 //! `records`, with provider, router and clinic each in a process of its own.
 
 use crate::handshakes::{group, left};
-use crate::support::{Folder, Run, column, run};
+use crate::support::{Folder, HUSHGRID, Run, column, run};
 use crate::two_parties::Side;
 use std::io::{Read, Write};
 use std::net::TcpStream;
@@ -153,6 +153,17 @@ fn the_router_outlives_bad_slow_and_silent_callers() {
     router.signal("INT");
     router.end().exits(0);
     assert_eq!(left(&folder, "router"), 7);
+}
+
+#[test]
+fn silent_callers_cannot_use_up_the_routers_files() {
+    let folder = network(9);
+    let serve = "records serve store --credentials router --listen 127.0.0.1:0";
+    let mut command = folder.command("sh", "-c");
+    command.args([&format!("ulimit -n 64 && exec \"$0\" {serve}"), HUSHGRID]);
+    let (_router, address) = Side::of(&mut command).listening();
+    let _silent = Vec::from_iter((0..100).map(|_| TcpStream::connect(&address).unwrap()));
+    assert_eq!(fetch(&folder, &address, "a", "first --timeout 8").exits(0).stdout, FIRST);
 }
 
 #[test]

@@ -22,15 +22,23 @@ pub struct Side(Child, BufReader<ChildStderr>);
 
 impl Side {
     fn start(folder: &Folder, arguments: &str) -> Self {
-        let mut child = folder.command(HUSHGRID, arguments).spawn().unwrap();
+        Self::of(&mut folder.command(HUSHGRID, arguments))
+    }
+
+    pub fn of(command: &mut Command) -> Self {
+        let mut child = command.spawn().unwrap();
         let stderr = BufReader::new(child.stderr.take().unwrap());
         Self(child, stderr)
     }
 
     pub fn listen(folder: &Folder, arguments: &str) -> (Self, String) {
-        let mut side = Self::start(folder, &format!("{arguments} --listen 127.0.0.1:0"));
-        let line = side.next_note();
-        (side, line.strip_prefix("listening on ").expect(&line).trim().to_owned())
+        Self::start(folder, &format!("{arguments} --listen 127.0.0.1:0")).listening()
+    }
+
+    /// Waits for the address.
+    pub fn listening(mut self) -> (Self, String) {
+        let line = self.next_note();
+        (self, line.strip_prefix("listening on ").expect(&line).trim().to_owned())
     }
 
     /// Sends a signal, such as `TERM`.

@@ -3,6 +3,8 @@
 use super::link::{HANDSHAKE_TIME, split_address};
 use crate::sync::lock;
 use crate::{Error, Result};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{Resource, getrlimit};
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
@@ -12,6 +14,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 pub(crate) const MOST_CALLERS: usize = 4096;
+/// Callers must not take the file descriptors that serving them needs.
+const SPARE_FILES: u64 = 32;
 const STACK_BYTES: usize = 512 << 10;
 /// How often the loop looks at the clock and at whether to stop.
 const TICK: Duration = Duration::from_millis(20);
@@ -21,6 +25,7 @@ const GRACE: Duration = Duration::from_secs(3);
 pub(crate) struct Server {
     listener: TcpListener,
     pub address: SocketAddr,
+    places: usize,
 }
 
 pub(crate) struct Caller {
@@ -58,23 +63,19 @@ impl Callers {
     fn count(&self) -> usize {
         lock(&self.0).len()
     }
-
-    fn make_room(&self) {
-        self.hang_up_on(MOST_CALLERS / 64, Caller::is_stranger);
-        thread::sleep(TICK);
-    }
 }
 
 impl Server {
     pub fn bind(address: &str) -> Result<Self> {
         let host_and_port = split_address(address)?;
+        let files = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+        let places = files.saturating_sub(SPARE_FILES).clamp(1, MOST_CALLERS as u64) as usize;
         let bind = || {
             let listener = TcpListener::bind(host_and_port)?;
-            let socket = socket2::SockRef::from(&listener);
             // The standard backlog of 128 would turn a burst into retransmissions.
-            socket.listen(MOST_CALLERS as i32)?;
-            socket.set_read_timeout(Some(TICK))?;
-            listener.local_addr().map(|address| Self { listener, address })
+            socket2::SockRef::from(&listener).listen(MOST_CALLERS as i32)?;
+            listener.set_nonblocking(true)?;
+            listener.local_addr().map(|address| Self { listener, address, places })
         };
         bind().map_err(|error| Error::Input(format!("cannot listen on {address}: {error}")))
     }
@@ -108,7 +109,7 @@ impl Server {
                 if thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).is_err()
                 {
                     lock(&callers.0).remove(&ticket);
-                    callers.make_room();
+                    self.make_room(callers);
                 }
             }
             callers.hang_up_on(usize::MAX, Caller::is_stranger);
@@ -120,8 +121,17 @@ impl Server {
         });
     }
 
+    fn make_room(&self, callers: &Callers) {
+        callers.hang_up_on(self.places.div_ceil(16), Caller::is_stranger);
+        thread::sleep(TICK);
+    }
+
     fn next_caller(&self, callers: &Callers) -> Option<Arc<Caller>> {
-        match (callers.count() < MOST_CALLERS).then(|| self.listener.accept()) {
+        let tick = Timespec { tv_sec: 0, tv_nsec: TICK.subsec_nanos().into() };
+        if poll(&mut [PollFd::new(&self.listener, PollFlags::IN)], Some(&tick)) == Ok(0) {
+            return None;
+        }
+        match (callers.count() < self.places).then(|| self.listener.accept()) {
             Some(Ok((socket, address))) => {
                 let (arrived, is_welcome) = (Instant::now(), AtomicBool::new(false));
                 return Some(Arc::new(Caller {
@@ -134,7 +144,7 @@ impl Server {
             Some(Err(e))
                 if matches!(e.kind(), ErrorKind::WouldBlock | ErrorKind::ConnectionAborted) => {}
             // Places or file descriptors have run out.
-            _ => callers.make_room(),
+            _ => self.make_room(callers),
         }
         None
     }

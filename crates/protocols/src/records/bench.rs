@@ -80,8 +80,11 @@ pub fn run(engine: &Engine, records: usize) -> Result<Figures> {
         let member = enrol(&cpu, folder, &format!("clinic-{number}"), LOOKUPS_EACH)?;
         Ok(Client(member, (0..LOOKUPS_EACH).map(question).collect::<Result<_>>()?))
     };
-    let clients = 0..records.div_ceil(LOOKUPS_EACH).min(MOST_CLIENTS);
-    let clients = clients.map(client).collect::<Result<Vec<_>>>()?;
+    let numbers = 0..records.div_ceil(LOOKUPS_EACH).min(MOST_CLIENTS);
+    let clients = thread::scope(|scope| {
+        let enrolling = Vec::from_iter(numbers.map(|number| scope.spawn(move || client(number))));
+        enrolling.into_iter().map(join).collect::<Result<Vec<_>>>()
+    })?;
     let member = enrol(&cpu, folder, "router", clients.len() * LOOKUPS_EACH)?;
     let router = Router::listen(engine, &store, member, "127.0.0.1:0", &RouterOptions::default())?;
 

@@ -15,7 +15,7 @@ use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// A group, and a store in which the key `N` has N % 9 letters.
 struct Service {
@@ -113,12 +113,10 @@ fn a_router_cannot_pass_off_another_bucket_or_hide_a_record() {
     let (path, size) = (service.group.path("store"), service.sealed.bucket_bytes as usize);
     let original = fs::read(&path).unwrap();
     let start = original.len() - size * service.sealed.buckets as usize;
-    let lies: [&dyn Fn(&mut [u8]); 2] = [&|buckets| buckets.rotate_left(size), &|buckets| {
-        buckets.chunks_mut(size).for_each(|bucket| bucket[..size - 64].fill(0))
-    }];
-    for lie in lies {
-        let mut bytes = original.clone();
-        lie(&mut bytes[start..]);
+    let (mut swapped, mut emptied) = (original.clone(), original);
+    swapped[start..].rotate_left(size);
+    emptied[start..].chunks_mut(size).for_each(|bucket| bucket[..size - 64].fill(0));
+    for bytes in [swapped, emptied] {
         fs::write(&path, bytes).unwrap();
         service.serve(1, |address| {
             let error = fetch(&ENGINE, &member, address, &token, LONG).unwrap_err();
@@ -150,6 +148,26 @@ fn a_member_cannot_spend_the_allowance_of_another() {
         assert_eq!(ask_as("a", None).unwrap(), [0; 5]);
     });
     assert_eq!((served.lookups, served.failed_calls), (0, 3));
+}
+
+#[test]
+fn callers_who_break_off_or_stall_do_not_hold_up_others_or_the_end() {
+    let service = Service::new(3, 2);
+    let (member, token) = (service.group.member("a", 1), service.token("1").unwrap().0);
+    let (mut stalled, start) = (Vec::new(), Instant::now());
+    let served = service.serve(20, |address| {
+        for length in [0, 31, 32, 95, 96, 127].repeat(2) {
+            let wire = Terms::new(PROTOCOL, LONG).unwrap().call(address, Ok).unwrap();
+            let messages = [*knock(&token.store, &wire), [1; 32], [9; 32], [0; 32]];
+            wire.send(&[&messages.as_flattened()[..length]]).unwrap();
+            stalled.push(wire);
+        }
+        stalled.truncate(6);
+        let found = fetch(&ENGINE, &member, address, &token, LONG).unwrap().record;
+        assert_eq!(found.unwrap().cells, cells(1));
+    });
+    assert_eq!((served.lookups, served.failed_calls), (1, 12));
+    assert!(start.elapsed() < RouterOptions::default().timeout / 2);
 }
 
 #[test]
