@@ -11,7 +11,7 @@ A column is a list of `bytes`, a `uint8` matrix on the host or a GPU, an Arrow a
 One `bytes` stands for every row. A bad row gets its own status and never affects another.
 """
 
-from . import group
+from . import group, records
 from ._align import align
 from ._arithmetic import add, ecdh, field, hash_to_curve, mul
 from ._errors import DeviceError, Error, InputError, PeerError, RowError
@@ -68,6 +68,7 @@ __all__ = [
     "pairing_check",
     "psi",
     "public",
+    "records",
     "recover",
     "run",
     "sign",

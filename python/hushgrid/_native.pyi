@@ -1,7 +1,7 @@
 """The native module, built from crates/python. Only `Link` is public."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeAlias, final
 
 _Path: TypeAlias = str | os.PathLike[str]
@@ -166,3 +166,26 @@ class Member:
     def apply(self, list: _Path) -> int: ...
     def meet(self, engine: Engine, at: Rendezvous) -> _Ending: ...
     def meet_alone(self, engine: Engine, other: Member, timeout: float) -> _Ending: ...
+
+def seal(
+    engine: Engine, table: _Path, provider: _Path, store: _Path, key: str, k: int
+) -> tuple[int, int, int, int]: ...
+def token(engine: Engine, provider: _Path, store: _Path, key: str) -> tuple[str, bool]: ...
+def fetch(
+    engine: Engine, token: str, credentials: _Path, router: str, timeout: float
+) -> tuple[list[str], list[str]] | None: ...
+
+@final
+class Router:
+    def __new__(
+        cls,
+        engine: Engine,
+        store: _Path,
+        credentials: _Path,
+        address: str,
+        limits: tuple[int, int, float],
+        warn: Callable[[str], object],
+    ) -> Self: ...
+    @property
+    def port(self) -> int: ...
+    def close(self) -> tuple[int, int]: ...

@@ -111,6 +111,10 @@ def psi(
         raise InputError("count gives no rows, so it takes neither aligned nor output")
     if output is not None and not _is_path(table):
         raise InputError("output is for a file; a frame's matching rows are returned")
+    if output is not None and os.path.realpath(output) in {
+        os.path.realpath(file) for file in (table, other) if _is_path(file)
+    }:
+        raise InputError("output would replace an input")
     settings = Settings(key, "count" if count else "aligned" if aligned else "rows", **options)
     ours = open_table(table, settings)
     theirs = None if other is None else open_table(other, settings, "the other frame")

@@ -38,3 +38,19 @@ def meet(trust):
             return pool.submit(listener, waiting), pool.submit(connector, calling)
 
     return run
+
+
+@pytest.fixture
+def member(tmp_path):
+    """Issues credentials, and gives their file."""
+
+    def enrol(name, of="club", count=3):
+        if not (tmp_path / of).exists():
+            hushgrid.group.new(tmp_path / of)
+        assert (
+            hushgrid.group.issue(tmp_path / of, count=count, output=tmp_path / name, member=name)
+            == name
+        )
+        return tmp_path / name
+
+    return enrol

@@ -6,17 +6,6 @@ import pytest
 from hushgrid import group
 
 
-@pytest.fixture
-def member(tmp_path):
-    def enrol(name, of="club", count=3):
-        if not (tmp_path / of).exists():
-            group.new(tmp_path / of)
-        assert group.issue(tmp_path / of, count=count, output=tmp_path / name, member=name) == name
-        return tmp_path / name
-
-    return enrol
-
-
 def test_members_agree_a_key(member):
     north, south, ports = member("north"), member("south"), queue.Queue()
     with ThreadPoolExecutor() as pool:

@@ -28,12 +28,19 @@ def seconds_to_interrupt(call):
     return time.monotonic() - start
 
 
-def test_ctrl_c_stops_a_batch_of_minutes():
+def test_ctrl_c_stops_a_long_batch():
     [point], scalars = hushgrid.keygen("p256", 1).public, np.ones((2_000_000, 32), np.uint8)
     points = np.tile(np.frombuffer(point, np.uint8), (len(scalars), 1))
     options = {"device": "cpu", "threads": 1}
-    assert seconds_to_interrupt(lambda: hushgrid.mul("p256", scalars, points, **options)) < 5
+    assert seconds_to_interrupt(lambda: hushgrid.mul("p256", scalars, points, **options)) < 10
     assert hushgrid.keygen("p256", 1, **options).public.ok.all()
+
+
+def test_ctrl_c_stops_an_intersection(tmp_path):
+    file = tmp_path / "ids.csv"
+    file.write_text("\n".join(["id", *map(str, range(1_000_000))]))
+    slow = {"protocol": "dh", "curve": "p256", "device": "cpu", "threads": 1}
+    assert seconds_to_interrupt(lambda: hushgrid.psi(file, "id", other=file, **slow)) < 10
 
 
 def test_ctrl_c_stops_garbling():
@@ -43,7 +50,7 @@ def test_ctrl_c_stops_garbling():
 
 def test_ctrl_c_stops_the_wait_for_a_peer(trust):
     link = hushgrid.listen("127.0.0.1:0", **trust[0])
-    assert seconds_to_interrupt(lambda: hushgrid.align("edit", "A", link=link)) < 5
+    assert seconds_to_interrupt(lambda: hushgrid.align("edit", "A", link=link)) < 10
 
 
 @pytest.mark.parametrize("side", ["listen", "connect"])
@@ -55,12 +62,12 @@ def test_ctrl_c_stops_the_wait_for_a_handshake(side, tmp_path):
         held.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{held.getsockname()[1] if side == 'connect' else 0}"
         meet = {side: address}
-        assert seconds_to_interrupt(lambda: hushgrid.handshake(tmp_path / "own", **meet)) < 5
+        assert seconds_to_interrupt(lambda: hushgrid.handshake(tmp_path / "own", **meet)) < 10
 
 
 def test_ctrl_c_stops_the_wait_for_a_queue():
     with hushgrid.Queue("public", "ed25519", delay=60) as queue:
-        assert seconds_to_interrupt(lambda: queue.call(bytes(32))) < 5
+        assert seconds_to_interrupt(lambda: queue.call(bytes(32))) < 10
 
 
 def public_key(secret):

@@ -2,6 +2,8 @@
 
 import csv
 import datetime
+import subprocess
+import sys
 
 import hushgrid
 import pandas as pd
@@ -46,6 +48,8 @@ def test_files(examples, tmp_path):
     rows, written = (list(csv.DictReader(f.read_text().splitlines())) for f in (ours, output))
     assert written == [row for row in rows if row["expected"] != "ours only"]
     assert written == [rows[number] for number in found.row_numbers] and written
+    with pytest.raises(hushgrid.InputError, match="replace an input"):
+        hushgrid.psi(output, "name", other=other, output=output)
 
 
 def test_aligned_rows_pair_up_across_a_link(meet, rng):
@@ -57,6 +61,19 @@ def test_aligned_rows_pair_up_across_a_link(meet, rng):
         cells(end.result().rows, "id") for end in meet(side(range(90)), side(range(50, 200)))
     )
     assert left == right and sorted(left) == list(range(50, 90))
+
+
+@pytest.mark.filterwarnings("ignore:.*repeat")
+def test_a_frame_aligns_with_the_command(trust, tmp_path):
+    (tmp_path / "theirs.csv").write_text("\n".join(["id", *map(str, range(50, 200))]))
+    link = hushgrid.listen("127.0.0.1:0", timeout=30, **trust[0])
+    flags = {"connect": f"127.0.0.1:{link.port}", "key": "id", **trust[1]}
+    words = ["psi", tmp_path / "theirs.csv", "--aligned", *(f"--{k}={v}" for k, v in flags.items())]
+    command = [sys.executable, "-m", "hushgrid", *words]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as peer:
+        found = hushgrid.psi(pl.DataFrame({"id": [*range(90), 60]}), "id", link=link, aligned=True)
+        theirs = list(map(int, peer.stdout.read().split()[1:]))
+    assert cells(found.rows, "id") == [*theirs, 60] and sorted(theirs) == list(range(50, 90))
 
 
 def test_a_side_learns_only_what_was_agreed(meet):

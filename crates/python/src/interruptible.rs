@@ -12,7 +12,7 @@ use crate::errors::{Raised, Result, device_failure};
 /// How often a waiting thread lets Python handle its signals.
 pub const PAUSE: Duration = Duration::from_millis(50);
 /// As much as the command's main thread has.
-const STACK_BYTES: usize = 8 << 20;
+pub const STACK_BYTES: usize = 8 << 20;
 
 /// Only Python's main thread handles signals, so the work goes to another.
 pub fn interruptible<T: Send>(py: Python, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {

@@ -11,6 +11,7 @@ mod interruptible;
 mod link;
 mod psi;
 mod queue;
+mod records;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -47,6 +48,7 @@ mod _native {
         main,
         psi::{Matching, Party},
         queue::{Queue, Ticket},
+        records::{Router, fetch, seal, token},
         set_python_path,
     };
 

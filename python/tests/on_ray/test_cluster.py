@@ -131,7 +131,13 @@ def test_psi_survives_the_death_of_a_worker_and_of_a_node(against, cluster, rng,
 
     ours, theirs = table("u{}@example.org"), table("U{}@Example.org")
     found, account = against(
-        ours, theirs, "mail:email", {"workers": 2}, buckets=8, progress=progress
+        ours,
+        theirs,
+        "mail:email",
+        {"workers": 2, "timeout": 20},
+        buckets=8,
+        timeout=20,
+        progress=progress,
     )
     assert not faults and found.retries == account["retries"] >= 1
     for own, other, folder in [(ours, theirs, "our-rows"), (theirs, ours, "their-rows")]:

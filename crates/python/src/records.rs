@@ -1,0 +1,124 @@
+//! Private record look-up.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, mpsc};
+use std::thread::{self, JoinHandle};
+
+use hushgrid_protocols::handshake::Member;
+use hushgrid_protocols::records::{self, Provider, RouterOptions, SealOptions, Served};
+use pyo3::prelude::*;
+
+use crate::batch::Engine;
+use crate::errors::{Result, device_failure};
+use crate::interruptible::{STACK_BYTES, interruptible};
+use crate::link::{Once, patience};
+
+/// The records, the buckets, the fewest records in one, and its bytes.
+#[pyfunction]
+pub fn seal(
+    py: Python,
+    engine: &Engine,
+    table: PathBuf,
+    provider: PathBuf,
+    store: PathBuf,
+    key: &str,
+    k: u32,
+) -> Result<(u64, u32, u32, u64)> {
+    let mut options = SealOptions::new(key);
+    options.k = k;
+    interruptible(py, || {
+        let provider = Provider::load_or_create(provider)?;
+        let sealed = provider.seal(&engine.shared, table, store, &options)?;
+        Ok((sealed.records, sealed.buckets, sealed.fewest, sealed.bucket_bytes))
+    })
+}
+
+#[pyfunction]
+pub fn token(
+    py: Python,
+    engine: &Engine,
+    provider: PathBuf,
+    store: PathBuf,
+    key: &str,
+) -> Result<(String, bool)> {
+    let (token, is_there) =
+        py.detach(|| Provider::load(provider)?.token(&engine.shared, store, key))?;
+    Ok((token.to_string(), is_there))
+}
+
+/// The record's columns and cells.
+#[pyfunction]
+pub fn fetch(
+    py: Python,
+    engine: &Engine,
+    token: &str,
+    credentials: PathBuf,
+    router: &str,
+    timeout: f64,
+) -> Result<Option<(Vec<String>, Vec<String>)>> {
+    interruptible(py, || {
+        let (member, timeout) = (Member::open(credentials)?, patience(timeout)?);
+        let lookup = records::fetch(&engine.shared, &member, router, &token.parse()?, timeout)?;
+        Ok(lookup.record.map(|record| (record.columns, record.cells)))
+    })
+}
+
+/// A router on a thread of its own.
+#[pyclass(frozen, module = "hushgrid._native")]
+pub struct Router {
+    #[pyo3(get)]
+    port: u16,
+    stop: Arc<AtomicBool>,
+    serving: Once<JoinHandle<Option<Served>>>,
+}
+
+#[pymethods]
+impl Router {
+    #[new]
+    fn new(
+        py: Python,
+        engine: &Engine,
+        store: PathBuf,
+        credentials: PathBuf,
+        address: String,
+        limits: (u32, u32, f64),
+        warn: Py<PyAny>,
+    ) -> Result<Self> {
+        let (lookups_per_hour, failures_per_hour, timeout) = limits;
+        let mut options = RouterOptions::default();
+        options.lookups_per_hour = lookups_per_hour;
+        (options.failures_per_hour, options.timeout) = (failures_per_hour, patience(timeout)?);
+        let (engine, stop) = (engine.shared.clone(), Arc::new(AtomicBool::new(false)));
+        let (stopped, (tell, told)) = (stop.clone(), mpsc::channel());
+        let serve = move || {
+            let listen =
+                |member| records::Router::listen(&engine, store, member, &address, &options);
+            let router = Member::open(credentials).and_then(listen);
+            let router = router.map_err(|error| tell.send(Err(error))).ok()?;
+            tell.send(Ok(router.local_address().port())).ok()?;
+            Some(router.serve(&stopped, |warning| {
+                Python::try_attach(|py| drop(warn.call1(py, (warning,))));
+            }))
+        };
+        let serving = thread::Builder::new().stack_size(STACK_BYTES).spawn(serve);
+        let serving = Once::new(serving.map_err(device_failure)?);
+        let port = py.detach(move || told.recv()).map_err(device_failure)??;
+        Ok(Self { port, stop, serving })
+    }
+
+    /// Stops it, and counts the look-ups and the failed calls.
+    fn close(&self, py: Python) -> Result<(u64, u64)> {
+        self.stop.store(true, Relaxed);
+        let serving = self.serving.take("the router is closed")?;
+        let served = py.detach(|| serving.join()).ok().flatten();
+        let served = served.ok_or_else(|| device_failure("the router ended in a panic"))?;
+        Ok((served.lookups, served.failed_calls))
+    }
+}
+
+impl Drop for Router {
+    fn drop(&mut self) {
+        self.stop.store(true, Relaxed);
+    }
+}
