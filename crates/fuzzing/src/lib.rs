@@ -4,6 +4,7 @@
 
 mod circuits;
 mod keys;
+mod stored;
 mod tables;
 mod wire;
 
@@ -27,7 +28,9 @@ pub struct Parser {
 
 /// All of them.
 pub fn parsers() -> impl Iterator<Item = &'static Parser> {
-    [tables::PARSERS, keys::PARSERS, circuits::PARSERS, wire::PARSERS].into_iter().flatten()
+    [tables::PARSERS, keys::PARSERS, circuits::PARSERS, stored::PARSERS, wire::PARSERS]
+        .into_iter()
+        .flatten()
 }
 
 static ENGINE: LazyLock<Engine> =

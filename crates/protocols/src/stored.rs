@@ -55,7 +55,8 @@ impl Format {
 }
 
 pub(crate) fn checksum(content: &[u8]) -> [u8; CHECKSUM_BYTES] {
-    digest("hushgrid checksum", &[content])
+    // cargo-fuzz sets this, and could otherwise reach no parser behind a checksum.
+    digest("hushgrid checksum", &[if cfg!(fuzzing) { &[] } else { content }])
 }
 
 pub(crate) fn append_checksum(bytes: &mut Vec<u8>) {

@@ -39,6 +39,8 @@ pub(crate) fn plan<'a>(
     operands: &[(Column<'a>, Status)],
 ) -> Result<Plan<'a>> {
     let mut plan = Plan::over(&operands.iter().map(|operand| operand.0).collect::<Vec<_>>())?;
+    // Protocols do their arithmetic on secret scalars here.
+    (plan.secret, plan.secret_results) = (true, true);
     let mut cells = vec![plan.output(field.bytes())];
     cells.extend(
         operands.iter().map(|&(column, refusal)| plan.numbers(column, field.bytes(), refusal)),

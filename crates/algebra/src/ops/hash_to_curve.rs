@@ -87,6 +87,7 @@ impl Engine {
         let message = (None, plan.input(message));
         let cells = [plan.output(width), secret, self.expand(&mut plan, curve, tag, message)?];
         plan.compute(Arithmetic::MapAndMultiply, &curve.domain, &cells, flags);
+        plan.secret_results = true;
         Ok(plan)
     }
 
@@ -119,6 +120,7 @@ impl Engine {
         let mut plan = Plan::over(&[point])?;
         let cells = [plan.output(width), plan.secrets(curve, Column::repeated(secret))];
         self.multiply_into(&mut plan, curve, cells, point, flags)?;
+        plan.secret_results = true;
         self.run(&plan)
     }
 }

@@ -13,8 +13,10 @@ use crate::support::{
     assert_cells, bytes, cells, column, curve, on_every_engine, padded, statuses,
 };
 
+type Cells = Vec<Vec<u8>>;
+
 /// A precompile's inputs and outputs. A file of inputs that must fail has no outputs.
-fn precompile(name: &str) -> Option<(Vec<Vec<u8>>, Vec<Vec<u8>>)> {
+fn precompile(name: &str) -> Option<(Cells, Cells)> {
     let file = read_json(&format!("ethereum-precompiles/{name}"))?;
     let field = |key| {
         Vec::from_iter(
