@@ -47,17 +47,17 @@ struct Element {
     return result;
   }
 
-  // this + Sign × other, for a sign of ±1.
+  // this + Sign × other, for a sign of ±1. It must stay inline: NVRTC 13.0 would pass a call's
+  // operands by value, and then miscompiles the pairing of degree 509.
   template <int Sign>
   HG_INLINE Element plus(const Element& other) const {
-    Element result;
-    // Long sums would take more time to compile, and more registers, than a call costs.
-    if constexpr (Curve::kDegree > 256) {
-      add_called<Sign>(result, *this, other);
-    } else {
-      add<Sign>(result, *this, other);
+    Element sum = *this;
+    const Planes<kWords> term = Sign > 0 ? other.planes : (-other).planes;
+    HG_UNROLL
+    for (int i = 0; i < kWords; ++i) {
+      sum.planes.add(i, term.plus[i], term.minus[i]);
     }
-    return result;
+    return sum;
   }
 
   HG_INLINE Element cubed(int times = 1) const {
@@ -81,22 +81,6 @@ struct Element {
   }
 
  private:
-  template <int Sign>
-  static HG_INLINE void add(Element& result, const Element& a, const Element& b) {
-    Planes<kWords> sum = a.planes;
-    const Planes<kWords> other = Sign > 0 ? b.planes : (-b).planes;
-    HG_UNROLL
-    for (int i = 0; i < kWords; ++i) {
-      sum.add(i, other.plus[i], other.minus[i]);
-    }
-    result.planes = sum;
-  }
-
-  template <int Sign>
-  static HG_CALLED void add_called(Element& result, const Element& a, const Element& b) {
-    add<Sign>(result, a, b);
-  }
-
   static HG_CALLED void multiply(Element& result, const Element& a, const Element& b) {
     Planes<2 * kWords> product;
     Layout::template multiply<Curve::kDegree>(product, a.planes, b.planes);

@@ -55,12 +55,16 @@ impl Tuning {
         let (is_small, is_edwards) = (limbs(domain) <= 8, **domain == Domain::Curve25519);
         // Larger numbers need every register that a thread may have.
         let usual = Self { blocks: if limbs(domain) <= 12 { 2 } else { 1 }, ..usual };
+        // The tower's values outgrow the registers, and fewer threads keep them in the cache.
+        let tower = Self { threads: 128, blocks: 2, ..usual };
         match operation {
-            // The tower's values outgrow the registers, and fewer threads keep them in the cache.
-            A::MillerLoop | A::FinalExponentiation | A::RaiseInTarget | A::MultiplyMillerValues => {
-                Self { threads: 128, blocks: 2, ..usual }
+            A::RaiseInTarget | A::MultiplyMillerValues => tower,
+            A::MillerLoop if is_small => Self { threads_per_row: 2, inline_sums: true, ..tower },
+            A::MillerLoop => Self { laziness: 2, ..tower },
+            A::FinalExponentiation => {
+                Self { blocks: 3, threads_per_row: 2, inline_sums: is_small, ..tower }
             }
-            _ if domain.degree() == 2 => Self { threads: 128, blocks: 2, ..usual },
+            _ if domain.degree() == 2 => tower,
             A::Recode if matches!(**domain, Domain::Pairing(..)) => usual,
             A::FieldChain => {
                 Self { threads: 128, blocks: 2 * usual.blocks, inline_products: true, ..usual }
