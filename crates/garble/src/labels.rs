@@ -1,5 +1,7 @@
 //! Wire labels. A garbler holds each wire's label of zero, and an evaluator its active label.
 
+use std::ops::{Deref, DerefMut};
+
 use aes::Aes128Enc;
 use aes::cipher::{BlockCipherEncrypt, KeyInit};
 use zeroize::Zeroizing;
@@ -7,16 +9,52 @@ use zeroize::Zeroizing;
 use crate::{Error, Result};
 
 pub(crate) type Label = u128;
-pub(crate) type Labels = Zeroizing<Vec<Label>>;
 pub(crate) type Bits = Zeroizing<Vec<bool>>;
+
+/// Labels that are wiped when dropped. `Zeroizing` would do it a byte at a time.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Labels(Vec<Label>);
+
+impl Drop for Labels {
+    fn drop(&mut self) {
+        self.0.resize(self.0.capacity(), 0);
+        hushgrid_runtime::wipe(bytemuck::cast_slice_mut(&mut self.0));
+    }
+}
+
+impl Deref for Labels {
+    type Target = Vec<Label>;
+
+    fn deref(&self) -> &Vec<Label> {
+        &self.0
+    }
+}
+
+impl DerefMut for Labels {
+    fn deref_mut(&mut self) -> &mut Vec<Label> {
+        &mut self.0
+    }
+}
+
+impl AsRef<[Label]> for Labels {
+    fn as_ref(&self) -> &[Label] {
+        &self.0
+    }
+}
+
+impl From<Zeroizing<Vec<Label>>> for Labels {
+    fn from(mut labels: Zeroizing<Vec<Label>>) -> Self {
+        Self(std::mem::take(&mut labels))
+    }
+}
 
 /// Room for all of them at once, as growing would leave a copy unwiped.
 pub(crate) fn with_capacity(count: usize) -> Labels {
-    Zeroizing::new(Vec::with_capacity(count))
+    Labels(Vec::with_capacity(count))
 }
 
 pub(crate) fn zeros(count: usize) -> Labels {
-    Zeroizing::new(vec![0; count])
+    Labels(vec![0; count])
 }
 
 pub(crate) fn concat(parts: &[impl AsRef<[Label]>]) -> Labels {
@@ -49,7 +87,7 @@ pub(crate) fn encrypt(key: Label, blocks: &mut [Label]) {
 
 /// Pseudorandom labels.
 pub(crate) fn expand(seed: Label, count: usize) -> Labels {
-    let mut labels = Zeroizing::new(Vec::from_iter(0..count as Label));
+    let mut labels = Labels(Vec::from_iter(0..count as Label));
     encrypt(seed, &mut labels);
     labels
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use hushgrid_circuit::{CONSTANTS, Netlist, Op};
+use hushgrid_circuit::{CONSTANTS, Circuit, Netlist, Op, Step};
 
 use crate::tape::{Level, PIECE_ANDS, Tape};
 
@@ -77,17 +77,38 @@ impl Depth {
     }
 }
 
+fn depths(netlist: &Netlist) -> Vec<Depth> {
+    let mut depths = vec![Depth::default(); CONSTANTS + netlist.inputs()];
+    for gate in netlist.gates() {
+        let latest = depths[gate.inputs[0].index()].max(depths[gate.inputs[1].index()]);
+        depths.push(match gate.op {
+            Op::And => Depth { ands: latest.ands + 1, xors: 0 },
+            Op::Xor => Depth { xors: latest.xors + 1, ..latest },
+        });
+    }
+    depths
+}
+
+/// How many levels of ANDs follow one another when a circuit runs on one thread.
+pub(crate) fn and_levels(circuit: &Circuit) -> u64 {
+    let of_step = |step: &Step| match step {
+        Step::Gates { netlist, .. } => {
+            depths(netlist).into_iter().max().map_or(0, |d| d.ands.into())
+        }
+        _ if step.body().is_some_and(|(_, times)| times == 0) => 0,
+        Step::Repeat(repeat) if repeat.state.is_empty() => and_levels(&repeat.body),
+        Step::Repeat(repeat) => and_levels(&repeat.body) * repeat.count as u64,
+        Step::Grid(grid) => {
+            and_levels(&grid.cell) * (grid.rows.count + grid.columns.count - 1) as u64
+        }
+    };
+    circuit.steps().iter().map(of_step).sum()
+}
+
 impl Levelled {
     fn new(netlist: &Netlist) -> Self {
         let (first_gate, gates) = (CONSTANTS + netlist.inputs(), netlist.gates());
-        let mut depths = vec![Depth::default(); first_gate];
-        for gate in gates {
-            let latest = depths[gate.inputs[0].index()].max(depths[gate.inputs[1].index()]);
-            depths.push(match gate.op {
-                Op::And => Depth { ands: latest.ands + 1, xors: 0 },
-                Op::Xor => Depth { xors: latest.xors + 1, ..latest },
-            });
-        }
+        let depths = depths(netlist);
         let mut order = Vec::from_iter(first_gate..depths.len());
         order.sort_by_key(|&wire| depths[wire]);
         let mut numbers = Vec::from_iter(0..depths.len() as u32);
@@ -108,10 +129,12 @@ impl Levelled {
         };
         for level in self.gates.chunk_by(|a, b| a.0 == b.0) {
             let is_and = level[0].0.op() == Op::And;
-            if is_and && threads > 1 && level.len() >= 2 * TASK_ANDS {
+            // An XOR is cheaper than an AND, but gathering its labels is not.
+            let least = if is_and { TASK_ANDS } else { 4 * TASK_ANDS };
+            if threads > 1 && level.len() >= 2 * least {
                 close(&mut stages, start..end);
                 let (width, last) =
-                    (level.len().div_ceil(threads).clamp(TASK_ANDS, PIECE_ANDS), end + level.len());
+                    (level.len().div_ceil(threads).clamp(least, PIECE_ANDS), end + level.len());
                 stages.push(
                     (end..last)
                         .step_by(width)

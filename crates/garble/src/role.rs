@@ -62,9 +62,9 @@ impl<'a> Role<'a> {
             Transfer::Garbler(sender) => {
                 let mut zeros = sender.correlated(self.stream, shares.len())?;
                 labels::flip(&mut zeros, shares, *self.keys.delta);
-                Ok(zeros)
+                Ok(zeros.into())
             }
-            Transfer::Evaluator(receiver) => receiver.correlated(self.stream, shares),
+            Transfer::Evaluator(receiver) => Ok(receiver.correlated(self.stream, shares)?.into()),
         }
     }
 

@@ -16,9 +16,11 @@ use crate::{Result, Schedule};
 /// ANDs that pay for a second set of base OTs, and for each wire at the region's edges.
 const LEAST_ANDS: u64 = 1 << 20;
 const ANDS_PER_WIRE: u64 = 8;
+/// With this many ANDs, lanes lose nothing by swapping even where the link is not the limit.
+const AMPLE_ANDS: u64 = 1 << 25;
 /// A grid's halves overlap in all but one of this many bands of rows.
 const BANDS: usize = 16;
-/// Bands shorten the anti-diagonals, which pays only on a link that needs this long for the probe.
+/// Halving few lanes, or cutting a grid into bands, pays only if the probe needs this long.
 const SLOW_PROBE: Duration = Duration::from_millis(8);
 const PROBE_BYTES: usize = 1 << 20;
 
@@ -91,12 +93,10 @@ impl<'a> Swapper<'a> {
         };
         let wires = step.operands().iter().map(|wires| wires.len()).sum::<usize>() + step.outputs();
         let is_cheap = and_gates(step) >= LEAST_ANDS.max(ANDS_PER_WIRE * wires as u64);
+        let is_ample = matches!(step, Step::Repeat(_)) && and_gates(step) >= AMPLE_ANDS;
         Ok(divides
             && match self.setup.options.schedule {
-                Schedule::Auto => {
-                    is_cheap
-                        && (matches!(step, Step::Repeat(_)) || self.link_is_slow(is_garbler)?)
-                }
+                Schedule::Auto => is_cheap && (is_ample || self.link_is_slow(is_garbler)?),
                 schedule => schedule == Schedule::Swap,
             })
     }

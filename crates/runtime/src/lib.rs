@@ -32,6 +32,7 @@ pub use gpu::{Buffer, Gpu, GpuInfo, Launch, LoadedKernel, Resident, Workspace};
 pub use interrupt::Interrupt;
 pub use job::{Job, Slot, Stage};
 pub use kernel::{Code, Kernel, Source};
+pub use memory::wipe;
 pub use nvrtc::{NvrtcInfo, compile_cubin, set_python_path};
 pub use outcome::Outcome;
 pub use spread::{Worker, spread};

@@ -11,7 +11,7 @@ pub(crate) const ALIGNMENT: usize = 256;
 pub(crate) const SLACK: usize = 16;
 
 /// Zeroes bytes at the speed of `memset`, even when they are about to be freed.
-pub(crate) fn wipe(bytes: &mut [u8]) {
+pub fn wipe(bytes: &mut [u8]) {
     bytes.fill(0);
     // SAFETY: the assembly is empty. The compiler must assume that it reads the bytes.
     unsafe {

@@ -4,12 +4,15 @@ use hushgrid_circuit::{Circuit, Repeat, Step};
 
 use super::{Executor, Place};
 use crate::labels::{self, Label, Labels, part};
-use crate::plan::TASK_ANDS;
+use crate::plan::{TASK_ANDS, and_levels};
 use crate::tape::GROUP_LANES;
 use crate::{Result, Schedule};
 
 /// The most labels that a task's lanes may hold at one level, unless one lane alone needs more.
 const TASK_LABELS: usize = 1 << 16;
+
+/// The ANDs that the widest CPU kernel takes in the time of one.
+const VECTOR_ANDS: usize = 4;
 
 /// How many of `count` lanes of `body` one task takes, when `width` tasks run at once.
 pub(super) fn task_lanes(body: &Circuit, count: usize, width: usize) -> usize {
@@ -37,7 +40,12 @@ impl Executor<'_> {
         if 2 * all <= width && body.steps().iter().any(is_parallel) {
             width = 1;
         }
-        let most = task_lanes(body, all, width);
+        let mut most = task_lanes(body, all, width);
+        // Chains of carries leave a vector empty, so more lanes cost such a task no more time.
+        if width > 1 && most < VECTOR_ANDS && all <= most * width {
+            let level_ands = (body.and_gates() / and_levels(body).max(1)).max(1);
+            most = most.max(VECTOR_ANDS / level_ands.min(VECTOR_ANDS as u64) as usize);
+        }
         let outputs = self.fork(place.team, width, all.div_ceil(most), |task, team| {
             let own = task * most..all.min((task + 1) * most);
             let ordinal = place.ordinal + own.start as u64 * body.and_gates();

@@ -72,8 +72,8 @@ fn an_output_is_sent_only_to_its_audience() {
 #[test]
 fn auto_swaps_roles_when_the_state_is_small_beside_the_gates() {
     let auto = options(Schedule::Auto, 2);
-    let summary = check(&bench::lanes_program(600).unwrap(), [&auto; 2], &mut Dice(25));
-    assert_eq!((summary.swapped_regions, summary.and_gates), (1, 600 * 2048));
+    let summary = check(&bench::lanes_program(1 << 14).unwrap(), [&auto; 2], &mut Dice(25));
+    assert_eq!((summary.swapped_regions, summary.and_gates), (1, 1 << 25));
     for bytes in [summary.bytes_sent, summary.bytes_received] {
         assert!((0.5..0.51).contains(&(bytes as f64 / (summary.and_gates * BYTES_PER_AND) as f64)));
     }
