@@ -66,7 +66,7 @@ impl fmt::Display for Device {
 const CPU_PRODUCT: f64 = 17e-9;
 
 /// The same with AVX-512 IFMA's eight lanes full.
-const CPU_PRODUCT_IN_OCTETS: f64 = 6e-9;
+const CPU_PRODUCT_IN_OCTETS: f64 = 9e-9;
 
 /// The same on one GPU thread, since a small batch takes as long as one row; and on a full GPU.
 const GPU_PRODUCT_ALONE: f64 = 320e-9;
