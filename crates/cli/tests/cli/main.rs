@@ -6,6 +6,7 @@ mod bad_input;
 mod circuits;
 mod common_flags;
 mod dialects;
+mod docs;
 mod handshakes;
 mod keys;
 mod openssl;

@@ -1,0 +1,66 @@
+//! The manual's shell examples, each page in a folder of its own.
+
+use crate::support::{Folder, HUSHGRID, Run};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Blocks that build, install or use another tool are not the command's to check.
+const OTHER_TOOLS: [&str; 5] = ["cargo ", "pip ", "scripts/", "openssl ", "compute-sanitizer "];
+
+/// Stands for `hushgrid`. Lines that need a peer or take long are only parsed, with a
+/// fingerprint for its placeholder. Samples have bad rows, so exit code 1 is in order.
+const PRELUDE: &str = r#"
+set -eo pipefail
+cp -rL examples copy && rm examples && mv copy examples
+hushgrid() {
+  case " $* " in
+    *" --listen "* | *" --connect "* | " bench "*)
+      "$HUSHGRID" $(sed -E "s/--peer [A-Z_]+/--peer $(printf %064d 0)/" <<<"$*") --help >/dev/null ;;
+    *) "$HUSHGRID" "$@" || [ $? = 1 ] ;;
+  esac
+}
+"#;
+
+fn pages() -> Vec<PathBuf> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let manual = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let manual = manual.filter(|path| path.extension().is_some_and(|kind| kind == "md"));
+    manual.chain(["README.md", "examples/README.md"].map(|page| root.join(page))).collect()
+}
+
+fn blocks<'a>(page: &'a str, opening: &'a str) -> impl Iterator<Item = &'a str> {
+    page.split("```").skip(1).step_by(2).filter_map(move |block| block.strip_prefix(opening))
+}
+
+fn shell(script: &str) -> Run {
+    let folder = Folder::new();
+    let mut bash = folder.command("bash", "-c");
+    Run::of(bash.arg(format!("{PRELUDE}{script}")).env("HUSHGRID", HUSHGRID), b"")
+}
+
+#[test]
+fn the_commands_of_each_page_run_in_order() {
+    let mut commands = 0;
+    for path in pages() {
+        let page = fs::read_to_string(&path).unwrap();
+        let own = |block: &&str| !OTHER_TOOLS.iter().any(|tool| block.contains(tool));
+        let script: String = blocks(&page, "sh\n").filter(own).collect();
+        let run = shell(&script);
+        assert_eq!(run.code, Some(0), "{}: {}", path.display(), run.stderr);
+        commands += script.matches("hushgrid ").count();
+    }
+    assert!(commands > 40, "{commands}");
+}
+
+#[test]
+fn transcripts_show_what_is_printed() {
+    let mut transcripts = 0;
+    for page in pages().iter().map(|path| fs::read_to_string(path).unwrap()) {
+        for (command, shown) in blocks(&page, "\n$ ").filter_map(|block| block.split_once('\n')) {
+            let run = shell(&format!("cd examples/programs\n{command}")).exits(0);
+            assert_eq!(run.stdout + &run.stderr, shown, "{command}");
+            transcripts += 1;
+        }
+    }
+    assert!(transcripts >= 3, "{transcripts}");
+}
