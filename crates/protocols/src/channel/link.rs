@@ -1,15 +1,15 @@
 //! Finding the peer, and opening the connections of a channel.
 
+use super::shared::Shared;
 use super::tls::{Patience, Tls, explain};
-use super::{Channel, Credentials, Identity, Job, STREAMS, listener};
-use crate::sync::{both, join};
-use crate::{Error, Result, random};
+use super::{Channel, Credentials, Identity, Job, STREAMS, connector, listener, stall};
+use crate::sync::both;
+use crate::{Error, Result};
 use hushgrid_algebra::Interrupt;
-use std::io::{self, ErrorKind};
-use std::net::{SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
+use std::io;
+use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::thread;
 use std::time::{Duration, Instant};
 
 /// The streams, and one connection for signs of life.
@@ -19,7 +19,6 @@ pub(super) const WELCOME: u8 = 1;
 /// The most that one connection may take from its first packet to its welcome.
 pub(super) const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 
-const RETRY_PAUSE: Duration = Duration::from_millis(100);
 pub(super) const TIMEOUTS: (Duration, Duration) =
     (Duration::from_secs(1), Duration::from_secs(365 * 86_400));
 
@@ -37,6 +36,7 @@ pub struct Link {
     route: Route,
     credentials: Credentials,
     timeout: Duration,
+    stall_limit: Duration,
     on_stranger: OnStranger,
     /// Shared by the two ends of a loopback pair, so that neither waits for one that is gone.
     twin: Option<Arc<()>>,
@@ -53,7 +53,8 @@ enum Route {
 impl Link {
     /// Takes the port `HOST:PORT` at once. The peer is awaited when a job runs.
     ///
-    /// `timeout`, one second at least, limits that wait and any later silence of the peer.
+    /// `timeout`, one second at least, limits that wait and any later silence of the peer. A peer
+    /// that is alive may keep this side waiting 30 times as long, and an hour at least.
     pub fn listen(address: &str, credentials: Credentials, timeout: Duration) -> Result<Self> {
         let listener = TcpListener::bind(split_address(address)?)
             .and_then(|listener| listener.set_nonblocking(true).map(|()| listener))
@@ -101,6 +102,12 @@ impl Link {
         Self { interrupt, ..self }
     }
 
+    /// Replaces the limit on waiting for a live peer, which tests cannot sit out.
+    #[doc(hidden)]
+    pub fn stalling_at_most(self, stall_limit: Duration) -> Self {
+        Self { stall_limit, ..self }
+    }
+
     /// Where a listener waits, which tells the port that was picked for port 0.
     pub fn local_address(&self) -> Option<SocketAddr> {
         match &self.route {
@@ -115,6 +122,7 @@ impl Link {
             route,
             credentials,
             timeout,
+            stall_limit: stall::limit(timeout),
             on_stranger: Box::new(|_| {}),
             twin: None,
             interrupt: Interrupt::default(),
@@ -130,7 +138,7 @@ impl Channel {
 
     /// Like `open`, but gives up waiting once `stop` is set.
     pub(crate) fn open_unless(link: Link, job: &Job, stop: &AtomicBool) -> Result<Self> {
-        let Link { route, credentials, timeout, on_stranger, twin, interrupt } = link;
+        let Link { route, credentials, timeout, stall_limit, on_stranger, twin, interrupt } = link;
         let greeting = job.encode()?;
         let wait = Wait {
             credentials,
@@ -143,12 +151,14 @@ impl Channel {
         };
         let (side, connections) = match route {
             Route::Listen(socket) => (Side::Listener, listener::accept(&socket, &wait)?),
-            Route::Connect { host, port } => (Side::Connector, call(&host, port, &wait)?),
+            Route::Connect { host, port } => {
+                (Side::Connector, connector::call(&host, port, &wait)?)
+            }
         };
         let theirs = exchange_greetings(&connections[0], &greeting, timeout)
             .map_err(|error| Error::Peer(format!("the peer failed: {}", explain(&error))))?;
         job.compare(&theirs)?;
-        Ok(Self::start(side, connections, timeout, wait.interrupt))
+        Ok(Self::start(side, Shared::new(connections, timeout, stall_limit, wait.interrupt)))
     }
 }
 
@@ -187,83 +197,4 @@ fn exchange_greetings(tls: &Tls, ours: &[u8], timeout: Duration) -> io::Result<V
     let mut theirs = vec![0; u16::from_le_bytes(tls.read_array(patience)?).into()];
     tls.read(&mut theirs, patience)?;
     Ok(theirs)
-}
-
-fn call(host: &str, port: u16, wait: &Wait<'_>) -> Result<Vec<Tls>> {
-    // An unusable host name is this side's fault, and no reason to wait.
-    wait.credentials.client(host)?;
-    let session = || random::value().map_err(io::Error::other);
-    keep_calling(
-        (host, port),
-        wait.timeout,
-        || wait.is_over(),
-        || call_once(host, port, session()?, wait),
-    )
-}
-
-/// Tries until the peer answers or refuses, or the wait is over.
-pub(super) fn keep_calling<T>(
-    (host, port): (&str, u16),
-    timeout: Duration,
-    is_over: impl Fn() -> bool,
-    attempt: impl Fn() -> io::Result<T>,
-) -> Result<T> {
-    let mut last = None;
-    loop {
-        match attempt() {
-            Ok(answer) => return Ok(answer),
-            Err(error) if error.kind() == ErrorKind::InvalidData => {
-                let cause = explain(&error);
-                return Err(Error::Peer(format!("no channel to {host}:{port}: {cause}")));
-            }
-            // The last try is cut short by the deadline, which says less than those before it.
-            Err(_) if is_over() && last.is_some() => {}
-            Err(error) => last = Some(explain(&error)),
-        }
-        if is_over() {
-            let cause = last.unwrap_or_default();
-            return Err(Error::Peer(format!("no peer at {host}:{port} in {timeout:?}: {cause}")));
-        }
-        thread::sleep(RETRY_PAUSE);
-    }
-}
-
-/// Connects to the first of the addresses that answers.
-pub(super) fn dial(addresses: impl ToSocketAddrs, end: Instant) -> io::Result<TcpStream> {
-    let mut socket = Err(ErrorKind::AddrNotAvailable.into());
-    for address in addresses.to_socket_addrs()? {
-        let left = end.saturating_duration_since(Instant::now()).clamp(RETRY_PAUSE, HANDSHAKE_TIME);
-        socket = socket.or_else(|_| TcpStream::connect_timeout(&address, left));
-    }
-    let socket = socket?;
-    if socket.local_addr()? == socket.peer_addr()? {
-        // TCP lets a socket connect to itself when it is given the very port that it calls.
-        return Err(ErrorKind::ConnectionRefused.into());
-    }
-    Ok(socket)
-}
-
-/// Opens the first connection and then, to the address that took it, all the others at once.
-fn call_once(host: &str, port: u16, session: u128, wait: &Wait<'_>) -> io::Result<Vec<Tls>> {
-    let introduce = |socket, index: usize| {
-        let end = wait.end.min(Instant::now() + HANDSHAKE_TIME);
-        let client = wait.credentials.client(host).map_err(io::Error::other)?;
-        let tls = Tls::handshake(socket, client, end)?;
-        // If this side was refused the write may fail, and the alert that follows says why.
-        let written = tls.write(&[&session.to_le_bytes(), &[index as u8]]);
-        match tls.read_array(Patience::Until(end))? {
-            [WELCOME] => written.map(|()| tls),
-            _ => Err(super::tls::invalid("it does not accept the name in this side's certificate")),
-        }
-    };
-    let socket = dial((host, port), wait.end)?;
-    let address = socket.peer_addr()?;
-    let first = introduce(socket, 0);
-    thread::scope(|scope| {
-        let first = first?;
-        let others: Vec<_> = (1..CONNECTIONS)
-            .map(|index| scope.spawn(move || introduce(dial(address, wait.end)?, index)))
-            .collect();
-        [Ok(first)].into_iter().chain(others.into_iter().map(join)).collect()
-    })
 }

@@ -2,8 +2,9 @@
 //!
 //! A message has no length of its own: the receiver knows what the protocol sends next, and any
 //! other size is an error. Background threads send signs of life on every connection, so the
-//! timeout measures silence and never computation.
+//! timeout measures silence and never computation. A far longer limit ends a stall.
 
+mod connector;
 mod credentials;
 mod identity;
 mod job;
@@ -11,6 +12,8 @@ mod link;
 mod listener;
 mod pinning;
 pub(crate) mod server;
+mod shared;
+mod stall;
 #[cfg(feature = "testing")]
 pub mod tampering;
 mod tls;
@@ -21,44 +24,28 @@ pub use identity::{Fingerprint, Identity};
 pub use job::Job;
 pub use link::{Link, Side};
 
-use crate::sync::{join, lock};
+use crate::sync::join;
 use crate::{Error, Result};
 use bytemuck::Pod;
-use hushgrid_algebra::Interrupt;
+use shared::Shared;
 use std::io;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
-use tls::{Patience, Tls, explain, invalid};
+use tls::{Tls, invalid};
 
 /// The number of streams in a channel.
 pub const STREAMS: usize = 16;
 
 const FRAME_BYTES: usize = 128 << 10;
-/// Frame headers other than lengths.
-const ALIVE: u32 = 0;
-const GOODBYE: u32 = u32::MAX;
-/// Well under the shortest timeout that the peer can have.
-const PULSE: Duration = Duration::from_millis(250);
 
 /// An open channel. Dropping it without [`finish`](Self::finish) fails the job at the peer.
 pub struct Channel {
     shared: Arc<Shared>,
     side: Side,
     monitor: Option<JoinHandle<()>>,
-    pulses: Vec<JoinHandle<()>>,
-}
-
-struct Shared {
-    /// The first carries only signs of life and the goodbye, so it is always read.
-    connections: Vec<Tls>,
-    patience: Patience,
-    said_goodbye: Mutex<bool>,
-    closed: AtomicBool,
-    interrupt: Interrupt,
-    /// The first failure: it closes every connection, and later ones only echo it.
-    failure: OnceLock<String>,
+    /// The pulses and the watchdog.
+    timers: Vec<JoinHandle<()>>,
 }
 
 /// Bytes on the wire, with TLS's handshakes and overhead.
@@ -71,22 +58,16 @@ pub struct Traffic {
 }
 
 impl Channel {
-    fn start(side: Side, connections: Vec<Tls>, timeout: Duration, interrupt: Interrupt) -> Self {
-        let shared = Arc::new(Shared {
-            connections,
-            patience: Patience::Silence(timeout),
-            said_goodbye: Mutex::new(false),
-            closed: AtomicBool::new(false),
-            interrupt,
-            failure: OnceLock::new(),
-        });
+    fn start(side: Side, shared: Shared) -> Self {
+        let shared = Arc::new(shared);
         let spawn = |task: fn(&Shared, usize), index| {
             let shared = Arc::clone(&shared);
             thread::spawn(move || task(&shared, index))
         };
         let monitor = Some(spawn(Shared::monitor, 0));
-        let pulses = (0..=STREAMS).map(|index| spawn(Shared::pulse, index)).collect();
-        Self { shared, side, monitor, pulses }
+        let pulses = (0..=STREAMS).map(|index| spawn(Shared::pulse, index));
+        let timers = pulses.chain([spawn(|shared, _| shared.watchdog(), 0)]).collect();
+        Self { shared, side, monitor, timers }
     }
 
     /// Which end this is.
@@ -141,14 +122,11 @@ impl Channel {
 
     /// Says that this side has all it needs, and waits for the peer to say the same.
     pub fn finish(mut self) -> Result<Traffic> {
-        {
-            let mut said_goodbye = lock(&self.shared.said_goodbye);
-            *said_goodbye = true;
-            self.shared.connections[0]
-                .write(&[&GOODBYE.to_le_bytes()])
-                .map_err(|error| self.shared.fail(&error))?;
-        }
-        self.monitor.take().map(JoinHandle::join);
+        self.shared.wait_for_peer(|| {
+            self.shared.say_goodbye()?;
+            self.monitor.take().map(JoinHandle::join);
+            Ok(())
+        })?;
         self.check()?;
         Ok(self.shared.connections.iter().fold(Traffic::default(), |sum, tls| Traffic {
             sent: sum.sent + tls.sent.load(Ordering::Relaxed),
@@ -160,58 +138,9 @@ impl Channel {
 impl Drop for Channel {
     fn drop(&mut self) {
         self.shared.close();
-        for thread in self.pulses.drain(..).chain(self.monitor.take()) {
+        for thread in self.timers.drain(..).chain(self.monitor.take()) {
             thread.thread().unpark();
             let _ = thread.join();
-        }
-    }
-}
-
-impl Shared {
-    fn close(&self) {
-        self.closed.store(true, Ordering::Release);
-        self.connections.iter().for_each(Tls::close);
-    }
-
-    fn fail(&self, error: &io::Error) -> Error {
-        let failure = self.failure.get_or_init(|| format!("the peer failed: {}", explain(error)));
-        self.close();
-        Error::Peer(failure.clone())
-    }
-
-    fn next_header(&self, tls: &Tls) -> io::Result<u32> {
-        loop {
-            match u32::from_le_bytes(tls.read_array(self.patience)?) {
-                ALIVE => {}
-                header => return Ok(header),
-            }
-        }
-    }
-
-    /// Notices a dead peer even while every stream is blocked in a write.
-    fn monitor(&self, index: usize) {
-        match self.next_header(&self.connections[index]) {
-            Ok(GOODBYE) => {}
-            Ok(_) => drop(self.fail(&invalid("it sent data where none belongs"))),
-            Err(error) => drop(self.fail(&error)),
-        }
-    }
-
-    fn pulse(&self, index: usize) {
-        while !self.closed.load(Ordering::Acquire) {
-            thread::park_timeout(PULSE);
-            if self.interrupt.is_raised() {
-                self.failure.get_or_init(|| "interrupted".into());
-                return self.close();
-            }
-            // Bytes left unread behind the goodbye would reset the connection, and could lose
-            // the goodbye that travels the other way.
-            let said_goodbye = (index == 0).then(|| lock(&self.said_goodbye));
-            if said_goodbye.as_deref() == Some(&true)
-                || self.connections[index].write(&[&ALIVE.to_le_bytes()]).is_err()
-            {
-                return;
-            }
         }
     }
 }
@@ -231,10 +160,10 @@ impl Stream<'_> {
         let changed = tampering::changed(bytes);
         #[cfg(feature = "testing")]
         let bytes = changed.as_deref().unwrap_or(bytes);
-        bytes
-            .chunks(FRAME_BYTES)
-            .try_for_each(|frame| self.tls.write(&[&(frame.len() as u32).to_le_bytes(), frame]))
-            .map_err(|error| self.shared.fail(&error))
+        bytes.chunks(FRAME_BYTES).try_for_each(|frame| {
+            let length = (frame.len() as u32).to_le_bytes();
+            self.shared.wait_for_peer(|| self.tls.write(&[&length, frame]))
+        })
     }
 
     /// Receives the next message, which must hold exactly `count` values.
@@ -252,15 +181,14 @@ impl Stream<'_> {
     pub fn receive_into<T: Pod>(&self, message: &mut [T]) -> Result<()> {
         bytemuck::cast_slice_mut::<T, u8>(message)
             .chunks_mut(FRAME_BYTES)
-            .try_for_each(|frame| match self.shared.next_header(self.tls)? {
-                length if length as usize == frame.len() => {
-                    self.tls.read(frame, self.shared.patience)
-                }
-                length => {
-                    Err(invalid(format!("it sent {length} bytes where {} belong", frame.len())))
-                }
-            })
-            .map_err(|error| self.shared.fail(&error))
+            .try_for_each(|frame| self.shared.wait_for_peer(|| self.read_frame(frame)))
+    }
+
+    fn read_frame(&self, frame: &mut [u8]) -> io::Result<()> {
+        match self.shared.next_header(self.tls)? {
+            length if length as usize == frame.len() => self.tls.read(frame, self.shared.patience),
+            length => Err(invalid(format!("it sent {length} bytes where {} belong", frame.len()))),
+        }
     }
 
     /// Sends a small value and receives the peer's.

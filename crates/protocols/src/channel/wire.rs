@@ -1,7 +1,8 @@
 //! One TLS connection between parties who do not know each other yet.
 
 use super::Credentials;
-use super::link::{HANDSHAKE_TIME, TIMEOUTS, dial, keep_calling, split_address};
+use super::connector::{dial, keep_calling};
+use super::link::{HANDSHAKE_TIME, TIMEOUTS, split_address};
 use super::tls::{Patience, Tls, explain, invalid};
 use crate::derive::Secret;
 use crate::{Error, Result};
@@ -77,6 +78,10 @@ impl Wire {
     pub fn send(&self, parts: &[&[u8]]) -> Result<()> {
         #[cfg(test)]
         let parts = &[&crate::testing::tampered(parts.concat())[..]];
+        #[cfg(feature = "testing")]
+        if let Some(changed) = super::tampering::changed(&parts.concat()) {
+            return self.tls.write(&[&changed]).map_err(failed);
+        }
         self.tls.write(parts).map_err(failed)
     }
 

@@ -1,7 +1,7 @@
 use crate::support::*;
-use hushgrid_protocols::Error;
 use hushgrid_protocols::channel::{Channel, Job, Link, STREAMS};
 use hushgrid_protocols::psi::Protocol;
+use hushgrid_protocols::{Error, Result};
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -131,6 +131,49 @@ fn a_busy_peer_is_not_taken_for_dead() {
     let ((answer, sent), received) = together(wait, compute);
     sent.unwrap();
     assert!(answer.unwrap() == 5 && received.unwrap() == large);
+}
+
+/// A side that waits at most `SHORT` for a live peer, and that peer.
+fn impatient_and_peer() -> (Channel, Channel) {
+    let (ours, theirs) = Link::loopback(LONG).unwrap();
+    together(|| open(ours.stalling_at_most(SHORT)).unwrap(), || open(theirs).unwrap())
+}
+
+#[test]
+fn signs_of_life_alone_do_not_hold_a_side_for_ever() {
+    type Wait = fn(Channel) -> Result<()>;
+    let read: Wait = |channel| channel.stream(0).receive_one::<u8>().map(drop);
+    let write: Wait = |channel| channel.stream(0).send(&vec![0u8; 64 << 20]);
+    let finish: Wait = |channel| channel.finish().map(drop);
+    let cases = [(read, false), (write, false), (finish, false), (read, true), (write, true)];
+    thread::scope(|scope| {
+        for (wait, peer_says_goodbye) in cases {
+            scope.spawn(move || {
+                let (channel, peer) = impatient_and_peer();
+                let start = Instant::now();
+                let idle =
+                    || if peer_says_goodbye { peer.finish().ok().and(None) } else { Some(peer) };
+                let (outcome, _) = together(|| wait(channel), idle);
+                assert!(peer_failure(outcome).contains("only signs of life for 2s"));
+                assert!((SHORT / 2..LONG / 2).contains(&start.elapsed()));
+            });
+        }
+    });
+}
+
+#[test]
+fn own_work_and_messages_on_another_stream_are_no_stall() {
+    let (channel, peer) = impatient_and_peer();
+    thread::sleep(3 * SHORT / 2);
+    let chat = || {
+        for _ in 0..15 {
+            thread::sleep(SHORT / 10);
+            channel.stream(1).send(&[0u8])?;
+        }
+        peer.stream(0).send(&[5u8])
+    };
+    let (answer, chatted) = together(|| channel.stream(0).receive_one::<u8>(), chat);
+    assert_eq!((answer.unwrap(), chatted.unwrap()), (5, ()));
 }
 
 #[test]
