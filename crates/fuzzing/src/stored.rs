@@ -47,16 +47,17 @@ pub(crate) const PARSERS: &[Parser] = &[
     },
 ];
 
-struct Samples {
+pub(crate) struct Samples {
     authority: Vec<u8>,
-    credentials: Vec<u8>,
+    pub credentials: Vec<u8>,
+    pub peer_credentials: Vec<u8>,
     list: Vec<u8>,
     provider: Provider,
-    store: Vec<u8>,
-    token: Vec<u8>,
+    pub store: Vec<u8>,
+    pub token: Vec<u8>,
 }
 
-static SAMPLES: LazyLock<Samples> = LazyLock::new(|| samples().expect("sound samples"));
+pub(crate) static SAMPLES: LazyLock<Samples> = LazyLock::new(|| samples().expect("sound samples"));
 
 fn samples() -> Result<Samples> {
     let folder = folder_with("table", b"id,note\na,1\nb,2\n");
@@ -64,13 +65,15 @@ fn samples() -> Result<Samples> {
     let group = Authority::create(path("group"))?;
     group.issue(&ENGINE, Some("north"), 2, path("north"))?;
     group.issue(&ENGINE, Some("south"), 1, path("south"))?;
+    group.issue(&ENGINE, Some("east"), 1, path("east"))?;
     group.revoke(&["south"], path("list"))?;
     let provider = Provider::load_or_create(path("provider"))?;
     provider.seal(&ENGINE, path("table"), path("store"), &SealOptions::new("id"))?;
     let token = provider.token(&ENGINE, path("store"), "a")?.0.to_string().into_bytes();
-    let [authority, credentials, list, store] = ["group/authority", "north", "list", "store"]
-        .map(|name| fs::read(path(name)).expect("a file just written"));
-    Ok(Samples { authority, credentials, list, provider, store, token })
+    let [authority, credentials, peer_credentials, list, store] =
+        ["group/authority", "north", "east", "list", "store"]
+            .map(|name| fs::read(path(name)).expect("a file just written"));
+    Ok(Samples { authority, credentials, peer_credentials, list, provider, store, token })
 }
 
 fn folder_with(name: &str, bytes: &[u8]) -> TempDir {

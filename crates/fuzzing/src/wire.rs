@@ -1,24 +1,28 @@
 //! Wire messages: two honest parties run a job, and the input says which bytes change on the way.
-//! The answer may then be wrong, as the protocols trust an authenticated peer.
+//! An intersection or a distance may then be wrong, as those trust an authenticated peer.
 
 use std::io::Cursor;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use hushgrid_algebra::{Device, Interrupt};
+use hushgrid_algebra::Device;
 use hushgrid_circuit::align::{Alphabet, Comparison};
-use hushgrid_protocols::Result;
 use hushgrid_protocols::channel::{Link, tampering};
+use hushgrid_protocols::handshake::Member;
 use hushgrid_protocols::psi::{Options, Party, Protocol};
+use hushgrid_protocols::records::{Router, RouterOptions, fetch};
+use hushgrid_protocols::{Error, Result};
 
-use crate::{ENGINE, Parser};
+use crate::stored::SAMPLES;
+use crate::{ENGINE, Parser, in_file};
 
 pub(crate) const PARSERS: &[Parser] = &[
-    on_the_wire("psi-dh", |changes| survives(changes, |link| intersect(link, Protocol::Dh))),
-    on_the_wire("psi-ot", |changes| survives(changes, |link| intersect(link, Protocol::Ot))),
-    on_the_wire("garbling", |changes| survives(changes, align)),
+    on_the_wire("psi-dh", |changes| survives(changes, 32, || intersect(Protocol::Dh))),
+    on_the_wire("psi-ot", |changes| survives(changes, 32, || intersect(Protocol::Ot))),
+    on_the_wire("garbling", |changes| survives(changes, 32, align)),
+    on_the_wire("handshake", |changes| survives(changes, 4, shake_hands)),
+    on_the_wire("look-up", |changes| survives(changes, 11, look_up)),
 ];
 
 /// Parties that each wait for the other are not dead, so they are stopped after this long.
@@ -33,41 +37,77 @@ const fn on_the_wire(name: &'static str, feed: fn(&[u8]) -> bool) -> Parser {
     }
 }
 
-fn intersect(link: Link, protocol: Protocol) -> Result<()> {
+fn intersect(protocol: Protocol) -> Result<()> {
     let mut options = Options::new(["id".parse()?]);
     (options.protocol, options.memory) = (protocol, 256 << 20);
-    let party = Party::from_stream("table", Cursor::new("id\na\nb\nc\n"), options)?;
-    party.intersect(&ENGINE, link)?.write_csv(&mut Vec::new())
+    on_both_sides(|link| {
+        let party = Party::from_stream("table", Cursor::new("id\na\nb\nc\n"), options.clone())?;
+        party.intersect(&ENGINE, link)?.write_csv(&mut Vec::new())
+    })
 }
 
-fn align(link: Link) -> Result<()> {
+fn align() -> Result<()> {
     let sequence = Comparison::edit(Alphabet::Dna).read(b">a\nGATTACA\n", None).expect("bases");
     let mut options = hushgrid_garble::Options::default();
     (options.device, options.threads) = (Device::Cpu, Some(1));
-    hushgrid_garble::compare(&sequence, link, &options).map(drop)
+    on_both_sides(|link| hushgrid_garble::compare(&sequence, link, &options).map(drop))
 }
 
-/// Each four bytes name a message, a place in it, and the bits to flip there.
-fn survives(changes: &[u8], play: impl Fn(Link) -> Result<()> + Sync) -> bool {
+/// A peer is not trusted here, so no change may give the sides different keys.
+fn shake_hands() -> Result<()> {
+    let (ours, theirs) =
+        with_members(|north, east| north.handshake_with(&ENGINE, &east, PATIENCE))?;
+    let (Some(ours), Some(theirs)) = (ours.key, theirs.key) else {
+        return Err(Error::Peer("no key".into()));
+    };
+    assert_eq!(ours.bytes(), theirs.bytes());
+    Ok(())
+}
+
+/// No change may give another record, or the answer that there is none.
+fn look_up() -> Result<()> {
+    let token = String::from_utf8_lossy(&SAMPLES.token).parse()?;
+    let lookup = with_members(|north, clinic| {
+        let router = in_file(&SAMPLES.store, |store| {
+            Router::listen(&ENGINE, store, north, "127.0.0.1:0", &RouterOptions::default())
+        })?;
+        let (address, stop) = (router.local_address().to_string(), AtomicBool::new(false));
+        thread::scope(|scope| {
+            scope.spawn(|| router.serve(&stop, |_| {}));
+            let lookup = fetch(&ENGINE, &clinic, &address, &token, PATIENCE);
+            stop.store(true, Ordering::Relaxed);
+            lookup
+        })
+    })?;
+    assert_eq!(lookup.record.expect("the token's record").cells, ["a", "1"]);
+    Ok(())
+}
+
+/// Fresh copies of two members' files, so that pseudonyms never run out.
+fn with_members<T>(work: impl FnOnce(Member, Member) -> Result<T>) -> Result<T> {
+    in_file(&SAMPLES.credentials, |ours| {
+        in_file(&SAMPLES.peer_credentials, |theirs| {
+            work(Member::open(ours)?, Member::open(theirs)?)
+        })
+    })
+}
+
+fn on_both_sides(play: impl Fn(Link) -> Result<()> + Sync) -> Result<()> {
+    let side = |link: Link| play(link.stalling_at_most(PATIENCE));
+    Link::play_both(PATIENCE, side, side).map(drop)
+}
+
+/// Each four bytes name one of the first `messages`, a place in it, and the bits to flip there.
+fn survives(changes: &[u8], messages: u8, job: impl FnOnce() -> Result<()>) -> bool {
     let (changes, sent) = (changes.as_chunks::<4>().0.to_vec(), AtomicUsize::new(0));
     let tamper = move |message: &mut [u8]| {
         let number = sent.fetch_add(1, Ordering::Relaxed);
-        for &[_, low, high, bits] in changes.iter().filter(|c| usize::from(c[0] % 32) == number) {
+        for &[_, low, high, bits] in
+            changes.iter().filter(|c| usize::from(c[0] % messages) == number)
+        {
             let place = usize::from(u16::from_le_bytes([low, high]));
             place.checked_rem(message.len()).into_iter().for_each(|place| message[place] ^= bits);
         }
     };
-    let interrupt = Interrupt::default();
-    let (finished, waiting) = mpsc::channel::<()>();
-    thread::scope(|scope| {
-        let watchdog = interrupt.clone();
-        scope.spawn(move || {
-            if waiting.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
-                watchdog.raise();
-            }
-        });
-        let _finished = finished;
-        let side = |link: Link| play(link.interrupted_by(interrupt.clone()));
-        tampering::during(tamper, || Link::play_both(PATIENCE, side, side)).is_ok()
-    })
+    tampering::during(tamper, job).is_ok()
 }
