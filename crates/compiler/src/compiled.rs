@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hushgrid_circuit::{Audience, Circuit, Party, Program};
 use serde_json::{Map, Value};
 
-use crate::shape::Typed;
+use crate::shape::{Typed, unknown_key};
 use crate::trace::UNWIND_FLAG;
 use crate::{Error, Result};
 
@@ -38,9 +38,7 @@ impl Compiled {
     pub fn encode(&self, party: Option<Party>, values: &Map<String, Value>) -> Result<Vec<bool>> {
         let wanted =
             self.inputs.iter().filter(|input| party.is_none_or(|party| input.owner == party));
-        if let Some(extra) =
-            values.keys().find(|key| wanted.clone().all(|input| input.name != **key))
-        {
+        if let Some(extra) = unknown_key(values, wanted.clone().map(|input| &input.name)) {
             let names = Vec::from_iter(wanted.map(|input| &*input.name)).join(", ");
             let whose = party.map_or("the program".into(), |party| format!("party {party}"));
             return Err(Error(format!(

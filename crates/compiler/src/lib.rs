@@ -32,10 +32,12 @@ use std::path::{Path, PathBuf};
 
 pub use compiled::Compiled;
 pub use error::{Error, Result};
+pub use shape::whole_number;
 use source::Source;
 
 /// What loops may become. The outputs are the same for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Loops {
     /// Lanes, trees and wavefronts where they are proved right, and else rolled.
     #[default]
@@ -48,6 +50,7 @@ pub enum Loops {
 
 /// How to compile.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Options {
     /// The entry function, if not `mpc_main`, `main` or the only one with inputs.
     pub entry: Option<String>,

@@ -1,7 +1,9 @@
 //! The C types of inputs and outputs, and their values as JSON.
 
+use std::collections::HashSet;
+
 use hushgrid_circuit::Port;
-use serde_json::Value;
+use serde_json::{Map, Number, Value};
 
 use crate::types::Type;
 use crate::words::Int;
@@ -102,9 +104,7 @@ impl Shape {
             }
             (Self::Array(_, len), _) => refuse(format!("it needs a list of {len} elements")),
             (Self::Struct(members), Value::Object(given)) => {
-                if let Some(extra) =
-                    given.keys().find(|key| members.iter().all(|(own, _)| own != *key))
-                {
+                if let Some(extra) = unknown_key(given, members.iter().map(|(name, _)| name)) {
                     return refuse(format!("it has no member {extra:?}"));
                 }
                 members.iter().try_for_each(|(member, shape)| match given.get(member) {
@@ -132,15 +132,25 @@ impl Shape {
     }
 }
 
+pub fn unknown_key<'a>(
+    given: &'a Map<String, Value>,
+    known: impl Iterator<Item = &'a String>,
+) -> Option<&'a String> {
+    let known: HashSet<_> = known.collect();
+    given.keys().find(|key| !known.contains(key))
+}
+
+/// Some programs write 5 as `5.0`. From 2^53 on, such a number may have been rounded.
+pub fn whole_number(number: &Number) -> Option<i128> {
+    let exact = number.as_f64().filter(|x| x.fract() == 0.0 && x.abs() < 2f64.powi(53));
+    number.as_i128().or(exact.map(|x| x as i128))
+}
+
 /// A JSON integer or Boolean, or a string of digits, as many JSON writers round large numbers.
 fn integer(value: &Value) -> Option<i128> {
     match value {
         Value::Bool(bit) => Some((*bit).into()),
-        // Some programs write 5 as `5.0`. From 2^53 on, such a number may have been rounded.
-        Value::Number(number) => number.as_i128().or_else(|| {
-            let exact = number.as_f64().filter(|x| x.fract() == 0.0 && x.abs() < 2f64.powi(53));
-            exact.map(|x| x as i128)
-        }),
+        Value::Number(number) => whole_number(number),
         Value::String(text) => match text.strip_prefix("0x") {
             Some(digits) => u64::from_str_radix(digits, 16).ok().map(i128::from),
             None => text.parse().ok(),

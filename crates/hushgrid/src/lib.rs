@@ -39,6 +39,7 @@
 pub mod align;
 pub mod handshake;
 pub mod peer;
+pub mod program;
 pub mod psi;
 pub mod queue;
 pub mod records;

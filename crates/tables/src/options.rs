@@ -55,6 +55,7 @@ impl ReadOptions {
 
 /// A file format. Parses from `csv`, `tsv`, `jsonl` (or `ndjson`) and `parquet`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
     /// Delimited text, with any separator.
     Csv,

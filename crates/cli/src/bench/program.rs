@@ -33,10 +33,8 @@ fn run(engine: &Engine, name: &str, rows: Option<usize>) -> Result<Vec<Measureme
         "schedules" => Schedule::ALL.map(|each| (format!("{program}-{each}"), each)).to_vec(),
         _ => vec![(name.to_owned(), variant.parse().map_err(|_| unknown())?)],
     };
-    let sized = Options {
-        defines: Vec::from_iter(rows.map(|size| format!("N={size}"))),
-        ..Options::default()
-    };
+    let mut sized = Options::default();
+    sized.defines.extend(rows.map(|size| format!("N={size}")));
     let started = Instant::now();
     let compiled = compile(program.as_ref(), source.as_bytes(), &sized)?;
     let seconds = started.elapsed().as_secs_f64();

@@ -40,13 +40,12 @@ impl SourceArgs {
         path: &Path,
         with: fn(&Path, &[u8], &Options) -> hushgrid_compiler::Result<T>,
     ) -> Result<T> {
-        let options = Options {
-            entry: self.entry.clone(),
-            defines: self.defines.clone(),
-            includes: self.includes.clone(),
-            unwind: self.unwind,
-            loops: self.loops.unwrap_or_default(),
-        };
+        let mut options = Options::default();
+        options.entry = self.entry.clone();
+        options.defines = self.defines.clone();
+        options.includes = self.includes.clone();
+        options.unwind = self.unwind;
+        options.loops = self.loops.unwrap_or_default();
         Ok(parse_file(path, |source| Ok(with(path, source, &options)))??)
     }
 }

@@ -3,8 +3,9 @@
 use crate::args::parse_file;
 use crate::outcome::{Failure, Result};
 use hushgrid_circuit::{Party, Program, text};
+use hushgrid_compiler::whole_number;
 use serde_core::de::{Deserializer, MapAccess, Visitor};
-use serde_json::{Map, Number, Value};
+use serde_json::{Map, Value};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
@@ -136,7 +137,8 @@ fn append(
     let (given, is_negative) = match value {
         Value::Bool(value) => number((*value).into()),
         Value::Number(value) => number(
-            whole(value).ok_or("is not a whole number of up to 64 bits; use a string of hex")?,
+            whole_number(value)
+                .ok_or("is not a whole number of up to 64 bits; use a string of hex")?,
         ),
         Value::String(text) if could_be_decimal(text.trim(), width) => {
             return Err("could be decimal or hex; drop the quotes, or start it with 0x");
@@ -151,12 +153,6 @@ fn append(
     }
     bits.extend(given.into_iter().chain(std::iter::repeat(is_negative)).take(width));
     Ok(())
-}
-
-/// Some programs write 5 as `5.0`. From 2^53 on, such a number may have been rounded.
-fn whole(number: &Number) -> Option<i128> {
-    let exact = number.as_f64().filter(|x| x.fract() == 0.0 && x.abs() < 2f64.powi(53));
-    number.as_i128().or(exact.map(|x| x as i128))
 }
 
 /// Digits alone are taken for hex only in the form in which a wide output is written.

@@ -3,7 +3,7 @@
 use hushgrid_circuit::Step;
 use hushgrid_compiler::Options;
 
-use crate::support::{agrees_in_all_forms, ands, around, compiled, example, report};
+use crate::support::{agrees_in_all_forms, ands, around, compiled, example, options, report};
 
 /// Each case starts with what `--explain` must say. Many of them only look independent.
 #[test]
@@ -87,10 +87,7 @@ fn a_plain_hamming_distance_is_small() {
 
 #[test]
 fn a_large_product_makes_a_small_file() {
-    let program = compiled(
-        &example("mvmul"),
-        &Options { defines: vec!["N=1000".into()], ..Options::default() },
-    );
+    let program = compiled(&example("mvmul"), &options(|o| o.defines.push("N=1000".into())));
     assert_eq!(program.program().circuit().and_gates(), 1000 * (1000 * 4033 + 999 * 63));
     assert!(program.to_bytes().len() < 200_000, "{}", program.to_bytes().len());
 }

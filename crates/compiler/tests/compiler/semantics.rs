@@ -4,7 +4,7 @@ use hushgrid_circuit::Party;
 use hushgrid_compiler::Options;
 use serde_json::json;
 
-use crate::support::{compiled, evaluate};
+use crate::support::{compiled, evaluate, options};
 
 #[test]
 fn locals_mark_inputs_and_outputs_and_their_owners() {
@@ -27,7 +27,7 @@ fn the_entry_is_chosen_in_order() {
     let source = "int main(int argc, char *argv[]) { return 1; } int mpc_main() { return 2; } int other() { return K; }";
     for (entry, answer) in [(None, 2), (Some("main".into()), 1), (Some("other".into()), 3)] {
         let program =
-            compiled(source, &Options { entry, defines: vec!["K=3".into()], ..Options::default() });
+            compiled(source, &options(|o| (o.entry, o.defines) = (entry, vec!["K=3".into()])));
         assert_eq!(evaluate(&program, json!({})), Ok(json!({"return": answer})));
     }
 }
@@ -53,7 +53,7 @@ fn going_beyond_unwind_is_reported() {
         "int g(int n) { return n > 0 ? 2 + g(n - 1) : 0; } int f(int INPUT_A) { return g(INPUT_A); }",
     ];
     for source in sources {
-        let program = compiled(source, &Options { unwind: Some(5), ..Options::default() });
+        let program = compiled(source, &options(|o| o.unwind = Some(5)));
         assert_eq!(evaluate(&program, json!({"INPUT_A": 5})), Ok(json!({"return": 10})));
         assert!(evaluate(&program, json!({"INPUT_A": 6})).unwrap_err().contains("--unwind"));
     }

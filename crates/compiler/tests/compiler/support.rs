@@ -13,6 +13,13 @@ use serde_json::Value;
 
 pub const ALL_LOOPS: [Loops; 3] = [Loops::Parallel, Loops::Sequential, Loops::Unrolled];
 
+/// The default options, after `change`.
+pub fn options(change: impl FnOnce(&mut Options)) -> Options {
+    let mut options = Options::default();
+    change(&mut options);
+    options
+}
+
 pub fn compiled(source: &str, options: &Options) -> Compiled {
     let result = compile(Path::new("test.c"), source.as_bytes(), options);
     result.unwrap_or_else(|error| panic!("{error}\n{source}"))
@@ -88,7 +95,7 @@ fn garbled(program: &Program, inputs: &[bool]) -> [Vec<bool>; 2] {
 pub fn agrees(source: &str, driver: &str, forms: &[Loops], rounds: usize) {
     let programs = forms
         .iter()
-        .map(|&loops| compiled(source, &Options { loops, unwind: Some(70), ..Options::default() }));
+        .map(|&loops| compiled(source, &options(|o| (o.loops, o.unwind) = (loops, Some(70)))));
     let programs =
         Vec::from_iter(programs.map(|program| Compiled::from_bytes(&program.to_bytes()).unwrap()));
     let (len, mut dice) = (programs[0].program().circuit().inputs() / 8, Dice(source.len() as u64));
