@@ -12,14 +12,6 @@ pub enum HexError {
     /// The digits do not make whole bytes.
     #[error("odd number of hex digits")]
     OddLength,
-    /// [`decode_exact`] was given another number of bytes.
-    #[error("expected {expected} bytes but found {found}")]
-    WrongLength {
-        /// The buffer's size.
-        expected: usize,
-        /// The bytes in the cell.
-        found: usize,
-    },
 }
 
 /// Appends the bytes that `text` spells to `out`, which is left as it was on error.
@@ -28,16 +20,6 @@ pub fn decode(text: &str, out: &mut Vec<u8>) -> Result<(), HexError> {
     let start = out.len();
     out.resize(start + digits.len() / 2, 0);
     decode_digits(digits, &mut out[start..]).inspect_err(|_| out.truncate(start))
-}
-
-/// Fills `out` with the bytes that `text` spells. On error its contents mean nothing.
-pub fn decode_exact(text: &str, out: &mut [u8]) -> Result<(), HexError> {
-    let digits = digits(text)?;
-    if digits.len() != 2 * out.len() {
-        let wrong = HexError::WrongLength { expected: out.len(), found: digits.len() / 2 };
-        return Err(unless_not_hex(digits, wrong));
-    }
-    decode_digits(digits, out)
 }
 
 /// Appends `bytes` to `out` in lower case, without `0x`.
@@ -62,15 +44,10 @@ fn digits(text: &str) -> Result<&[u8], HexError> {
         all => all,
     };
     if digits.len() % 2 == 0 {
-        Ok(digits)
-    } else {
-        Err(unless_not_hex(digits, HexError::OddLength))
+        return Ok(digits);
     }
-}
-
-/// A complaint about length would mislead when the cell is not hex at all.
-fn unless_not_hex(digits: &[u8], error: HexError) -> HexError {
-    if all_hex(digits) { error } else { HexError::NotHex }
+    // A complaint about length would mislead when the cell is not hex at all.
+    Err(if all_hex(digits) { HexError::OddLength } else { HexError::NotHex })
 }
 
 fn all_hex(digits: &[u8]) -> bool {

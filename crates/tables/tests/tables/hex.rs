@@ -1,6 +1,6 @@
 //! The hex codec.
 
-use hushgrid_tables::hex::{HexError, decode, decode_exact, encode};
+use hushgrid_tables::hex::{HexError, decode, encode};
 
 #[test]
 fn every_byte_round_trips_in_every_spelling() {
@@ -27,10 +27,6 @@ fn only_hex_digits_are_taken() {
 
 #[test]
 fn errors_name_the_cause() {
-    assert_eq!(decode_exact("abc", &mut [0; 2]), Err(HexError::OddLength));
-    assert_eq!(decode_exact("n/a", &mut [0; 2]), Err(HexError::NotHex));
-    assert_eq!(
-        decode_exact("ab", &mut [0; 2]),
-        Err(HexError::WrongLength { expected: 2, found: 1 })
-    );
+    assert_eq!(decode("abc", &mut Vec::new()), Err(HexError::OddLength));
+    assert_eq!(decode("n/a", &mut Vec::new()), Err(HexError::NotHex));
 }
