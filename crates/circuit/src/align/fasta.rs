@@ -4,13 +4,12 @@ use crate::error::require;
 use crate::text::{decode, quote};
 use crate::{Error, Result};
 
-/// Numbered lines.
-type Lines<'a> = Vec<(usize, &'a str)>;
-
 /// The codes of one record's symbols. `alphabet` is what an error calls the set that `code` knows.
+/// It stops once it has more than `most`, and so does [`read_bytes`].
 pub(super) fn read(
     file: &[u8],
     record: Option<&str>,
+    most: usize,
     alphabet: &str,
     code: impl Fn(u8) -> Option<u8>,
 ) -> Result<Vec<u8>> {
@@ -24,39 +23,53 @@ pub(super) fn read(
                 let place = format!("at position {position} (line {line}, column {column})");
                 Error::new(format!("{letter:?} {place} is not in {alphabet}"))
             })?);
+            if codes.len() > most {
+                return Ok(codes);
+            }
         }
     }
     Ok(codes)
 }
 
 /// A FASTA record's symbols, or else every byte of the file.
-pub(super) fn read_bytes(file: &[u8], record: Option<&str>) -> Result<Vec<u8>> {
+pub(super) fn read_bytes(file: &[u8], record: Option<&str>, most: usize) -> Result<Vec<u8>> {
     if record.is_some() || decode(file).starts_with('>') {
-        return read(file, record, "ASCII, and a file that starts with '>' is FASTA", Some);
+        return read(file, record, most, "ASCII, and a file that starts with '>' is FASTA", Some);
     }
-    Ok(file.to_vec())
+    Ok(file[..file.len().min(most + 1)].to_vec())
 }
 
-fn choose<'a>(text: &'a str, wanted: Option<&str>) -> Result<Lines<'a>> {
-    let (mut names, mut chosen) = (Vec::new(), Lines::new());
-    let (mut inside, mut matches) = (false, 0);
-    for (line, content) in (1..).zip(text.lines()) {
-        let start = content.trim_start();
-        if start.is_empty() || start.starts_with(';') {
-            continue;
+/// The numbered lines that are neither blank nor comments.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let is_kept =
+        |content: &str| content.trim_start().chars().next().is_some_and(|first| first != ';');
+    (1..).zip(text.lines()).filter(move |(_, content)| is_kept(content))
+}
+
+/// The record's name, if this line is its header.
+fn name_in(content: &str) -> Option<&str> {
+    let header = content.trim_start().strip_prefix('>')?;
+    Some(header.split_whitespace().next().unwrap_or(""))
+}
+
+/// The lines of one record. Nothing is kept for the others, which may be a whole genome's.
+fn choose<'a>(
+    text: &'a str,
+    wanted: Option<&str>,
+) -> Result<impl Iterator<Item = (usize, &'a str)>> {
+    let (mut names, mut start, mut matches) = (Vec::new(), 0, 0usize);
+    for (index, (_, content)) in lines(text).enumerate() {
+        let header = name_in(content);
+        let Some(name) = header.or((index == 0).then_some("")) else { continue };
+        if wanted.is_none_or(|wanted| wanted == name) {
+            (start, matches) = (index + usize::from(header.is_some()), matches + 1);
         }
-        let header = start.strip_prefix('>');
-        if header.is_some() || names.is_empty() {
-            let name = header.and_then(|header| header.split_whitespace().next()).unwrap_or("");
-            inside = wanted.is_none_or(|wanted| wanted == name);
-            matches += usize::from(inside);
-            names.push(name);
-        }
-        if inside && header.is_none() {
-            chosen.push((line, content));
+        if names.len() < 3 {
+            names.push(quote(name));
         }
     }
-    let some = Vec::from_iter(names.iter().take(3).map(|name| quote(name))).join(", ");
+    let chosen = lines(text).skip(start).take_while(|(_, content)| name_in(content).is_none());
+    let some = names.join(", ");
     match (matches, wanted) {
         (1, _) | (0, None) => Ok(chosen),
         (_, None) => Err(Error::new(format!(

@@ -130,20 +130,25 @@ impl Comparison {
         }
     }
 
+    fn most_symbols(&self) -> usize {
+        MAX_LENGTH.min(MAX_BITS / self.symbol_bits().max(1))
+    }
+
     fn check_length(&self, length: usize) -> Result<()> {
-        let most = MAX_LENGTH.min(MAX_BITS / self.symbol_bits().max(1));
-        require(length <= most, || format!("a sequence has {length} symbols, and may have {most}"))
+        let most = self.most_symbols();
+        require(length <= most, || format!("a sequence is too long: it may have {most} symbols"))
     }
 
     fn codes(&self, file: &[u8], record: Option<&str>) -> Result<Vec<u8>> {
+        let most = self.most_symbols();
         match &*self.0 {
-            Method::Edit(Alphabet::Bytes) => fasta::read_bytes(file, record),
+            Method::Edit(Alphabet::Bytes) => fasta::read_bytes(file, record, most),
             Method::Edit(alphabet) => {
                 let name = format!("the {alphabet} alphabet");
-                fasta::read(file, record, &name, |letter| alphabet.code(letter))
+                fasta::read(file, record, most, &name, |letter| alphabet.code(letter))
             }
             Method::Local { matrix, .. } => {
-                fasta::read(file, record, "the matrix", |letter| matrix.code(letter))
+                fasta::read(file, record, most, "the matrix", |letter| matrix.code(letter))
             }
         }
     }

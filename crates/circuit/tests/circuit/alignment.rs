@@ -119,6 +119,7 @@ fn fasta_is_read_as_people_save_it() {
     assert!(dna.read(b"", None).unwrap().is_empty() && dna.read(b">x\n", None).unwrap().is_empty());
     let two = b">x\nAA\n>y second\nC\n";
     assert_eq!(dna.read(two, Some("y")).unwrap().codes(), [1]);
+    assert_eq!(dna.read(two, Some("x")).unwrap().codes(), [0, 0]);
     assert_refused(dna.read(two, None), "holds 2 sequences");
     assert_refused(dna.read(two, Some("z")), "0 of its sequences");
     assert_refused(dna.read(b">x\nAC\nG E\n", None), "'E' at position 4 (line 3, column 3)");

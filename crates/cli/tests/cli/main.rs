@@ -9,6 +9,7 @@ mod dialects;
 mod docs;
 mod handshakes;
 mod keys;
+mod limits;
 mod openssl;
 mod pairings;
 mod programs;

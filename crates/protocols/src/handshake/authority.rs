@@ -7,6 +7,7 @@ use crate::derive::{Secret, Signer, keyed};
 use crate::stored::{self, Format, Parsed, unusable};
 use crate::{Error, Result, random};
 use hushgrid_algebra::Engine;
+use std::collections::HashMap;
 use std::fs::{DirBuilder, File};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
@@ -92,8 +93,7 @@ impl Authority {
     /// It takes effect for each other member once that one [applies](super::Member::apply) it.
     pub fn revoke(&self, members: &[&str], list: impl AsRef<Path>) -> Result<()> {
         stored::check_replaceable(list.as_ref(), &revocation::FORMAT)?;
-        let (state, (), _lock) =
-            self.change(|state| members.iter().try_for_each(|name| state.revoke(name)))?;
+        let (state, (), _lock) = self.change(|state| state.revoke(members))?;
         revocation::write(list.as_ref(), &state.signer(), &state.revoked())
     }
 
@@ -166,13 +166,16 @@ impl State {
         Ok(name)
     }
 
-    fn revoke(&mut self, name: &str) -> Result<()> {
-        let place = self.place(Name::new(name)?).ok_or_else(|| {
-            Error::Input(format!(
-                "the group has no member {name}; `hushgrid group show` lists them"
-            ))
-        })?;
-        self.members[place].1 = true;
+    fn revoke(&mut self, names: &[&str]) -> Result<()> {
+        let mut roster: HashMap<_, _> =
+            self.members.iter_mut().map(|(name, is_revoked)| (*name, is_revoked)).collect();
+        for name in names {
+            **roster.get_mut(&Name::new(name)?).ok_or_else(|| {
+                Error::Input(format!(
+                    "the group has no member {name}; `hushgrid group show` lists them"
+                ))
+            })? = true;
+        }
         if self.members.iter().filter(|member| member.1).count() > MOST_REVOKED {
             return Err(Error::Input(format!("a group can revoke at most {MOST_REVOKED} members")));
         }
@@ -198,4 +201,21 @@ impl State {
         let revoked = self.members.iter().filter(|member| member.1);
         revoked.map(|(name, _)| self.tracing_key(name)).collect()
     }
+}
+
+#[test]
+fn the_roster_and_the_revocations_have_limits() {
+    let names = Vec::from_iter((1..MOST_MEMBERS).map(|number| format!("m{number}")));
+    let names = Vec::from_iter(names.iter().map(String::as_str));
+    let members = names.iter().map(|name| (Name::new(name).unwrap(), false)).collect();
+    let group = crate::testing::Group::new();
+    let state = State { seed: random::secret().unwrap(), members };
+    stored::replace(&group.path(FILE_NAME), &state.encode()).unwrap();
+
+    let issue = || group.1.issue(&crate::testing::ENGINE, None, 1, group.path("member"));
+    assert_eq!(issue().unwrap(), "member-100000");
+    assert!(issue().unwrap_err().to_string().contains("at most 100000 members"));
+    let revoke = |count| group.1.revoke(&names[names.len() - count..], group.path("list"));
+    revoke(MOST_REVOKED).unwrap();
+    assert!(revoke(MOST_REVOKED + 1).unwrap_err().to_string().contains("at most 10000 members"));
 }
