@@ -1,4 +1,4 @@
-//! The manual's shell examples, each page in a folder of its own.
+//! The manual's examples, each page in a folder of its own. python/tests has those in Python.
 
 use crate::support::{Folder, HUSHGRID, Run};
 use std::fs;
@@ -50,6 +50,31 @@ fn the_commands_of_each_page_run_in_order() {
         commands += script.matches("hushgrid ").count();
     }
     assert!(commands > 40, "{commands}");
+}
+
+/// The one block of a language in the whole manual, as a file in a fresh folder.
+fn only_block(opening: &str, file: &str) -> Folder {
+    let manual = String::from_iter(pages().iter().map(|path| fs::read_to_string(path).unwrap()));
+    let [block] = Vec::from_iter(blocks(&manual, opening))[..] else {
+        panic!("each block of {opening} needs a test of its own")
+    };
+    let folder = Folder::new();
+    folder.write(file, block);
+    folder
+}
+
+#[test]
+fn the_c_program_tells_who_is_richer() {
+    let inputs = r#"{"INPUT_A_wealth": 9, "INPUT_B_wealth": 5}"#;
+    let run = only_block("c\n", "richer.c").pipe("eval richer.c --input -", inputs);
+    assert_eq!(run.exits(0).stdout, "{\"return\":1}\n");
+}
+
+#[test]
+fn the_curve_file_is_p256() {
+    let folder = only_block("toml\n", "mine.toml");
+    let multiple = |curve| folder.run(&format!("mul --scalar 1234 --curve {curve}")).cell("result");
+    assert_eq!(multiple("mine.toml"), multiple("p256"));
 }
 
 #[test]
