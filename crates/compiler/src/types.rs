@@ -1,6 +1,7 @@
 //! C's types, laid out as on x86-64 Linux.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use crate::words::Int;
@@ -24,6 +25,8 @@ pub struct Record {
     pub size: usize,
     pub align: usize,
     pub depth: usize,
+    /// The numbers of the members that lead to each name, through anonymous ones.
+    paths: HashMap<String, Vec<usize>>,
 }
 
 #[derive(Clone)]
@@ -59,7 +62,20 @@ impl Record {
             align = align.max(member.ty.align());
         }
         let depth = 1 + members.iter().map(|member| member.ty.depth()).max().unwrap_or(0);
-        Self { is_union, members, size: size.next_multiple_of(align), align, depth }
+        let mut paths = HashMap::new();
+        // Backwards, so that the first member of a name is the one kept.
+        for (index, member) in members.iter().enumerate().rev() {
+            match member.ty.record().filter(|_| member.name.is_empty()) {
+                Some(anonymous) => paths.extend(
+                    anonymous
+                        .paths
+                        .iter()
+                        .map(|(name, path)| (name.clone(), [&[index], &path[..]].concat())),
+                ),
+                None => drop(paths.insert(member.name.clone(), vec![index])),
+            }
+        }
+        Self { is_union, members, size: size.next_multiple_of(align), align, depth, paths }
     }
 
     /// The members that make up its value: of a union, the first of the largest.
@@ -68,12 +84,8 @@ impl Record {
         largest.filter(|_| self.is_union).map_or(&self.members, std::slice::from_ref)
     }
 
-    /// The numbers of the members that lead to a name, through anonymous ones.
     pub fn path(&self, name: &str) -> Option<Vec<usize>> {
-        self.members.iter().enumerate().find_map(|(index, member)| match &*member.name {
-            "" => Some([vec![index], member.ty.record()?.path(name)?].concat()),
-            own => (own == name).then(|| vec![index]),
-        })
+        self.paths.get(name).cloned()
     }
 }
 

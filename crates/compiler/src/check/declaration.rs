@@ -110,8 +110,7 @@ impl Checker {
             return fault(at, "this is not a function");
         };
         let functions = &mut self.unit.functions;
-        let number =
-            functions.iter().position(|known| known.result.name == name).unwrap_or(functions.len());
+        let number = *self.function_numbers.entry(name.clone()).or_insert(functions.len());
         if let Some(known) = functions.get_mut(number) {
             let passed = |list: &Vec<Variable>| Vec::from_iter(list.iter().map(|x| decayed(&x.ty)));
             let lists = known.parameters.as_ref().zip(parameters.as_ref());

@@ -43,6 +43,8 @@ struct Scope {
 struct Checker {
     unit: Unit,
     scopes: Vec<Scope>,
+    /// The number of each function, in whichever scope it was declared.
+    function_numbers: HashMap<String, usize>,
     /// Of the function in hand.
     locals: Vec<Local>,
     result: Option<Type>,

@@ -1,5 +1,7 @@
 //! The entry function, and the inputs and outputs that CBMC-GC's names mark.
 
+use std::collections::HashSet;
+
 use hushgrid_circuit::{Audience, Party};
 
 use super::memory::{Handle, Memory};
@@ -109,7 +111,7 @@ pub fn trace(unit: &Unit, options: &Options) -> Outcome<Trace> {
         by_parameter.extend(object.filter(|_| is_parameter).map(|object| (object, by_pointer)));
     }
 
-    let Ports { mut memory, inputs, outputs } = ports;
+    let Ports { mut memory, inputs, outputs, .. } = ports;
     let at = function.result.at;
     let overrun = memory.allocate(&Type::Int(Int::BOOL), 0, at)?;
     let mut tracer = Tracer {
@@ -161,14 +163,12 @@ struct Ports {
     memory: Memory,
     inputs: Vec<Port<Party>>,
     outputs: Vec<Port<Audience>>,
+    names: HashSet<String>,
 }
 
 impl<Owner> Port<Owner> {
-    fn new(variable: &Variable, owner: Owner, object: Handle, others: &[Self]) -> Outcome<Self> {
+    fn new(variable: &Variable, owner: Owner, object: Handle) -> Outcome<Self> {
         let Variable { name, ty, at, .. } = variable;
-        if others.iter().any(|other| other.typed.name == *name) {
-            return fault(*at, format!("two inputs or outputs are named `{name}`"));
-        }
         let Some(shape) = Shape::of(ty) else {
             return fault(*at, "an input or an output cannot hold a pointer");
         };
@@ -198,9 +198,14 @@ impl Ports {
             let Some(owner) = input_owner(name) else {
                 return fault(*at, "an input's name must start with INPUT_A or INPUT_B");
             };
-            self.inputs.push(Port::new(variable, owner, object, &self.inputs)?);
+            self.inputs.push(Port::new(variable, owner, object)?);
         } else if let Some(owner) = audience(name) {
-            self.outputs.push(Port::new(variable, owner, object, &self.outputs)?);
+            self.outputs.push(Port::new(variable, owner, object)?);
+        } else {
+            return Ok(object);
+        }
+        if !self.names.insert(name.clone()) {
+            return fault(*at, format!("two inputs or outputs are named `{name}`"));
         }
         Ok(object)
     }
@@ -228,7 +233,7 @@ impl Tracer<'_> {
             let variable = Variable { name: "return".into(), label: 0, ..result.clone() };
             let object = self.allocate(&variable)?;
             self.store(&Pointer::to(object), 0, &result.ty, returned)?;
-            outputs.push(Port::new(&variable, Audience::Both, object, &outputs)?);
+            outputs.push(Port::new(&variable, Audience::Both, object)?);
         }
         if outputs.is_empty() {
             return fault(

@@ -32,6 +32,7 @@ fn errors_give_file_line_and_excerpt() {
         ("int *p = 0; x = *p;", "null"),
         ("int *p; { int y; p = &y; } x = *p;", "no longer exists"),
         ("const int c = 1; c = 2;", "cannot be assigned"),
+        ("{ int OUTPUT; } { int OUTPUT; }", "two inputs or outputs are named `OUTPUT`"),
         ("int INPUT_C;", "INPUT_A or INPUT_B"),
         ("while (x) x = x * 3 + 1;", "no static bound"),
         ("for (;;) {}", "no bound"),
