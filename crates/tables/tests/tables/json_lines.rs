@@ -34,6 +34,13 @@ fn faults_name_their_line() {
 }
 
 #[test]
+fn a_required_key_is_sought_in_the_first_mebibyte() {
+    let after = |bytes: usize| "{\"b\":1}\n".repeat(bytes / 8) + "{\"a\":2}\n";
+    assert_eq!(read(after(1_000_000), &["a"]).unwrap().last().unwrap(), &["2"]);
+    assert_refused(after(1_100_000), &["a"], None, "no column \"a\"");
+}
+
+#[test]
 fn nesting_is_limited() {
     let nested = |depth| format!("{{\"a\":{}{}}}", "[".repeat(depth), "]".repeat(depth));
     assert!(read(nested(limits::JSON_DEPTH), &["a"]).is_ok());

@@ -1,7 +1,7 @@
 //! Parquet files, sound and damaged.
 
 use crate::{assert_refused, open, read};
-use hushgrid_tables::ReadOptions;
+use hushgrid_tables::{ReadOptions, limits};
 use parquet::basic::Compression;
 use parquet::data_type::{ByteArrayType, DataType, Int32Type, Int64Type};
 use parquet::file::properties::{WriterProperties, WriterVersion};
@@ -111,6 +111,28 @@ fn damage_gives_an_error_or_the_right_number_of_rows() {
             }
         }
     }
+}
+
+/// A file of one row, with so many columns of text that is so long.
+fn one_row(columns: usize, cell_bytes: usize) -> Vec<u8> {
+    let fields = String::from_iter((0..columns).map(|n| format!("required binary c{n} (STRING);")));
+    let schema = Arc::new(parse_message_type(&format!("message m {{ {fields} }}")).unwrap());
+    let mut bytes = Vec::new();
+    let mut writer = SerializedFileWriter::new(&mut bytes, schema, Arc::default()).unwrap();
+    let mut group = writer.next_row_group().unwrap();
+    for _ in 0..columns {
+        column::<ByteArrayType>(&mut group, &[vec![b'x'; cell_bytes].into()], None, None);
+    }
+    group.close().unwrap();
+    writer.close().unwrap();
+    bytes
+}
+
+#[test]
+fn cells_rows_and_columns_have_the_limits_of_text_files() {
+    assert_refused(one_row(1, limits::CELL_BYTES + 1), &[], None, "limit of 16 MiB");
+    assert_refused(one_row(5, 13 << 20), &[], None, "limit of 64 MiB");
+    assert_refused(one_row(limits::COLUMNS + 1, 1), &[], None, "limit of 65536");
 }
 
 /// A file with no rows, and one column under so many groups.
