@@ -1,6 +1,6 @@
 """Keeping a group for secret handshakes: making it, issuing credentials and revoking members."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from . import _native
 from ._engine import engine
@@ -10,7 +10,8 @@ from ._operation import FilePath
 __all__ = ["Supply", "apply", "issue", "members", "new", "revoke", "supply"]
 
 
-class Supply(NamedTuple):
+@dataclass(frozen=True)
+class Supply:
     """What a member's credentials hold."""
 
     member: str

@@ -16,7 +16,8 @@ __all__ = ["Router", "Sealed", "Token", "fetch", "seal", "serve", "token"]
 _log = logging.getLogger("hushgrid.records")
 
 
-class Sealed(NamedTuple):
+@dataclass(frozen=True)
+class Sealed:
     """The shape of a store. A look-up hides among `fewest` records or more."""
 
     records: int

@@ -16,7 +16,7 @@ def test_members_agree_a_key(member):
     assert ours and isinstance(ours.key, bytes) and len(ours.key) == 32
     assert (ours.key, ours.fingerprint) == (theirs.key, theirs.fingerprint)
     assert repr(ours.key) not in repr(ours)
-    assert ours.pseudonyms_left == 2 and group.supply(south) == ("south", 3, 2, 0)
+    assert ours.pseudonyms_left == 2 and group.supply(south) == group.Supply("south", 3, 2, 0)
 
 
 def test_strangers_and_revoked_members_get_none(member, tmp_path):
