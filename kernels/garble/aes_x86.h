@@ -60,23 +60,6 @@ HG_INLINE Labels<Registers> join(const Part& part) {
   });
 }
 
-template <u32 Width>
-HG_INLINE auto gather(Label* const (&places)[Width], u32 offset = 0) {
-  return join<Width / kRegisterLabels>([&](u32 i)
-                                           HG_ALWAYS { return as_register(places[i] + offset); });
-}
-
-template <u32 Width>
-HG_INLINE void scatter(const Labels<Width / kRegisterLabels>& labels, Label* const (&places)[Width],
-                       u32 offset = 0) {
-  HG_UNROLL
-  for (u32 i = 0; i < Width; ++i) {
-    const Register bits = labels.bits[i / kRegisterLabels];
-    const u32 low = 2 * (i % kRegisterLabels);
-    as_register(places[i] + offset) = __m128i{bits[low], bits[low + 1]};
-  }
-}
-
 template <u32 Registers>
 HG_INLINE Labels<Registers> broadcast(Label label) {
   return join<Registers>([&](u32) HG_ALWAYS { return as_register(&label); });

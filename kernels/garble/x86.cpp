@@ -1,6 +1,6 @@
 // Garbles and evaluates on one CPU thread. Compiled once for each vector width, as HG_ENTRY.
-#include "garble/aes_x86.h"
 #include "garble/half_gates.h"
+#include "garble/places_x86.h"
 
 namespace hg::garble {
 namespace {
@@ -15,15 +15,13 @@ struct Group {
 };
 
 void xor_level(const Group& group, const Gate* gates, u32 count) {
-  using Unaligned [[gnu::aligned(alignof(Label))]] = Register;
   const u32 whole = group.lanes / kRegisterLabels * kRegisterLabels;
   for (const Gate* gate = gates; gate != gates + count; ++gate) {
     Label* a = group.slot(gate->a);
     Label* b = group.slot(gate->b);
     Label* out = group.slot(gate->out);
     for (u32 lane = 0; lane < whole; lane += kRegisterLabels) {
-      *reinterpret_cast<Unaligned*>(out + lane) =
-          *reinterpret_cast<Unaligned*>(a + lane) ^ *reinterpret_cast<Unaligned*>(b + lane);
+      store(out + lane, load(a + lane) ^ load(b + lane));
     }
     for (u32 lane = whole; lane < group.lanes; ++lane) {
       as_register(out + lane) = as_register(a + lane) ^ as_register(b + lane);
@@ -31,50 +29,71 @@ void xor_level(const Group& group, const Gate* gates, u32 count) {
   }
 }
 
-// Vectors are filled across lanes and gates alike, so a single lane runs at full width too.
-template <bool IsGarbler, u32 Registers>
-void and_level(const Work& work, const Group group, const Gate* gate, u32 items) {
-  using Labels = Labels<Registers>;
-  constexpr u32 kWidth = Registers * kRegisterLabels;
-  const Labels delta = broadcast<Registers>(work.delta);
-  const Labels salt = broadcast<Registers>(work.salt);
-  const Labels one = broadcast<Registers>({{1, 0, 0, 0}});
-  u32 lane = 0;
-  u32 item = 0;
-  for (u32 done = 0; done < items; done += kWidth) {
-    Label* a[kWidth];
-    Label* b[kWidth];
-    Label* out[kWidth];
-    Label* rows[kWidth];
-    __m128i tweaks[kWidth];
+// The ANDs of a level, in the lanes from `first` to `end`. Vectors are filled across lanes and
+// gates alike, so a single lane runs at full width too.
+template <bool IsGarbler, class Layout>
+void and_lanes(const Work& work, const Group group, const Gate* gates, u32 count, u32 first,
+               u32 end) {
+  using Labels = typename Layout::Vector;
+  constexpr u32 kPlaces = Layout::kPlaces;
+  constexpr u32 kRegisters = sizeof(Labels) / sizeof(Register);
+  const Labels delta = broadcast<kRegisters>(work.delta);
+  const Labels salt = broadcast<kRegisters>(work.salt);
+  const Labels one = broadcast<kRegisters>({{1, 0, 0, 0}});
+  u32 gate = 0;
+  u32 lane = first;
+  for (u32 left = count * (end - first) / Layout::kSpan; left > 0;) {
+    Label* a[kPlaces];
+    Label* b[kPlaces];
+    Label* out[kPlaces];
+    Label* rows[kPlaces];
+    u64 ordinals[kPlaces];
     HG_UNROLL
-    for (u32 i = 0; i < kWidth; ++i) {
-      a[i] = group.slot(gate->a) + lane;
-      b[i] = group.slot(gate->b) + lane;
-      out[i] = group.slot(gate->out) + lane;
-      rows[i] = group.tables + 2 * u64{item};
-      tweaks[i] = _mm_cvtsi64_si128(static_cast<i64>(2 * (group.ordinal + item)));
+    for (u32 i = 0; i < kPlaces; ++i) {
+      const u64 item = u64{gate} * group.lanes + lane;
+      a[i] = group.slot(gates[gate].a) + lane;
+      b[i] = group.slot(gates[gate].b) + lane;
+      out[i] = group.slot(gates[gate].out) + lane;
+      rows[i] = group.tables + 2 * item;
+      ordinals[i] = group.ordinal + item;
       // A last vector that is not full repeats its last gate, and stores the same results again.
-      if (item + 1 < items) {
-        ++item;
-        if (++lane == group.lanes) {
-          lane = 0;
+      if (left > 0 && --left > 0) {
+        lane += Layout::kSpan;
+        if (lane == end) {
+          lane = first;
           ++gate;
         }
       }
     }
-    const Labels key = salt ^ join<Registers>([&](u32 i) HG_ALWAYS { return tweaks[i]; });
+    const Labels key = salt ^ Layout::tweaks(ordinals);
     const Labels keys[2] = {key, key ^ one};
+    Labels table[2];
     if constexpr (IsGarbler) {
-      Labels table[2];
-      scatter(garble_and(Aes{}, keys, delta, gather(a), gather(b), table), out);
-      scatter(table[0], rows);
-      scatter(table[1], rows, 1);
+      Layout::write(out, garble_and(Aes{}, keys, delta, Layout::read(a), Layout::read(b), table));
+      Layout::write_rows(rows, table);
     } else {
-      const Labels table[2] = {gather(rows), gather(rows, 1)};
-      scatter(evaluate_and(Aes{}, keys, gather(a), gather(b), table), out);
+      Layout::read_rows(rows, table);
+      Layout::write(out, evaluate_and(Aes{}, keys, Layout::read(a), Layout::read(b), table));
     }
   }
+}
+
+template <bool IsGarbler, template <u32> class Layout>
+void and_lanes(const Work& work, const Group& group, const Gate* gates, u32 count, u32 first,
+               u32 end) {
+  // A key schedule is one long chain, so two registers run side by side if the level fills them.
+  if (count * (end - first) > kRegisterLabels) {
+    and_lanes<IsGarbler, Layout<2>>(work, group, gates, count, first, end);
+  } else if (first < end) {
+    and_lanes<IsGarbler, Layout<1>>(work, group, gates, count, first, end);
+  }
+}
+
+template <bool IsGarbler>
+void and_level(const Work& work, const Group& group, const Gate* gates, u32 count) {
+  const u32 whole = group.lanes / kRegisterLabels * kRegisterLabels;
+  and_lanes<IsGarbler, Adjacent>(work, group, gates, count, 0, whole);
+  and_lanes<IsGarbler, Scattered>(work, group, gates, count, whole, group.lanes);
 }
 
 void run_group(const Work& work, u32 first_lane, u32 lanes) {
@@ -92,11 +111,7 @@ void run_group(const Work& work, u32 first_lane, u32 lanes) {
   for (const Level* level = work.levels; level != work.levels + work.level_count; ++level) {
     if (level->is_and != 0) {
       const u32 items = level->gates * lanes;
-      // A key schedule is one long chain, so two registers run side by side if the level fills
-      // them.
-      const auto narrow = work.is_garbler != 0 ? and_level<true, 1> : and_level<false, 1>;
-      const auto wide = work.is_garbler != 0 ? and_level<true, 2> : and_level<false, 2>;
-      (items <= kRegisterLabels ? narrow : wide)(work, group, gates, items);
+      (work.is_garbler != 0 ? and_level<true> : and_level<false>)(work, group, gates, level->gates);
       group.tables += 2 * u64{items};
       group.ordinal += items;
     } else {

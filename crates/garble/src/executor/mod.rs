@@ -10,7 +10,9 @@ mod team;
 #[cfg(test)]
 mod tests;
 
-use hushgrid_circuit::{CONSTANTS, Circuit, Step, Wires};
+use std::sync::Arc;
+
+use hushgrid_circuit::{CONSTANTS, Circuit, Netlist, Step, Wires};
 
 use crate::Result;
 use crate::labels::{self, Label, Labels};
@@ -43,6 +45,15 @@ pub(crate) fn and_gates(step: &Step) -> u64 {
         Step::Gates { netlist, .. } => netlist.and_gates(),
         _ => step.body().map_or(0, |(body, times)| body.and_gates() * times),
     }
+}
+
+/// The gates of a circuit that is nothing else, which therefore needs no frame of its own.
+fn only_gates(circuit: &Circuit) -> Option<&Arc<Netlist>> {
+    let [Step::Gates { netlist, inputs }] = circuit.steps() else { return None };
+    let first_output = CONSTANTS + circuit.inputs();
+    let is_whole = *inputs == Wires::run(CONSTANTS..first_output)
+        && *circuit.outputs() == Wires::run(first_output..circuit.wires());
+    is_whole.then_some(netlist)
 }
 
 /// The labels that a step reads. A program's inputs can be large, so they are not copied.
@@ -92,14 +103,6 @@ impl Frame {
         read
     }
 
-    fn pick(&self, wires: &[u32]) -> Labels {
-        let mut picked = labels::with_capacity(self.lanes * wires.len());
-        for lane in self.labels.chunks(self.wires) {
-            picked.extend(wires.iter().map(|&wire| lane[wire as usize]));
-        }
-        picked
-    }
-
     pub fn operands(&self, step: &Step) -> Vec<Operand<'_>> {
         let operand = |wires: &Wires| match wires.runs() {
             [run] if self.lanes == 1 => Operand::InPlace(&self.labels[run.clone()]),
@@ -111,6 +114,9 @@ impl Frame {
 
 impl Executor<'_> {
     fn circuit(&self, mut place: Place, circuit: &Circuit, inputs: &[Label]) -> Result<Labels> {
+        if let Some(netlist) = only_gates(circuit) {
+            return self.flat(place, netlist, inputs);
+        }
         let mut frame = Frame::new(circuit.wires(), place.lanes, self.one(), inputs);
         for step in circuit.steps() {
             let outputs = self.step(place.advance(and_gates(step)), step, &frame.operands(step))?;

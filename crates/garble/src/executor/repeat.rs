@@ -68,6 +68,11 @@ impl Executor<'_> {
     ) -> Result<Labels> {
         let (Repeat { body, count, .. }, lanes) = (repeat, place.lanes);
         let (carried, result) = (repeat.state.len(), body.outputs().len() - repeat.state.len());
+        if shared.is_empty() && each.is_empty() && result == 0 {
+            let turn =
+                |state: Labels, _| self.circuit(place.advance(body.and_gates()), body, &state);
+            return (0..*count).try_fold(labels::concat(&[state]), turn);
+        }
         let width = carried + count * result;
         let (mut outputs, mut inputs) =
             (labels::zeros(lanes * width), labels::with_capacity(lanes * body.inputs()));

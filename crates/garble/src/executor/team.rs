@@ -72,6 +72,13 @@ pub(crate) enum Team {
     One(usize),
 }
 
+impl Team {
+    /// The stream of its sequential work.
+    pub(super) fn stream(self) -> usize {
+        if let Self::One(stream) = self { stream } else { 0 }
+    }
+}
+
 struct Worker<'a> {
     core: Box<dyn Core>,
     tables: Tables<'a>,
@@ -84,6 +91,8 @@ pub(crate) struct Executor<'a> {
     workers: Vec<Mutex<Worker<'a>>>,
     pool: ThreadPool,
     pub(super) plans: Plans,
+    /// One for each stream, kept so that a loop need not clear and wipe it at every turn.
+    pub(super) stores: Vec<Mutex<Labels>>,
     pub(super) tiles: Tiles,
 }
 
@@ -100,6 +109,7 @@ impl<'a> Executor<'a> {
             workers: (0..setup.streams).map(worker).map(Mutex::new).collect(),
             pool: pool.map_err(|error| Error::System(format!("cannot start a thread: {error}")))?,
             plans: Plans::default(),
+            stores: (0..setup.streams).map(|_| Mutex::default()).collect(),
             tiles: Tiles::default(),
         })
     }
@@ -121,13 +131,13 @@ impl<'a> Executor<'a> {
     }
 
     /// Runs `count` tasks: across the streams if `width` is more than one, else in turn.
-    pub(super) fn fork(
+    pub(super) fn fork<T: Send + Sync>(
         &self,
         team: Team,
         width: usize,
         count: usize,
-        task: impl Fn(usize, Team) -> Result<Labels> + Sync,
-    ) -> Result<Vec<Labels>> {
+        task: impl Fn(usize, Team) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
         if width < 2 || count < 2 {
             return (0..count).map(|index| task(index, team)).collect();
         }
@@ -173,6 +183,6 @@ impl<'a> Executor<'a> {
     }
 
     fn worker(&self, team: Team) -> &Mutex<Worker<'a>> {
-        &self.workers[if let Team::One(stream) = team { stream } else { 0 }]
+        &self.workers[team.stream()]
     }
 }

@@ -89,7 +89,8 @@ fn auto_swaps_roles_when_the_state_is_small_beside_the_gates() {
 
 #[test]
 fn benchmarks_run_and_check_themselves() {
-    let options = options(Schedule::Auto, 2);
+    let mut options = options(Schedule::Auto, 2);
+    options.device = "cpu".parse().unwrap();
     for (name, scopes) in [
         ("garble/and", &["host", "online"][..]),
         ("edit/dna-40", &["online"]),
