@@ -11,6 +11,7 @@ use zeroize::Zeroizing;
 
 type Point = [u8; 32];
 
+const MOST_THREADS: usize = 4;
 const IDENTITY: Point = [0; 32];
 /// The group's order less one, little-endian.
 const MINUS_ONE: [u8; 32] = [
@@ -53,9 +54,10 @@ pub(super) fn receive(stream: Stream<'_>, choices: &[bool]) -> Result<Zeroizing<
     Ok(Zeroizing::new((0..choices.len()).map(|i| key(i, &big_a, &big_b[i], &shared[i])).collect()))
 }
 
-/// A few hundred points are done on one core before a GPU could start.
+/// A few hundred points are done on a few cores before a GPU could start.
 fn group() -> Result<(Engine, Curve)> {
-    Ok((Engine::with_threads(Device::Cpu, Some(1))?, Curve::named("ristretto255")?))
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+    Ok((Engine::with_threads(Device::Cpu, Some(threads))?, Curve::named("ristretto255")?))
 }
 
 fn points(rows: &Rows) -> Result<Zeroizing<Vec<Point>>> {
