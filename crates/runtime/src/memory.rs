@@ -30,8 +30,21 @@ pub(crate) fn zeroed(bytes: usize) -> Result<Vec<u8>> {
     if data.is_null() {
         return Err(Error::HostMemory { bytes });
     }
+    ask_for_huge_pages(data, bytes);
     // SAFETY: the global allocator gave exactly this many initialised bytes.
     Ok(unsafe { Vec::from_raw_parts(data, bytes, bytes) })
+}
+
+/// Faulting in results 4 KiB at a time takes longer than a GPU does to compute them.
+fn ask_for_huge_pages(data: *mut u8, bytes: usize) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let lead = data.addr().wrapping_neg() % HUGE_PAGE;
+    let length = bytes.saturating_sub(lead) / HUGE_PAGE * HUGE_PAGE;
+    if length > 0 {
+        // SAFETY: the range is within the allocation, and this advice changes no byte. A kernel
+        // without huge pages refuses it, which does no harm.
+        unsafe { libc::madvise(data.add(lead).cast(), length, libc::MADV_HUGEPAGE) };
+    }
 }
 
 /// Zeroed bytes at a multiple of [`ALIGNMENT`], with [`SLACK`] after them.
