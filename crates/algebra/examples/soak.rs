@@ -4,13 +4,14 @@
 //! `soak OPERATIONS [SECONDS]` ends after so many operations, or seconds. `DEVICE` may name another card.
 
 use std::error::Error;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use hushgrid_algebra::{Column, ColumnBuf, Curve, Device, Engine, Message, Rows, SignatureOptions};
 
-type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+type Outcome<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
 
-const ROWS: usize = 1 << 14;
+const ROWS: usize = 1 << 16;
 const CURVES: [&str; 6] =
     ["secp256k1", "p256", "sm2", "ed25519", "ristretto255", "brainpoolP256r1"];
 
@@ -36,13 +37,13 @@ fn damaged(cells: &Rows) -> Outcome<ColumnBuf> {
 struct Comparison {
     gpu: Engine,
     cpu: Engine,
-    operations: usize,
-    refused: usize,
+    operations: AtomicUsize,
+    refused: AtomicUsize,
 }
 
 impl Comparison {
     fn run(
-        &mut self,
+        &self,
         name: &str,
         [a, b]: [&Rows; 2],
         operation: impl Fn(&Engine, Column, Column) -> hushgrid_algebra::Result<Rows>,
@@ -58,12 +59,12 @@ impl Comparison {
             let answers = [found, expected].map(|rows| answer(&rows, row));
             return Err(format!("{name}, row {row}: {cells:?} gave {answers:?}").into());
         }
-        self.operations += found.len();
-        self.refused += found.failures();
+        self.operations.fetch_add(found.len(), Relaxed);
+        self.refused.fetch_add(found.failures(), Relaxed);
         Ok(())
     }
 
-    fn round(&mut self, curve: &Curve) -> Outcome {
+    fn round(&self, curve: &Curve) -> Outcome {
         let (ours, theirs) = (self.gpu.keygen(curve, ROWS)?, self.gpu.keygen(curve, ROWS)?);
         let name = |operation| format!("{operation}/{}", curve.name());
         let (scalars, points) = ([&ours.secret, &theirs.public], [&ours.public, &theirs.public]);
@@ -90,14 +91,27 @@ fn main() -> Outcome {
     let seconds = numbers.next().transpose()?.unwrap_or(usize::MAX);
     let device = std::env::var("DEVICE").map_or(Ok(Device::Cuda(0)), |name| name.parse())?;
     let (gpu, cpu, start) = (Engine::new(device)?, Engine::new(Device::Cpu)?, Instant::now());
-    let mut comparison = Comparison { gpu, cpu, operations: 0, refused: 0 };
-    for name in CURVES.iter().cycle() {
-        if comparison.operations >= operations || start.elapsed().as_secs() >= seconds as u64 {
-            break;
+    let comparison = Comparison { gpu, cpu, operations: 0.into(), refused: 0.into() };
+    let failed = AtomicBool::new(false);
+    let is_over = || {
+        failed.load(Relaxed)
+            || comparison.operations.load(Relaxed) >= operations
+            || start.elapsed().as_secs() >= seconds as u64
+    };
+    let soak = |name: &str| -> Outcome {
+        let curve = Curve::named(name)?;
+        while !is_over() {
+            comparison.round(&curve).inspect_err(|_| failed.store(true, Relaxed))?;
         }
-        comparison.round(&Curve::named(name)?)?;
-    }
-    let Comparison { operations, refused, .. } = comparison;
+        Ok(())
+    };
+    // A thread for each curve, so that the cores stay busy while cells are being damaged.
+    std::thread::scope(|scope| {
+        let threads = CURVES.map(|name| scope.spawn(move || soak(name)));
+        threads.into_iter().try_for_each(|thread| thread.join().expect("no panic"))
+    })?;
+    let (operations, refused) =
+        (comparison.operations.into_inner(), comparison.refused.into_inner());
     println!("{device} and cpu agree on {operations} operations, of which {refused} were refused");
     Ok(())
 }
