@@ -100,6 +100,7 @@ impl Engine {
     }
 
     /// Runs `work` where its rayon calls use this engine's threads.
+    #[doc(hidden)]
     pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         self.threads.install(work)
     }

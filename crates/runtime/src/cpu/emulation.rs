@@ -16,7 +16,7 @@ use crate::once_map::OnceMap;
 use crate::outcome::Chunk;
 use crate::{Entry, Job, Kernel, Result, Source};
 
-pub(super) const MODE: Mode = Mode { emulating: true, chunks_per_thread: 1, entry, run_chunk };
+pub(super) const MODE: Mode = Mode { chunks_per_thread: 1, entry, run_chunk };
 
 const COMPILER: &str = "c++";
 const OPTIONS: [&str; 7] = [

@@ -26,7 +26,6 @@ const MAX_CHUNK_ROWS: usize = 2048;
 /// How one kind of code runs on a CPU thread.
 #[derive(Debug)]
 struct Mode {
-    emulating: bool,
     /// More chunks even out the threads' loads; fewer let kernels share more work.
     chunks_per_thread: usize,
     entry: fn(&Kernel) -> Result<Entry>,
@@ -76,11 +75,6 @@ impl Cpu {
     /// The number of threads.
     pub fn threads(&self) -> usize {
         self.pool.current_num_threads()
-    }
-
-    /// Whether this executor takes device code rather than host code.
-    pub fn is_emulating(&self) -> bool {
-        self.mode.emulating
     }
 
     /// Calls `work` in the pool, so that its parallel iterators use these threads.

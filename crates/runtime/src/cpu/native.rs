@@ -7,7 +7,7 @@ use crate::memory::AlignedBytes;
 use crate::outcome::Chunk;
 use crate::{Cells, Code, Column, Entry, Error, Job, Kernel, Result};
 
-pub(super) const MODE: Mode = Mode { emulating: false, chunks_per_thread: 8, entry, run_chunk };
+pub(super) const MODE: Mode = Mode { chunks_per_thread: 8, entry, run_chunk };
 
 fn entry(kernel: &Kernel) -> Result<Entry> {
     match kernel.code {

@@ -12,6 +12,7 @@ const OLDEST_CUDA: u32 = 12;
 
 /// What kind of GPU this is.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct GpuInfo {
     /// The product's name.
     pub name: String,

@@ -20,6 +20,7 @@ const STACK_BYTES: usize = 64 << 20;
 
 /// The copy of NVRTC in use.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct NvrtcInfo {
     /// The library's file, or its bare name if it is on the loader's path.
     pub path: PathBuf,
