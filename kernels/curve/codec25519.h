@@ -60,32 +60,37 @@ struct Codec25519 {
 
   // Writes a lane's points to cells[0]. Every thread must call this.
   static HG_INLINE void encode_all(const Batch& batch, const Lane& lane, const Point* points) {
-    const bool as_u = mode(batch) == kMontgomeryU;
-    F inverses[kRows];
     if (mode(batch) != kRistretto) {
-      HG_ROLLED
-      for (int item = 0; item < lane.count(); ++item) {
-        inverses[item] = as_u ? points[item].z - points[item].y : points[item].z;
-      }
-      invert_all(inverses, lane.count());
+      encode_coordinates(batch, lane, points);
+      return;
     }
-    const auto encode = [&](int item) {
-      const Point& p = points[item];
-      if (mode(batch) == kRistretto) {
-        return Ristretto::encode(p);
-      }
-      if (as_u) {
-        return ((p.z + p.y) * inverses[item]).integer();
-      }
-      Integer encoding = (p.y * inverses[item]).integer();
-      encoding.limb[kLast] |= (p.x * inverses[item]).is_odd() & kTopBit;
-      return encoding;
-    };
+    const auto encode = [&](int item) { return Ristretto::encode(points[item]); };
     for_each_pack(lane, [&](const Pack& pack) {
       pack.deal(pack.collect_with_roots(encode), [&](int item, const Integer& encoding) {
         store_little_endian(batch.cells[0].at(lane.row(item)), encoding);
       });
     });
+  }
+
+  // The same, for Ed25519's y or X25519's u.
+  static HG_INLINE void encode_coordinates(const Batch& batch, const Lane& lane,
+                                           const Point* points) {
+    const bool as_u = mode(batch) == kMontgomeryU;
+    F inverses[kRows];
+    HG_ROLLED
+    for (int item = 0; item < lane.count(); ++item) {
+      inverses[item] = as_u ? points[item].z - points[item].y : points[item].z;
+    }
+    invert_all(inverses, lane.count());
+    HG_ROLLED
+    for (int item = 0; item < lane.count(); ++item) {
+      const Point& p = points[item];
+      Integer encoding = ((as_u ? p.z + p.y : p.y) * inverses[item]).integer();
+      if (!as_u) {
+        encoding.limb[kLast] |= (p.x * inverses[item]).is_odd() & kTopBit;
+      }
+      store_little_endian(batch.cells[0].at(lane.row(item)), encoding);
+    }
   }
 
   static HG_INLINE Integer clamped(Integer k) {
@@ -111,6 +116,43 @@ struct Codec25519 {
   }
 
   static HG_INLINE Point identity() { return G::affine(F::zero(), F::one()); }
+};
+
+// On ristretto255, halves each scalar and encodes twice each product, which spares a square root.
+struct HalvingCodec25519 : Codec25519 {
+  static HG_INLINE Integer read_scalar(const Batch& batch, const Cells& cells, u32 row) {
+    Integer k = Codec25519::read_scalar(batch, cells, row);
+    if (mode(batch) != kRistretto) {
+      return k;
+    }
+    const Limb carry = add_to(k, masked(S::modulus(), is_odd(k)));
+    return shift_right(k, 1, carry);
+  }
+
+  static HG_INLINE void encode_all(const Batch& batch, const Lane& lane, const Point* points) {
+    if (mode(batch) != kRistretto) {
+      encode_coordinates(batch, lane, points);
+      return;
+    }
+    Ristretto::Doubling doublings[kRows];
+    F inverses[kRows];
+    HG_ROLLED
+    for (int item = 0; item < lane.count(); ++item) {
+      doublings[item] = Ristretto::Doubling::of(points[item]);
+      inverses[item] = doublings[item].divisor();
+    }
+    invert_all(inverses, lane.count());
+    HG_ROLLED
+    for (int item = 0; item < lane.count(); ++item) {
+      store_little_endian(batch.cells[0].at(lane.row(item)),
+                          doublings[item].encode(inverses[item]));
+    }
+  }
+};
+
+template <>
+struct ForProducts<Codec25519> {
+  using Type = HalvingCodec25519;
 };
 
 }  // namespace hg

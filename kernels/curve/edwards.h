@@ -52,6 +52,7 @@ struct EdwardsOver {
   // Scalars are not reduced, which keeps products right outside the prime-order
   // subgroup too.
   static HG_INLINE int scalar_bits() { return 256; }
+  static HG_INLINE bool can_rescale() { return false; }
   static HG_INLINE Point affine(const F& x, const F& y) { return {x, y, F::one(), x, y}; }
   static HG_INLINE Point generator() { return affine(F::in_slot(kBaseX), F::in_slot(kBaseY)); }
   static HG_INLINE Point negated(const Point& p) { return {-p.x, p.y, p.z, -p.t_left, p.t_right}; }

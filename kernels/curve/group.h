@@ -7,6 +7,8 @@
 //   lift, entry_of      from one to the other
 //   doubled, add        for all points
 //   add_entry           for points that are finite and differ in x; add_any_entry for all
+//   can_rescale         whether points that share a z can be taken as affine, on an isomorphic
+//                       curve that has the same formulas
 //   odd_form, correct   how an even scalar becomes odd, and how the product is then put right
 #pragma once
 
@@ -33,6 +35,12 @@ template <class G>
 struct Decoded {
   typename G::Point point;
   Status status;
+};
+
+// The codec that reads a multiplication's scalars and writes its products.
+template <class Codec>
+struct ForProducts {
+  using Type = Codec;
 };
 
 // An odd integer, and whether it stands for its negative.

@@ -6,7 +6,9 @@
 // (or, for split scalars, modulo the lattice).
 #pragma once
 
+#include "curve/affine_pairs.h"
 #include "curve/digits.h"
+#include "curve/running_sum.h"
 #include "curve/split.h"
 #include "field/lookup.h"
 
@@ -18,12 +20,6 @@ namespace hg {
 
 // Table entries a row of a comb's table holds.
 constexpr int kCombSegment = 16;
-
-// The copies keep the running sum's address to itself, so that the GPU can hold it in registers.
-template <class G>
-HG_INLINE typename G::Point add_with_care(typename G::Point sum, typename G::Entry term) {
-  return G::add_any_entry(sum, term);
-}
 
 template <class G>
 HG_INLINE Many<Digits<G::kLimbs>> digits_of(const Many<Uint<G::kLimbs>>& k) {
@@ -44,30 +40,26 @@ HG_CALLED typename P::Point multiply_comb(const void* table, int width,
   const u32 entries = 1U << (width - 1);
   const auto digits = digits_of<G>(k);
   const int top = Digits<G::kLimbs>::count(G::scalar_bits(), width) - 1;
-  typename P::Point sum;
-  HG_ROLLED
-  for (int window = 0; window <= top; ++window) {
+  const auto term = [&](int window) {
     const auto* const multiples = &first[static_cast<u64>(window) * entries];
     const auto digit =
         each(digits, [&](const auto& k) { return k.at(window, width, window == top); });
     const auto fetch = [&](const Digit& digit) {
       return Secret ? scan_common(multiples, entries, digit.index) : multiples[digit.index];
     };
-    const Entry term = packed<Entry>(each(digit, fetch)).negated_if(signs(digit));
-    if (window == 0) {
-      sum = P::lift(term);
-    } else if (window < top) {
-      sum = P::add_entry_hot(sum, term);
-    } else {
-      sum = add_with_care<P>(sum, term);
-    }
+    return packed<Entry>(each(digit, fetch)).negated_if(signs(digit));
+  };
+  RunningSum<P> sum(P::lift(term(0)));
+  HG_ROLLED
+  for (int window = 1; window <= top; ++window) {
+    sum.double_and_add(0, [&] { return term(window); }, window == top);
   }
   const auto base = packed<Entry>(each(k, [&](const auto& /*k*/) { return first[0]; }));
-  return P::correct(typename P::Point(sum), base, parities<G::kLimbs>(k));
+  return P::correct(sum.point(), base, parities<G::kLimbs>(k));
 }
 
-// The odd multiples of each row's point. They are made affine with one shared inversion, so that
-// every later addition is the cheap kind.
+// The odd multiples of each row's point. They are made affine, so that every later addition is the
+// cheap kind. That takes one shared inversion, or none where the group can rescale its curve.
 template <class G, int Width = HG_WINDOW>
 class Multiples {
  public:
@@ -85,17 +77,29 @@ class Multiples {
 
   // Call once, after `set` for every pack, and from every thread.
   HG_INLINE void finish(const Lane& lane) {
-    invert_all(scales_, pack_count(lane));
+    if (!P::can_rescale()) {
+      invert_all(scales_, pack_count(lane));
+    }
     HG_ROLLED
     for (int at = 0; at < pack_count(lane); ++at) {
-      P::finish_multiples(entries_[at], links_[at], kEntries, scales_[at]);
+      P::finish_multiples(entries_[at], links_[at], kEntries,
+                          P::can_rescale() ? P::F::one() : scales_[at]);
     }
+  }
+
+  // The point that a sum of entries stands for.
+  HG_INLINE Point restored(const Pack& pack, Point sum) const {
+    if (P::can_rescale()) {
+      sum.z = sum.z * scales_[pack.index];
+    }
+    return sum;
   }
 
   HG_INLINE const Entry& entry(const Pack& pack, u32 index) const {
     return entries_[pack.index][index];
   }
 
+  // Every thread must call this.
   template <bool Secret>
   HG_INLINE Point times(const Pack& pack, const Many<Uint<kLimbs>>& k) const {
     Many<Digits<kLimbs>> parts[2];
@@ -112,29 +116,61 @@ class Multiples {
       }
     }
     const int top = Digits<kLimbs>::count(bits, kWidth) - 1;
-    Point sum;
-    HG_ROLLED
-    for (int window = top; window >= 0; --window) {
-      if (window < top) {
-        sum = P::doubled_hot(sum, kWidth);
-      }
-      HG_ROLLED
-      for (int part = 0; part < part_count; ++part) {
-        const auto digit_of = [&](const auto& k) { return k.at(window, kWidth, window == top); };
-        const Entry term = look_up<Secret>(pack, each(parts[part], digit_of), part);
-        if (window == top && part == 0) {
-          sum = P::lift(term);
-        } else if (window > 0) {
-          sum = P::add_entry_hot(sum, term);
-        } else {
-          sum = add_with_care<P>(sum, term);
-        }
-      }
+    const auto term = [&](int window, int part) {
+      const auto digit_of = [&](const auto& k) { return k.at(window, kWidth, window == top); };
+      return look_up<Secret>(pack, each(parts[part], digit_of), part);
+    };
+    Point product;
+    if constexpr (paired_windows() > 0) {
+      product = sum_in_pairs(term);
+    } else {
+      product = sum_in_turn(term, top, part_count);
     }
-    return P::correct(Point(sum), entry(pack, 0), parities<kLimbs>(k));
+    return restored(pack, P::correct(product, entry(pack, 0), parities<kLimbs>(k)));
   }
 
  private:
+  // On a GPU, the two terms of each window of a split scalar are first added to each other. Over
+  // Fp2 that would take too much memory.
+  static constexpr int paired_windows() {
+#ifndef HG_HOST
+    if constexpr (G::kMaySplit && G::F::kDegree == 1) {
+      return static_cast<int>(kConstants[u64{kSplitBits} * kLimbs] + kWidth - 1) / kWidth;
+    }
+#endif
+    return 0;
+  }
+
+  template <class Term>
+  static HG_INLINE Point sum_in_turn(const Term& term, int top, int parts) {
+    RunningSum<P> sum(P::lift(term(top, 0)));
+    HG_ROLLED
+    for (int step = 1; step < (top + 1) * parts; ++step) {
+      const int window = top - step / parts;
+      const int part = step % parts;
+      sum.double_and_add(part == 0 ? kWidth : 0, [&] { return term(window, part); }, window == 0);
+    }
+    return sum.point();
+  }
+
+  // Two digits are too small to be a vector of the lattice, so their terms differ in x.
+  template <class Term>
+  static HG_INLINE Point sum_in_pairs(const Term& term) {
+    Chord<P> room[paired_windows()];
+    AffinePairs<P> pairs(room);
+    HG_ROLLED
+    for (int window = 0; window < paired_windows(); ++window) {
+      pairs.push(term(window, 0), term(window, 1));
+    }
+    pairs.invert();
+    RunningSum<P> sum(P::lift(pairs.pop()));
+    HG_ROLLED
+    for (int window = paired_windows() - 2; window >= 0; --window) {
+      sum.double_and_add(kWidth, [&] { return pairs.pop(); }, window == 0);
+    }
+    return sum.point();
+  }
+
   template <bool Secret>
   HG_INLINE Entry look_up(const Pack& pack, const Many<Digit>& digit, int part) const {
     Entry term;

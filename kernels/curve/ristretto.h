@@ -60,6 +60,41 @@ struct Ristretto {
     return absolute(scale * (p.z - y)).integer();
   }
 
+  // Twice a point is encoded with an inverse, which many rows can share, in place of a square root.
+  class Doubling {
+   public:
+    Doubling() = default;
+
+    // Twice p is (e/f, g/h).
+    static HG_CALLED Doubling of(In<Point> p) {
+      const F xy = p.x * p.y;
+      const F zz = p.z.squared();
+      const F dtt = F::in_slot(kD) * (p.t_left * p.t_right).squared();
+      return {xy + xy, zz + dtt, p.x.squared() + p.y.squared(), zz - dtt};
+    }
+
+    // It is zero for the identity, whose inverse must then be given as zero.
+    HG_INLINE F divisor() const { return (e_ * g_) * (f_ * h_); }
+
+    HG_CALLED Uint<G::kLimbs> encode(In<F> inverse) const {
+      const F i = F::in_slot(kRootOfMinusOne);
+      const F eg = e_ * g_;
+      const F z_inverse = eg * inverse;
+      const Mask rotate = (eg * z_inverse).is_odd();
+      const F e = select(rotate, g_, e_);
+      const F h = select(rotate, f_ * i, h_);
+      const F g = select(rotate, -e_, g_).negated_if((h * e * z_inverse).is_odd());
+      const F scale = select(rotate, i, F::in_slot(kInverseRootOfAMinusD));
+      return absolute((h - g) * scale * g * f_ * h_ * inverse).integer();
+    }
+
+   private:
+    HG_INLINE Doubling(const F& e, const F& f, const F& g, const F& h)
+        : e_(e), f_(f), g_(g), h_(h) {}
+
+    F e_, f_, g_, h_;
+  };
+
   // Elligator, on 32 bytes whose top bit is ignored.
   static HG_CALLED Point map(const u8* bytes) {
     auto bits = load_little_endian<G::kLimbs>(bytes);

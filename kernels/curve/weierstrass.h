@@ -5,6 +5,11 @@
 
 #include "curve/group.h"
 
+// Where products are inlined: 0 nowhere, 1 in doublings, 2 in additions too.
+#ifndef HG_INLINING
+#define HG_INLINING 2
+#endif
+
 namespace hg {
 
 enum WeierstrassSlot : u8 {
@@ -61,6 +66,7 @@ struct Weierstrass {
 
   static HG_INLINE int scalar_bits() { return S::bits(); }
   static HG_INLINE bool has_cofactor() { return fact<N>(kHasCofactor) != 0; }
+  static HG_INLINE bool can_rescale() { return fact<N>(kShape) == kAIsZero; }
   static HG_INLINE Point generator() {
     return {F::in_slot(kGeneratorX), F::in_slot(kGeneratorY), F::one()};
   }
@@ -117,16 +123,16 @@ struct Weierstrass {
   // 8M + 3S. Opposite points give infinity; equal points give x = z = 0, which
   // is no point.
   static HG_INLINE Point add_entry_hot(const Point& p, const Entry& q) {
-    const F zz = p.z.squared_hot();
-    const F run = q.x.times_hot(zz) - p.x;
-    const F rise = q.y.times_hot(zz.times_hot(p.z)) - p.y;
+    const F zz = square_in_sum(p.z);
+    const F run = times_in_sum(q.x, zz) - p.x;
+    const F rise = times_in_sum(q.y, times_in_sum(zz, p.z)) - p.y;
     Point sum;
-    sum.z = p.z.times_hot(run);
-    const F run2 = run.squared_hot();
-    const F run3 = run.times_hot(run2);
-    const F scaled_x = p.x.times_hot(run2);
-    sum.x = rise.squared_hot() - run3 - scaled_x - scaled_x;
-    sum.y = rise.times_hot(scaled_x - sum.x) - p.y.times_hot(run3);
+    sum.z = times_in_sum(p.z, run);
+    const F run2 = square_in_sum(run);
+    const F run3 = times_in_sum(run, run2);
+    const F scaled_x = times_in_sum(p.x, run2);
+    sum.x = square_in_sum(rise) - run3 - scaled_x - scaled_x;
+    sum.y = times_in_sum(rise, scaled_x - sum.x) - times_in_sum(p.y, run3);
     return sum;
   }
 
@@ -191,6 +197,14 @@ struct Weierstrass {
         z_inverse = z_inverse * links[i];
       }
     }
+  }
+
+ private:
+  static HG_INLINE F times_in_sum(const F& a, const F& b) {
+    return HG_INLINING > 1 ? a.times_hot(b) : a * b;
+  }
+  static HG_INLINE F square_in_sum(const F& a) {
+    return HG_INLINING > 1 ? a.squared_hot() : a.squared();
   }
 };
 

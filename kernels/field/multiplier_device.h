@@ -143,15 +143,32 @@ struct Multiplier {
     }
   }
 
-  static HG_CALLED Uint<N> multiply(In<Uint<N>> a, In<Uint<N>> b) { return reduce(product(a, b)); }
+  // (a[0] b[0] + a[1] b[1] + ...) over the radix, when that is below the prime. The prime and the
+  // b's must add up to less than the radix.
+  template <int Terms>
+  static HG_INLINE Uint<N> sum_of_products(const Uint<N> (&a)[Terms], const Uint<N> (&b)[Terms]) {
+    const Uint<N> m = slot<N>(Field + kModulus);
+    return reduce_once(montgomery_sum(a, b, m, slot<N>(Field + kNegInverse).limb[0]), 0, m);
+  }
+
+  // Only `b` need be reduced.
+  static HG_INLINE Uint<N> multiply_inline(const Uint<N>& a, const Uint<N>& b) {
+    if constexpr (kPrime == Form::kMontgomery && kConstants[u64{Field + kBits} * N] < 32 * N) {
+      return sum_of_products<1>({a}, {b});
+    } else {
+      return reduce(product(a, b));
+    }
+  }
+
+  static HG_CALLED Uint<N> multiply(In<Uint<N>> a, In<Uint<N>> b) { return multiply_inline(a, b); }
   static HG_CALLED Uint<N> square(In<Uint<N>> a) { return reduce(hg::square(a)); }
 
   // Inlined only where the loop then still fits the instruction cache.
   static HG_INLINE Uint<N> multiply_hot(const Uint<N>& a, const Uint<N>& b) {
-    return HG_INLINE_PRODUCTS ? reduce(product(a, b)) : multiply(a, b);
+    return HG_INLINING > 0 ? multiply_inline(a, b) : multiply(a, b);
   }
   static HG_INLINE Uint<N> square_hot(const Uint<N>& a) {
-    return HG_INLINE_PRODUCTS ? reduce(hg::square(a)) : square(a);
+    return HG_INLINING > 0 ? reduce(hg::square(a)) : square(a);
   }
 };
 

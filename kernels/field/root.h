@@ -4,12 +4,19 @@
 #include "core/pack.h"
 #include "field/root_power.h"
 
+#if HG_FLOATING
+#include "field/floating.h"
+#endif
+
 namespace hg {
 
 template <class F>
 HG_INLINE F root_power(const F& a) {
 #ifdef HG_OCTETS
   return SharedRoots::power_of(a);
+#elif HG_FLOATING
+  using floating::Factor;
+  return canonical(raise_for_root<Factor>(Factor::of(a)).value);
 #else
   return raise_for_root<F>(a);
 #endif

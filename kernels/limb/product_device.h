@@ -127,4 +127,35 @@ HG_INLINE Uint<N> divide_by_radix(const Uint<N>& low, const Uint<N>& m, Limb neg
   return result;
 }
 
+// The sum of scanned[i] * whole[i], over 2^(32N), mod m. Reducing row by row spares the merges that
+// separate products need. The `whole` factors and m must add up to less than 2^(32N); the result is
+// below m + sum / 2^(32N).
+template <int N, int Terms>
+HG_INLINE Uint<N> montgomery_sum(const Uint<N> (&scanned)[Terms], const Uint<N> (&whole)[Terms],
+                                 const Uint<N>& m, Limb neg_inverse) {
+  SplitSum<N> sum(whole[0], scanned[0].limb[0], 0);
+  HG_UNROLL
+  for (int row = 0; row < N; ++row) {
+    Limb& lowest = sum.by_parity[row & 1].limb[row];
+    Chain chain;
+    if (row > 0) {
+      lowest = chain.add(lowest, sum.by_parity[~row & 1].limb[row]);
+    }
+    const auto add_row = [&](const Uint<N>& a, Limb b) {
+      sum.add_alternate(chain, a, b, row, 1);
+      chain = Chain{};
+      sum.add_alternate(chain, a, b, row, 0);
+      chain = Chain{};
+    };
+    HG_UNROLL
+    for (int i = row == 0 ? 1 : 0; i < Terms; ++i) {
+      add_row(whole[i], scanned[i].limb[row]);
+    }
+    add_row(m, lowest * neg_inverse);
+  }
+  Uint<N> result = slice<N, N>(sum.by_parity[0]);
+  add_to(result, slice<N, N>(sum.by_parity[1]));
+  return result;
+}
+
 }  // namespace hg

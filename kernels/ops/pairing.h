@@ -78,6 +78,10 @@ HG_INLINE void miller_pack(const Batch& batch, const Lane& lane, const Pack& pac
   bool is_first = true;
   for_each_move<N>([&](Move move) {
     if (move == Move::kDouble && !is_first) {
+#ifdef HG_CUDA
+      sync_block();  // The loop outgrows the instruction cache, and warps in step share its
+                     // fetches.
+#endif
       f.square();
     }
     is_first = false;

@@ -78,8 +78,9 @@ HG_INLINE auto read_scalars(const Batch& batch, const Lane& lane, const Pack& pa
 // cells: result, scalar, point. Constant-time in the scalar.
 template <class Codec, class Source = Codec>
 HG_INLINE void multiply_points(const Batch& batch, const Lane& lane) {
-  multiply_each<Codec, Source>(batch, lane, [&](const auto& multiples, const Pack& pack) {
-    return multiples.template times<true>(pack, read_scalars<Codec>(batch, lane, pack));
+  using Products = typename ForProducts<Codec>::Type;
+  multiply_each<Products, Source>(batch, lane, [&](const auto& multiples, const Pack& pack) {
+    return multiples.template times<true>(pack, read_scalars<Products>(batch, lane, pack));
   });
 }
 
@@ -102,21 +103,25 @@ HG_INLINE void multiply_points_var(const Batch& batch, const Lane& lane) {
   const auto* const steps = reinterpret_cast<const ScheduleStep*>(batch.cells[1].data);
   multiply_each<Codec, Codec, ScheduleStep::kWidth>(
       batch, lane, [&](const auto& multiples, const Pack& pack) {
-        auto sum = packed<typename G::Point>(pack.collect([](int) { return Codec::identity(); }));
+        RunningSum<G> sum(
+            packed<typename G::Point>(pack.collect([](int) { return Codec::identity(); })));
+        int doublings = 0;
         HG_ROLLED
         for (u32 i = 0; i < batch.cells[1].length / sizeof(ScheduleStep); ++i) {
           const ScheduleStep step = steps[i];
-          auto term = multiples.entry(pack, step.index).negated_if(mask_of_bit(step.options));
-          if constexpr (G::kMaySplit) {
-            if ((step.options & ScheduleStep::kTimesLambda) != 0) {
-              term = times_lambda(term);
+          const auto term = [&] {
+            auto entry = multiples.entry(pack, step.index).negated_if(mask_of_bit(step.options));
+            if constexpr (G::kMaySplit) {
+              if ((step.options & ScheduleStep::kTimesLambda) != 0) {
+                entry = times_lambda(entry);
+              }
             }
-          }
-          const bool may_coincide = (step.options & ScheduleStep::kMayCoincide) != 0;
-          sum = may_coincide ? add_with_care<G>(sum, term) : G::add_entry_hot(sum, term);
-          sum = G::doubled_hot(sum, step.doublings[0] | step.doublings[1] << 8);
+            return entry;
+          };
+          sum.double_and_add(doublings, term, (step.options & ScheduleStep::kMayCoincide) != 0);
+          doublings = step.doublings[0] | step.doublings[1] << 8;
         }
-        return sum;
+        return multiples.restored(pack, G::doubled(sum.point(), doublings));
       });
 }
 
@@ -124,15 +129,16 @@ HG_INLINE void multiply_points_var(const Batch& batch, const Lane& lane) {
 // scalar.
 template <class Codec>
 HG_INLINE void multiply_fixed(const Batch& batch, const Lane& lane) {
+  using Products = typename ForProducts<Codec>::Type;
   using Point = typename Codec::Point;
   Point products[kRows];
   for_each_pack(lane, [&](const Pack& pack) {
-    const auto k = read_scalars<Codec>(batch, lane, pack);
+    const auto k = read_scalars<Products>(batch, lane, pack);
     pack.unpack<Point>(
         multiply_comb<typename Codec::G, true>(batch.tables[0], table_window(batch, 0), k),
         [&](int item, const Point& product) { products[item] = product; });
   });
-  Codec::encode_all(batch, lane, products);
+  Products::encode_all(batch, lane, products);
 }
 
 // cells: a segment of the comb, the point. Row r holds entries from r *

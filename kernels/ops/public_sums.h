@@ -41,7 +41,8 @@ class PublicSums {
   }
 
   // Calls `put(item, sum)` with the sum for the Factors that `get(item)` gives. The two products
-  // meet in a complete addition, so a forger gains nothing by making them equal.
+  // meet in a complete addition, so a forger gains nothing by making them equal. Every thread must
+  // call this.
   template <class Get, class Put>
   HG_INLINE void sum_var(const Batch& batch, const Pack& pack, const Get& get,
                          const Put& put) const {

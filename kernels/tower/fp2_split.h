@@ -6,7 +6,6 @@
 #include "core/pack.h"
 #include "field/invert.h"
 #include "tower/constants.h"
-#include "tower/wide.h"
 
 namespace hg {
 
@@ -72,15 +71,17 @@ struct alignas(16) Fp2 {
 
   static HG_CALLED Base multiply_by_xi(Part a) {
     const Uint<N> given = select(holds_imaginary(), difference(Base::modulus(), a.limbs), a.limbs);
-    Base scaled = a;
-    if (fact<N>(kXiIsNinePlusI) != 0) {
-      HG_ROLLED
-      for (int i = 0; i < 3; ++i) {
-        scaled = scaled + scaled;
-      }
-      scaled = scaled + a;
+    if (fact<N>(kXiIsNinePlusI) == 0) {
+      return a + Base{from_partner(given)};
     }
-    return scaled + Base{from_partner(given)};
+    // The top limbs give a quotient that is right, or one too small.
+    Uint<N> total = from_partner(given);
+    const Limb scale = (u64{1} << 60) / (Base::modulus().limb[N - 1] + u64{1});
+    const u64 top = (9 * u64{a.limbs.limb[N - 1]} + total.limb[N - 1]) >> 4;
+    const auto quotient = static_cast<Limb>(u64{static_cast<Limb>(top)} * scale >> 56);
+    add_multiple(total, a.limbs, 9);
+    add_multiple(total, difference(Uint<N>{}, Base::modulus()), quotient);
+    return {reduce_once(total, 0, Base::modulus())};
   }
 
   // a0 b0 - a1 b1, or a1 b0 + a0 b1.
@@ -88,7 +89,8 @@ struct alignas(16) Fp2 {
     const Uint<N> other_b = from_partner(b.limbs);
     const Uint<N> b0 = select(holds_imaginary(), other_b, b.limbs);
     const Uint<N> b1 = select(holds_imaginary(), b.limbs, difference(Base::modulus(), other_b));
-    return Wide<N>{sum(product(a.limbs, b0), product(from_partner(a.limbs), b1))}.reduced();
+    return {
+        Base::Products::template sum_of_products<2>({a.limbs, from_partner(a.limbs)}, {b0, b1})};
   }
 
   // (a0 + a1)(a0 - a1), or 2 a0 a1.
@@ -96,7 +98,7 @@ struct alignas(16) Fp2 {
     const Uint<N> other = from_partner(a.limbs);
     const Uint<N> left = sum(other, select(holds_imaginary(), other, a.limbs));
     const Uint<N> apart = masked(difference(Base::modulus(), other), ~holds_imaginary());
-    return Wide<N>::product(left, sum(a.limbs, apart)).reduced();
+    return {Base::Products::template sum_of_products<1>({left}, {sum(a.limbs, apart)})};
   }
 };
 

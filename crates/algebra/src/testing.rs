@@ -169,6 +169,12 @@ pub fn sources(curve: &Curve, retune: impl Fn(Tuning) -> Tuning) -> Vec<Source> 
     kernels.iter().map(|id| device::source(id, &retune(Tuning::of(id)))).collect()
 }
 
+/// The kernels that warming up a curve would compile, and that this engine has not yet needed.
+pub fn unused_kernels(engine: &Engine, curve: &Curve) -> Vec<&'static str> {
+    let executor = engine.usable_gpu().unwrap_or(&engine.cpu);
+    warm_up::kernels(curve).iter().filter(|id| !executor.has_made(id)).map(KernelId::name).collect()
+}
+
 /// A curve of any size, unchecked, from p, a, b, x, y, n and the cofactor.
 pub fn tiny_curve(numbers: [u32; 7]) -> Curve {
     let [p, a, b, x, y, n, cofactor] = numbers.map(Into::into);

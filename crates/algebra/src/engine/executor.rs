@@ -20,6 +20,10 @@ const KEPT_COMBS: usize = 8;
 /// A wide comb takes the CPU as long to build as it saves on about this many rows.
 const ROWS_FOR_WIDE_COMB: usize = 4096;
 
+/// GPUs that gain by double precision. They go by name, as the H20 and H800 are the same chip with
+/// those units slowed.
+const FAST_DOUBLES: [&str; 2] = ["H100", "H200"];
+
 pub(crate) enum Backend {
     Native {
         cpu: Arc<Cpu>,
@@ -57,7 +61,11 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Executor {
     pub fn new(backend: Backend) -> Self {
-        let retune = Box::new(|_: &str, tuning| tuning);
+        let floating = match &backend {
+            Backend::Gpu(gpu) => FAST_DOUBLES.iter().any(|name| gpu.info().name.contains(name)),
+            _ => true,
+        };
+        let retune = Box::new(move |_: &str, tuning| Tuning { floating, ..tuning });
         Self {
             backend,
             retune,
@@ -76,6 +84,11 @@ impl Executor {
 
     pub fn kernel(&self, id: &KernelId) -> Arc<Kernel> {
         self.kernel_for(id, usize::MAX)
+    }
+
+    #[cfg(feature = "testing")]
+    pub fn has_made(&self, id: &KernelId) -> bool {
+        lock(&self.kernels).keys().any(|(made, _)| made == id)
     }
 
     fn kernel_for(&self, id: &KernelId, rows: usize) -> Arc<Kernel> {

@@ -18,10 +18,12 @@ pub struct Tuning {
     pub rows: u32,
     /// The window of variable-base multiplication, 4 to 6 bits.
     pub window: u32,
-    /// Whether the innermost loop has its products inlined.
-    pub inline_products: bool,
+    /// Where the innermost loop has its products inlined: 0 nowhere, 1 in doublings, 2 in additions too.
+    pub inlining: u32,
     /// Whether a prime of special form gets its own reduction.
     pub special_form: bool,
+    /// Whether Curve25519's inner loops run on the double-precision units.
+    pub floating: bool,
     /// How high in a pairing's tower reduction is put off: 0 nowhere, 1 in Fp2, 2 in Fp6 too.
     pub laziness: u32,
     /// Whether sums in Fp2 are inlined.
@@ -44,8 +46,9 @@ impl Tuning {
             blocks: 2,
             rows: 1,
             window: 4,
-            inline_products: false,
+            inlining: 0,
             special_form: true,
+            floating: true,
             laziness: 1,
             inline_sums: false,
             shared_value: false,
@@ -57,33 +60,31 @@ impl Tuning {
         let usual = Self { blocks: if limbs(domain) <= 12 { 2 } else { 1 }, ..usual };
         // The tower's values outgrow the registers, and fewer threads keep them in the cache.
         let tower = Self { threads: 128, blocks: 2, ..usual };
+        // No other prime's doubling is short enough to gain by inlining.
+        let is_short = Form::of(domain.prime()) == Form::Secp256k1;
+        let variable_base = Self { inlining: is_short.into(), ..usual };
         match operation {
             A::RaiseInTarget | A::MultiplyMillerValues => tower,
-            A::MillerLoop if is_small => Self { threads_per_row: 2, inline_sums: true, ..tower },
-            A::MillerLoop => Self { laziness: 2, ..tower },
-            A::FinalExponentiation => {
-                Self { blocks: 3, threads_per_row: 2, inline_sums: is_small, ..tower }
+            // The warps of one block stay close together in the code, and share its fetching.
+            A::MillerLoop | A::FinalExponentiation => {
+                let large = if *operation == A::MillerLoop { 256 } else { 384 };
+                let threads = if is_small { 512 } else { large };
+                Self { threads, blocks: 1, threads_per_row: 2, inline_sums: true, ..usual }
             }
             _ if domain.degree() == 2 => tower,
             A::Recode if matches!(**domain, Domain::Pairing(..)) => usual,
-            A::FieldChain => {
-                Self { threads: 128, blocks: 2 * usual.blocks, inline_products: true, ..usual }
-            }
+            A::FieldChain => Self { threads: 128, blocks: 2 * usual.blocks, inlining: 2, ..usual },
             A::Add | A::Recode | A::Field => {
                 Self { threads: 128, blocks: 2 * usual.blocks, rows: 8, ..usual }
             }
             // Additions alone fit the instruction cache. With doublings, only Edwards's formulas do.
-            A::Sign | A::MultiplyFixed => Self {
-                threads: 128,
-                blocks: 2 * usual.blocks,
-                rows: 4,
-                inline_products: is_small,
-                ..usual
-            },
-            _ if is_edwards => Self { inline_products: true, ..usual },
+            A::Sign | A::MultiplyFixed => {
+                Self { rows: 4, inlining: if is_small { 2 } else { 0 }, ..usual }
+            }
+            _ if is_edwards => Self { inlining: 2, ..usual },
             // A public scalar reads one table entry and not all, so its table can be larger.
-            A::Verify | A::Recover | A::SchnorrVerify => Self { window: 5, ..usual },
-            _ => usual,
+            A::Verify | A::Recover | A::SchnorrVerify => Self { window: 5, ..variable_base },
+            _ => variable_base,
         }
     }
 }
@@ -126,12 +127,12 @@ fn instantiation(
 }
 
 pub(crate) fn source(id: &KernelId, tuning: &Tuning) -> Source {
-    let Tuning { threads, blocks, rows, window, inline_products, .. } = tuning;
+    let Tuning { threads, blocks, rows, window, inlining, .. } = tuning;
     let Tuning { laziness, inline_sums, shared_value, threads_per_row, .. } = tuning;
     let number_bytes = if let KernelId::Arithmetic(_, domain) = id { 4 * limbs(domain) } else { 0 };
     let mut text = format!(
         "#define HG_THREADS {threads}\n#define HG_BLOCKS {blocks}\n#define HG_ROWS {rows}\n\
-         #define HG_WINDOW {window}\n#define HG_INLINE_PRODUCTS {inline_products}\n\
+         #define HG_WINDOW {window}\n#define HG_INLINING {inlining}\n\
          #define HG_LAZINESS {laziness}\n#define HG_INLINE_SUMS {inline_sums}\n\
          #define HG_SHARED_VALUE {shared_value}\n#define HG_THREADS_PER_ROW {threads_per_row}\n\
          #define HG_NUMBER_BYTES {number_bytes}\n#include \"core/block.h\"\n"
@@ -146,6 +147,10 @@ pub(crate) fn source(id: &KernelId, tuning: &Tuning) -> Source {
             } else {
                 Form::Montgomery
             };
+            let floats = tuning.floating && form == Form::Curve25519;
+            if floats && **domain == Domain::Curve25519 {
+                text += "#define HG_FLOATING 1\n";
+            }
             let block = Layout { limb_bits: 32, limbs, form, use_adx: false }.block(domain);
             let words: Vec<_> = block.iter().map(|word| format!("{word:#x}")).collect();
             text += &format!(
