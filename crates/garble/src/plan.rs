@@ -9,8 +9,10 @@ use crate::tape::{Level, PIECE_ANDS, Tape};
 
 /// The most gates on one tape.
 const TAPE_GATES: usize = 1 << 17;
-/// The fewest ANDs that pay for waking a thread. A level with twice as many is shared out.
+/// The fewest ANDs that pay for waking a thread.
 pub(crate) const TASK_ANDS: usize = 1 << 11;
+/// At this many gates, sharing a level out gains what it costs. Wider ones are shared.
+const BREAK_EVEN_GATES: usize = 1 << 14;
 
 /// Stages in sequence, each of parts that do not depend on each other.
 ///
@@ -131,7 +133,7 @@ impl Levelled {
             let is_and = level[0].0.op() == Op::And;
             // An XOR is cheaper than an AND, but gathering its labels is not.
             let least = if is_and { TASK_ANDS } else { 4 * TASK_ANDS };
-            if threads > 1 && level.len() >= 2 * least {
+            if threads > 1 && level.len() > BREAK_EVEN_GATES {
                 close(&mut stages, start..end);
                 let (width, last) =
                     (level.len().div_ceil(threads).clamp(least, PIECE_ANDS), end + level.len());

@@ -15,6 +15,8 @@ use crate::{Error, Processor, Result, lock};
 /// Lanes in each thread's piece, which makes 8 MiB of tables, and pieces for each thread.
 const PIECE_LANES: usize = 128;
 const PIECES: usize = 4;
+/// A GPU takes several pieces to reach its pace, as each thread's copy follows its transfer.
+const GPU_PIECES: usize = 16;
 /// 4 GiB of tables.
 const MOST_LANES: usize = 1 << 16;
 
@@ -55,7 +57,8 @@ pub(super) fn measure(
         let times = sample.resident(card)?;
         record("resident", sample, times)?;
     }
-    let mut sample = Sample::new(lanes.unwrap_or(threads * PIECES * PIECE_LANES), dice)?;
+    let pieces = if processor.card().is_some() { GPU_PIECES } else { PIECES };
+    let mut sample = Sample::new(lanes.unwrap_or(threads * pieces * PIECE_LANES), dice)?;
     let mut tables = vec![1; 2 * sample.lanes * sample.tape.ands()];
     let cores = |processor: &Processor| Vec::from_iter((0..threads).map(|_| processor.core()));
     let mut garblers = cores(processor);

@@ -1,6 +1,8 @@
+use std::sync::Arc;
+
 use crate::support::{check, options, processors};
 use hushgrid_circuit::testing::{Dice, program};
-use hushgrid_circuit::{Audience, Builder, Party, Port, Program};
+use hushgrid_circuit::{Audience, Builder, Party, Port, Program, Wires};
 use hushgrid_garble::{BYTES_PER_AND, Processor, Schedule, bench};
 
 #[test]
@@ -42,8 +44,12 @@ fn deep_small_and_empty_circuits_are_right() {
 fn wide_and_long_flat_circuits_stream_in_pieces() {
     let (mut builder, [a, b]) = Builder::with_words([256, 256]);
     let product = builder.multiply(&a, &b);
-    let programs =
-        [program(&builder.finish(product).unwrap()), bench::wide_program(70_001, 2).unwrap()];
+    let long = program(&builder.finish(product).unwrap());
+    let (mut builder, [each]) = Builder::new([3 * 17_001]);
+    let body = Arc::clone(bench::wide_program(17_001, 2).unwrap().circuit());
+    let outputs = builder.lanes(&body, 3, Wires::default(), each);
+    let wide_lanes = program(&builder.finish(outputs).unwrap());
+    let programs = [long, wide_lanes, bench::wide_program(70_001, 2).unwrap()];
     for (program, processor) in programs.iter().flat_map(|p| [(p, None), (p, processors().pop())]) {
         for schedule in [Schedule::Serial, Schedule::Fine] {
             let (mut a, b) = (options(schedule, 3), options(schedule, 2));
