@@ -3,6 +3,11 @@
 
 #include "curve/multiply.h"
 
+#if defined(HG_HOST) && defined(__x86_64__) && !defined(HG_OCTETS)
+#define HG_QUADS 1
+#include "curve/quads.h"
+#endif
+
 namespace hg {
 
 template <int N>
@@ -40,6 +45,18 @@ class PublicSums {
     multiples_.finish(lane);
   }
 
+  // Lets a CPU work ahead on several rows at once. `get` is that of `sum_var`, and has no side
+  // effects.
+  template <class Get>
+  HG_INLINE void prepare_var([[maybe_unused]] const Batch& batch, [[maybe_unused]] const Lane& lane,
+                             [[maybe_unused]] const Get& get) {
+#ifdef HG_QUADS
+    if (!shares_key(batch)) {
+      prepared_.compute_var(multiples_, lane, [&](int item) { return get(item).of_key; });
+    }
+#endif
+  }
+
   // Calls `put(item, sum)` with the sum for the Factors that `get(item)` gives. The two products
   // meet in a complete addition, so a forger gains nothing by making them equal. Every thread must
   // call this.
@@ -51,7 +68,7 @@ class PublicSums {
     const auto b = each(factors, [](const auto& both) { return both.of_key; });
     const auto of_key = shares_key(batch)
                             ? multiply_comb<G, false>(batch.tables[1], table_window(batch, 1), b)
-                            : multiples_.template times<false>(pack, b);
+                            : times_key_var(pack, b);
     const auto of_generator = multiply_comb<G, false>(batch.tables[0], table_window(batch, 0), a);
     pack.unpack<typename G::Point>(Packed<G>::add(of_key, of_generator), put);
   }
@@ -59,7 +76,20 @@ class PublicSums {
  private:
   static HG_INLINE bool shares_key(const Batch& batch) { return batch.tables[1] != nullptr; }
 
+  HG_INLINE typename Packed<G>::Point times_key_var(const Pack& pack,
+                                                    const Many<Uint<G::kLimbs>>& k) const {
+#ifdef HG_QUADS
+    if (prepared_.has(pack)) {
+      return prepared_.of(pack);
+    }
+#endif
+    return multiples_.template times<false>(pack, k);
+  }
+
   Multiples<G> multiples_;
+#ifdef HG_QUADS
+  QuadProducts<G> prepared_;
+#endif
 };
 
 }  // namespace hg

@@ -49,6 +49,7 @@ HG_INLINE void verify(const Batch& batch, const Lane& lane) {
     return Factors<N>{(equations[item].of_generator * divisors[item]).integer(),
                       (equations[item].of_key * divisors[item]).integer()};
   };
+  sums.prepare_var(batch, lane, factors);
   for_each_pack(lane, [&](const Pack& pack) {
     sums.sum_var(batch, pack, factors, [&](int item, const auto& r) {
       require(batch, lane.row(item), has_x_var<G>(r, equations[item].x), Status::kMismatch);
@@ -96,6 +97,7 @@ HG_INLINE void recover(const Batch& batch, const Lane& lane) {
     return Factors<N>{(-equations[item].of_generator * divisors[item]).integer(),
                       (equations[item].of_r * divisors[item]).integer()};
   };
+  sums.prepare_var(batch, lane, factors);
   for_each_pack(lane, [&](const Pack& pack) {
     sums.sum_var(batch, pack, factors, [&](int item, const auto& key) { keys[item] = key; });
   });

@@ -54,7 +54,7 @@ pub(crate) fn limb_bytes(domain: &Domain) -> usize {
 pub enum Instructions {
     /// Those that every processor has.
     Portable,
-    /// MULX and ADX.
+    /// MULX, ADX and AVX2.
     Adx,
     /// AVX-512 with IFMA, on eight rows at a time.
     Ifma,
@@ -64,7 +64,10 @@ impl Instructions {
     /// The most that this processor has.
     pub fn detect() -> Self {
         #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("adx") && is_x86_feature_detected!("bmi2") {
+        if is_x86_feature_detected!("adx")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("avx2")
+        {
             let has_ifma = is_x86_feature_detected!("avx512ifma")
                 && is_x86_feature_detected!("avx512vl")
                 && is_x86_feature_detected!("avx512dq");

@@ -134,6 +134,42 @@ fn signature_laws(name: &str) {
 }
 crate::for_each_weierstrass_curve!(signature_laws);
 
+/// Signatures are made to fit each factor of the key. The batches end at every place in a group of
+/// rows that the CPU takes together.
+fn verification_takes_awkward_factors(name: &str) {
+    let (curve, mut random) = (curve(name), Seeded(4));
+    let model = Model::of(&curve);
+    let n = &model.n;
+    let mut factors = Vec::from_iter(scalars(&model, &mut random).iter().map(|factor| factor % n));
+    factors.retain(|factor| factor.bits() > 0);
+    let nonce = random.below(n);
+    let r = model.base(&nonce).unwrap().0 % n;
+    let secrets = Vec::from_iter(factors.iter().map(|_| random.below(n)));
+    let keys = column(secrets.iter().map(|secret| model.scalar(secret)));
+    let keys = cells(&engines::CPU.public_key(&curve, &keys).unwrap());
+    let rows = factors.iter().zip(&secrets).zip(keys).flat_map(|((factor, secret), key)| {
+        let s = &r * factor.modinv(n).unwrap() % n;
+        let e = (&s * &nonce + (n - secret) * &r) % n;
+        let row =
+            |e: BigUint, status| (key.clone(), model.signature(&r, &s), model.digest(&e), status);
+        [row(e.clone(), Status::Ok), row((e + 1u8) % n, Status::Mismatch)]
+    });
+    let rows = Vec::from_iter(rows);
+    let options = SignatureOptions::new().scheme(Scheme::Ecdsa);
+    on_every_engine(curve.name(), |engine| {
+        for count in (1..9).chain([rows.len()]) {
+            let rows = &rows[..count];
+            let keys = column(rows.iter().map(|row| &row.0));
+            let signatures = column(rows.iter().map(|row| &row.1));
+            let digests = column(rows.iter().map(|row| &row.2));
+            let verdicts =
+                engine.verify(&curve, &options, &keys, &signatures, Message::digest(&digests));
+            assert_eq!(statuses(&verdicts.unwrap()), Vec::from_iter(rows.iter().map(|row| row.3)));
+        }
+    });
+}
+crate::for_each_weierstrass_curve!(verification_takes_awkward_factors: secp256k1 brainpoolP512r1 brainpoolP512t1);
+
 /// Enough rows that a repeated point gets a table of its own.
 fn repeated_points_give_what_listed_ones_do(name: &str) {
     let (curve, rows) = (curve(name), 520);
