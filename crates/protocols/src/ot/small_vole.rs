@@ -13,13 +13,14 @@ use zeroize::Zeroizing;
 
 /// The side that knows every seed.
 pub(crate) struct Holder<const K: usize> {
-    seeds: Vec<Cipher>,
+    /// One list a symbol: an allocator that frees one of several megabytes starts to hoard memory.
+    seeds: Vec<Vec<Cipher>>,
 }
 
 /// The side that knows Δ.
 pub(crate) struct Chooser<const K: usize> {
     /// Seed x is at x ⊕ Δ, so that no address depends on Δ. Place 0 holds nothing of use.
-    seeds: Vec<Cipher>,
+    seeds: Vec<Vec<Cipher>>,
     delta: Zeroizing<Vec<bool>>,
 }
 
@@ -27,7 +28,7 @@ impl<const K: usize> Holder<K> {
     /// Grows a GGM tree from each K random OTs. Also gives the message for `Chooser::new`: for
     /// each level, the sums of its left and of its right nodes, each under one of the OT's keys.
     pub fn new(keys: &[[u128; 2]]) -> Result<(Self, Vec<[u128; 2]>)> {
-        let (mut seeds, mut message) = (Vec::with_capacity((keys.len() / K) << K), Vec::new());
+        let (mut seeds, mut message) = (Vec::new(), Vec::new());
         for keys in keys.chunks_exact(K) {
             let mut level = Zeroizing::new(vec![random::value()?]);
             for &(mut sums) in keys {
@@ -36,21 +37,21 @@ impl<const K: usize> Holder<K> {
                 level.iter().enumerate().for_each(|(x, node)| sums[x / half] ^= node);
                 message.push(sums);
             }
-            seeds.extend(level.iter().map(|&seed| Cipher::new(seed)));
+            seeds.push(level.iter().map(|&seed| Cipher::new(seed)).collect());
         }
         Ok((Self { seeds }, message))
     }
 
     /// Sets `v` for one symbol and slab, and adds u to `plane`. A slab number is good only once.
     pub fn expand(&self, symbol: usize, slab: &mut Slab<K>, v: &mut [Plane], plane: &mut Plane) {
-        add(plane, slab.sum(&self.seeds[symbol << K..][..1 << K], v));
+        add(plane, slab.sum(&self.seeds[symbol], v));
     }
 }
 
 impl<const K: usize> Chooser<K> {
     /// In each OT the chooser must have picked the opposite of its bit of `delta`.
     pub fn new(delta: &[bool], keys: &[u128], message: &[[u128; 2]]) -> Self {
-        let mut seeds = Vec::with_capacity((delta.len() / K) << K);
+        let mut seeds = Vec::new();
         for first in (0..delta.len()).step_by(K) {
             let mut level = Zeroizing::new(vec![0]);
             for ot in first..first + K {
@@ -65,14 +66,14 @@ impl<const K: usize> Chooser<K> {
                 let sum = keys[ot] ^ (message[ot][0] & bit | message[ot][1] & !bit);
                 off_path[0] = off_path[1..].iter().fold(sum, |sum, node| sum ^ node);
             }
-            seeds.extend(level.iter().map(|&seed| Cipher::new(seed)));
+            seeds.push(level.iter().map(|&seed| Cipher::new(seed)).collect());
         }
         Self { seeds, delta: Zeroizing::new(delta.to_vec()) }
     }
 
     /// Sets `w` for one symbol and slab, as it is before any correction.
     pub fn expand(&self, symbol: usize, slab: &mut Slab<K>, w: &mut [Plane]) {
-        slab.sum(&self.seeds[symbol << K..][..1 << K], w);
+        slab.sum(&self.seeds[symbol], w);
     }
 
     /// Applies the holder's u + p to `w`.

@@ -13,7 +13,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 const HEADER: &[u8] = b"id,email\n";
-const PIECE_ROWS: u64 = 1 << 16;
+/// Few, so that making and checking the files adds little to the memory that is measured.
+const PIECE_ROWS: u64 = 1 << 12;
 const MOST_RUNS: usize = 5;
 /// No further run starts after this long.
 const PATIENCE: Duration = Duration::from_secs(40);

@@ -67,7 +67,8 @@ pub(super) fn intersect(
             let mark = |partition: usize| {
                 let range = partition..partition + 1;
                 let first = side.keys.numbers(range.clone()).start;
-                side.keys.mark(range.clone(), &shared.select(first, &side.keys.keys(range)?), marks)
+                let mut keys = side.keys.keys(range.clone())?;
+                side.keys.mark(range, shared.select(first, &mut keys), marks)
             };
             map_in_order(side.keys.workers(), 0..PARTITIONS, mark, Ok)?;
         }

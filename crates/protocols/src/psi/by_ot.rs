@@ -4,21 +4,28 @@
 //! size that depends only on the side's total, so its true size stays hidden.
 
 use super::bits::Bits;
-use super::key_set::{KeySet, Marks};
+use super::key_set::{KeySet, MOST_ROWS, Marks};
 use super::okvs;
-use super::oprf::{self, Evaluator, K, Public, Query};
+use super::oprf::{self, Evaluator, K, Public};
+use super::pages::{Pages, Scratch};
 use super::plan::{Plan, Run};
 use super::shelf::PARTITIONS;
+use super::sort::sort_uniform;
 use super::tags::{TagSize, merge};
 use crate::channel::{STREAMS, Stream};
 use crate::ot::small_vole::{Chooser, Holder};
-use crate::sync::Gate;
+use crate::sync::{Gate, lock};
 use crate::{Error, Result, ot, random};
 use std::ops::Range;
+use std::sync::Mutex;
 use zeroize::Zeroizing;
 
 /// Larger buckets need less padding, and smaller ones fit the caches.
 const BUCKET_KEYS: u64 = 1 << 15;
+/// All lanes together take at most this for each key of the larger set, if that leaves two lanes.
+const WORKING_BYTES_A_KEY: u64 = 20;
+/// What a lane needs beside its scratch space: mostly the buffers of its stream.
+const LANE_OVERHEAD_BYTES: u64 = 1 << 20;
 
 /// The sizes of everything, which follow from the plan alone.
 pub(super) struct Layout {
@@ -27,6 +34,7 @@ pub(super) struct Layout {
     sender_capacity: usize,
     tag: TagSize,
     lanes: usize,
+    scratch_bytes: usize,
     /// The working space of one lane.
     pub lane_bytes: u64,
 }
@@ -34,12 +42,15 @@ pub(super) struct Layout {
 impl Layout {
     pub fn new(plan: &Plan) -> Self {
         let Plan { receiver, sender, .. } = plan;
-        let buckets = receiver.keys.max(sender.keys).div_ceil(BUCKET_KEYS).next_power_of_two();
+        let most_keys = receiver.keys.max(sender.keys);
+        let buckets = most_keys.div_ceil(BUCKET_KEYS).next_power_of_two();
         let buckets = buckets.min(PARTITIONS as u64);
         let [receivers, senders] = [receiver, sender].map(|side| capacity(side.keys, buckets));
-        let lane_bytes = (1 << 20) + (280 * receivers).max(50 * receivers + 150 * senders);
+        let scratch_bytes = scratch_bytes(receivers as usize, senders as usize);
+        let lane_bytes = LANE_OVERHEAD_BYTES + scratch_bytes as u64;
         // Twice the threads keeps them busy while some lanes wait for the network.
         let lanes = (plan.working_bytes() / lane_bytes)
+            .min((WORKING_BYTES_A_KEY * most_keys / lane_bytes).max(2))
             .min(2 * receiver.threads.max(sender.threads))
             .clamp(1, buckets.min(STREAMS as u64));
         Self {
@@ -48,6 +59,7 @@ impl Layout {
             sender_capacity: senders as usize,
             tag: TagSize::for_comparisons(u128::from(receiver.keys) * u128::from(senders)),
             lanes: lanes as usize,
+            scratch_bytes,
             lane_bytes,
         }
     }
@@ -70,6 +82,17 @@ impl Layout {
     }
 }
 
+/// Enough for a lane of either side, given the capacities of their buckets.
+fn scratch_bytes(receivers: usize, senders: usize) -> usize {
+    let columns = okvs::columns(receivers);
+    let message = oprf::value_bits(MOST_ROWS) * columns / 8;
+    let comparing = 16 * receivers + 32 * senders;
+    let receiving = 64 * receivers + Public::query_bytes(receivers, columns).max(comparing);
+    let sending = 32 * senders + Public::tags_bytes(senders, columns);
+    // The rest is for aligning the parts.
+    message + receiving.max(sending) + 1024
+}
+
 /// By Bernstein's inequality a bucket holds more with a chance under e^-37, which is 2^-53.
 fn capacity(keys: u64, buckets: u64) -> u64 {
     const LOG: u64 = 37;
@@ -87,7 +110,7 @@ pub(super) fn intersect(
     let value_bits = oprf::value_bits(run.plan.sender.keys);
     let public = Public::new(run.plan.salt, value_bits, okvs::columns(layout.receiver_capacity));
     let cores = Gate::new(run.plan.own().threads as usize);
-    let side = Buckets { run, layout, cores, public, keys, marks };
+    let side = Buckets { run, layout, cores, pages: Mutex::default(), public, keys, marks };
     let (stream, seeds) = (run.channel.stream(0), value_bits * K);
     if run.plan.receives {
         let pairs = ot::Sender::new(stream, random::value()?)?.random(stream, seeds)?;
@@ -109,85 +132,129 @@ pub(super) fn intersect(
 struct Buckets<'a> {
     run: &'a Run<'a>,
     layout: &'a Layout,
-    /// Keeps to `--threads`. A lane computes on its own thread, and not in a pool, where the
-    /// allocator would keep a bucket's worth of memory for every thread.
+    /// Keeps to `--threads`, though each lane computes on a thread of its own.
     cores: Gate,
+    pages: Mutex<Pages>,
     public: Public,
     keys: &'a KeySet,
     marks: &'a Marks,
 }
 
+/// What the receiver keeps of a bucket until the sender answers.
+struct Asked<'a> {
+    bucket: usize,
+    keys: &'a mut [u128],
+    tags: &'a mut [u128],
+}
+
 impl Buckets<'_> {
     fn receive(&self, vole: &Holder<K>, lane: usize, stream: Stream<'_>) -> Result<()> {
-        let Self { run, layout, .. } = *self;
-        let prepare = |bucket: usize| {
-            self.cores.pass(|| {
-                let keys = self.keys.keys(layout.partitions(bucket))?;
-                Ok::<_, Error>((
-                    bucket,
-                    oprf::query(&self.public, vole, bucket as u32, &keys)?,
-                    keys,
-                ))
-            })
-        };
-        let mut prepared = layout.buckets_of(lane).map(prepare);
-        let mut next = prepared.next().transpose()?;
-        while let Some((bucket, Query { attempt, message, tags }, keys)) = next {
-            stream.send(&[attempt])?;
-            stream.send(&{ message })?;
-            // This overlaps with the sender's work on the bucket just sent.
-            next = prepared.next().transpose()?;
-            let theirs = stream.receive::<u8>(layout.sender_capacity * layout.tag.bytes)?;
-            let (ours, theirs) = self.cores.pass(|| self.compare(&tags, &theirs))?;
-            if run.plan.sender_learns {
-                stream.send(&theirs.words())?;
+        let Self { layout, public, .. } = self;
+        let mut space = lock(&self.pages).take(layout.scratch_bytes);
+        let mut scratch = Scratch::new(&mut space);
+        let message = scratch.take(public.message_blocks());
+        let [mut last, mut next] = [(); 2].map(|()| Asked {
+            bucket: 0,
+            keys: scratch.take(layout.receiver_capacity),
+            tags: scratch.take(layout.receiver_capacity),
+        });
+        for bucket in layout.buckets_of(lane) {
+            // This overlaps with the sender's work on the last bucket.
+            let attempt = self.cores.pass(|| {
+                let keys = &mut next.keys[..self.count(bucket)];
+                self.keys.copy_keys(layout.partitions(bucket), keys)?;
+                let results = (&mut *message, &mut next.tags[..keys.len()]);
+                oprf::query(public, vole, (bucket as u32, keys), results, scratch.rest())
+            })?;
+            if bucket != lane {
+                self.take_answer(&mut last, stream, scratch.rest())?;
             }
-            self.conclude(bucket, &keys, Some(&ours))?;
+            stream.send(&[attempt])?;
+            stream.send(message)?;
+            next.bucket = bucket;
+            std::mem::swap(&mut last, &mut next);
         }
-        Ok(())
+        self.take_answer(&mut last, stream, scratch)
+    }
+
+    fn take_answer(
+        &self,
+        Asked { bucket, keys, tags }: &mut Asked<'_>,
+        stream: Stream<'_>,
+        mut scratch: Scratch<'_>,
+    ) -> Result<()> {
+        let (layout, count) = (self.layout, self.count(*bucket));
+        let theirs = scratch.take(layout.sender_capacity * layout.tag.bytes);
+        stream.receive_into(theirs)?;
+        let (ours, theirs) =
+            self.cores.pass(|| self.compare(&mut tags[..count], theirs, scratch))?;
+        if self.run.plan.sender_learns {
+            stream.send(&theirs.words())?;
+        }
+        self.conclude(*bucket, &mut keys[..count], Some(&ours))
     }
 
     fn send(&self, evaluator: &Evaluator, lane: usize, stream: Stream<'_>) -> Result<()> {
-        let Self { run, layout, .. } = *self;
+        let Self { run, layout, public, .. } = self;
+        let mut space = lock(&self.pages).take(layout.scratch_bytes);
         for bucket in layout.buckets_of(lane) {
+            let mut scratch = Scratch::new(&mut space);
+            let message = scratch.take(public.message_blocks());
+            let keys = scratch.take(self.count(bucket));
+            let tags = scratch.take(layout.sender_capacity);
+            self.cores.pass(|| self.keys.copy_keys(layout.partitions(bucket), keys))?;
             let attempt = stream.receive_one()?;
-            let message = stream.receive(self.public.message_blocks())?;
-            let (keys, sorted) = self.cores.pass(move || {
-                let keys = self.keys.keys(layout.partitions(bucket))?;
-                let mut tags =
-                    evaluator.tags(&self.public, bucket as u32, (attempt, &message), &keys);
-                tags.resize(layout.sender_capacity, 0);
-                random::fill(&mut tags[keys.len()..])?;
+            stream.receive_into(message)?;
+            let (sorted, packed) = self.cores.pass(|| {
+                let (real, padding) = tags.split_at_mut(keys.len());
+                let asked = (attempt, &*message);
+                evaluator.tags(public, (bucket as u32, keys), asked, real, scratch.rest());
+                random::fill(padding)?;
                 // Sorting hides which key gave which tag, and which tags are padding.
-                Ok::<_, Error>((keys, self.sort_with_places(&tags)))
+                let sorted = self.sort_with_places(tags, &mut scratch);
+                let packed = scratch.take(sorted.len() * layout.tag.bytes);
+                layout.tag.pack_into(sorted, packed);
+                Ok::<_, Error>((sorted, packed))
             })?;
-            stream.send(&layout.tag.pack(sorted.iter().copied()))?;
+            stream.send(packed)?;
             let shared = if run.plan.sender_learns {
                 let found = Bits::from_words(stream.receive(sorted.len().div_ceil(64))?);
                 let shared = Bits::new(sorted.len() as u64);
-                let found = (0..).zip(&sorted).filter(|&(position, _)| found.get(position));
+                let found = (0..).zip(sorted).filter(|&(position, _)| found.get(position));
                 found.for_each(|(_, &entry)| shared.set(place(entry)));
                 Some(shared)
             } else {
                 None
             };
-            self.conclude(bucket, &keys, shared.as_ref())?;
+            self.conclude(bucket, keys, shared.as_ref())?;
         }
         Ok(())
     }
 
+    fn count(&self, bucket: usize) -> usize {
+        self.keys.numbers(self.layout.partitions(bucket)).count()
+    }
+
     /// Which of our tags are among theirs, and which of theirs among ours.
-    fn compare(&self, ours: &[u128], theirs: &[u8]) -> Result<(Bits, Bits)> {
+    fn compare(
+        &self,
+        ours: &mut [u128],
+        packed: &[u8],
+        mut scratch: Scratch<'_>,
+    ) -> Result<(Bits, Bits)> {
         let size = self.layout.tag;
-        let ours = self.sort_with_places(ours);
-        let theirs: Vec<_> = size.unpack(theirs).zip(0..).map(|(tag, place)| tag | place).collect();
+        let ours = self.sort_with_places(ours, &mut scratch);
+        let theirs = scratch.take::<u128>(self.layout.sender_capacity);
+        for ((entry, tag), place) in theirs.iter_mut().zip(size.unpack(packed)).zip(0..) {
+            *entry = tag | place;
+        }
         if !theirs.is_sorted() {
             return Err(Error::violation("its tags are not in order"));
         }
         let found = (Bits::new(ours.len() as u64), Bits::new(theirs.len() as u64));
         merge(
-            &ours,
-            &theirs,
+            ours,
+            theirs,
             |&entry| size.cut(entry),
             |ours, theirs| {
                 ours.iter().for_each(|&entry| found.0.set(place(entry)));
@@ -198,18 +265,18 @@ impl Buckets<'_> {
     }
 
     /// Each tag takes its place along in its low bits, which the longest tag leaves free.
-    fn sort_with_places(&self, tags: &[u128]) -> Vec<u128> {
-        let cut = tags.iter().map(|&tag| self.layout.tag.cut(tag));
-        let mut entries: Vec<_> = cut.zip(0..).map(|(tag, place)| tag | place).collect();
-        entries.sort_unstable();
-        entries
+    fn sort_with_places<'s>(&self, tags: &mut [u128], scratch: &mut Scratch<'s>) -> &'s [u128] {
+        (0..).zip(&mut *tags).for_each(|(place, tag)| *tag = self.layout.tag.cut(*tag) | place);
+        let sorted = scratch.take(tags.len());
+        sort_uniform(tags, sorted, |entry| (entry >> 96) as u32);
+        sorted
     }
 
-    fn conclude(&self, bucket: usize, keys: &[u128], shared: Option<&Bits>) -> Result<()> {
+    fn conclude(&self, bucket: usize, keys: &mut [u128], shared: Option<&Bits>) -> Result<()> {
         if let Some(shared) = shared {
             self.cores.pass(|| {
                 let shared = shared.select(0, keys);
-                self.keys.mark(self.layout.partitions(bucket), &shared, self.marks)
+                self.keys.mark(self.layout.partitions(bucket), shared, self.marks)
             })?;
         }
         let Plan { receiver, sender, .. } = self.run.plan;
@@ -225,14 +292,20 @@ fn place(entry: u128) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use super::super::key_set::MOST_ROWS;
     use super::super::plan::Offer;
     use super::*;
 
     fn layout(sizes: [u64; 2]) -> Layout {
         let [receiver, sender] =
-            sizes.map(|keys| Offer { keys, threads: 4, working_bytes: 0, has_gpu: false });
+            sizes.map(|keys| Offer { keys, threads: 16, working_bytes: 1 << 30, has_gpu: false });
         Layout::new(&Plan { receives: true, receiver, sender, sender_learns: true, salt: 0 })
+    }
+
+    #[test]
+    fn working_space_follows_the_keys_and_not_the_threads() {
+        let million = layout([1_000_000; 2]);
+        assert!(million.lanes > 1 && million.lanes as u64 * million.lane_bytes <= 24_000_000);
+        assert_eq!(layout([10_000_000; 2]).lanes, STREAMS);
     }
 
     #[test]

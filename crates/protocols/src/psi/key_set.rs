@@ -3,6 +3,7 @@
 use super::bits::Bits;
 use super::key::Digested;
 use super::shelf::{Batch, PARTITION_BITS, PARTITIONS, Shelf, partition_of};
+use super::sort::sort_uniform;
 use crate::Result;
 use crate::symmetric::Cipher;
 use crate::sync::map_in_order;
@@ -43,7 +44,7 @@ impl KeySet {
     pub fn new(shelf: Shelf, records: u64) -> Result<Self> {
         let (mut starts, mut merged_by_case) = (vec![0], 0);
         let count = |partition| {
-            let spellings = distinct(&shelf, partition, |r| (r[1], r[0], (r[2] >> 32) as u32))?;
+            let spellings = distinct(&shelf, partition, |r| (r[1], r[0], r[2] >> 32), |s| s.0)?;
             let keys = spellings.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
             Ok(keys.fold((0, 0), |sum, key| (sum.0 + 1, sum.1 + u64::from(key.len() > 1))))
         };
@@ -70,12 +71,19 @@ impl KeySet {
 
     /// The distinct keys of these partitions, ascending.
     pub fn keys(&self, partitions: Range<usize>) -> Result<Vec<u128>> {
-        let numbers = self.numbers(partitions.clone());
-        let mut keys = Vec::with_capacity((numbers.end - numbers.start) as usize);
+        let mut keys = vec![0; self.numbers(partitions.clone()).count()];
+        self.copy_keys(partitions, &mut keys).map(|()| keys)
+    }
+
+    /// The same, into room for exactly that many.
+    pub fn copy_keys(&self, partitions: Range<usize>, mut keys: &mut [u128]) -> Result<()> {
         for partition in partitions {
-            keys.extend(distinct(&self.shelf, partition, key_of)?);
+            let found = distinct(&self.shelf, partition, key_of, |key| (key >> 64) as u64)?;
+            let here;
+            (here, keys) = keys.split_at_mut(found.len());
+            here.copy_from_slice(&found);
         }
-        Ok(keys)
+        Ok(())
     }
 
     /// The keys with these numbers, of which there must be at least one.
@@ -177,13 +185,16 @@ fn workers(shelf: &Shelf, keys: u64) -> usize {
 }
 
 /// Sorted and without repeats. Repeats go as it reads, so a key on every row takes no room.
-fn distinct<T: Ord>(
+/// `high_half` gives that of an item's key, by which items must be ordered first.
+fn distinct<T: Ord + Copy>(
     shelf: &Shelf,
     partition: usize,
     view: impl Fn(&Record) -> T,
+    high_half: impl Fn(&T) -> u64,
 ) -> Result<Vec<T>> {
     let tidy = |items: &mut Vec<T>| {
-        items.sort_unstable();
+        let lead = |item: &T| (high_half(item) << PARTITION_BITS >> 32) as u32;
+        sort_uniform(&items.clone(), items, lead);
         items.dedup();
     };
     let (mut items, mut limit) = (Vec::new(), 1 << 17);

@@ -1,7 +1,9 @@
 //! How one side's memory limit is shared out.
 
+use super::pages::Pages;
 use super::shelf::PARTITIONS;
 use crate::sync::lock;
+use bytes::BytesMut;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -14,8 +16,10 @@ const WORKING_SHARE: u64 = 4;
 /// for blocks being filled, the marks on rows, and the allocator's slack.
 pub(super) struct Memory {
     free: u64,
+    /// Full blocks in memory.
     held: AtomicU64,
-    spare_blocks: Mutex<Vec<Box<[u64]>>>,
+    spare_blocks: Mutex<Vec<BytesMut>>,
+    pages: Mutex<Pages>,
     pub spilled: AtomicU64,
     pub spill_folder: PathBuf,
     pub threads: usize,
@@ -28,6 +32,7 @@ impl Memory {
             free,
             held,
             spare_blocks: Mutex::default(),
+            pages: Mutex::default(),
             spilled,
             spill_folder: spill_folder.to_owned(),
             threads,
@@ -53,19 +58,24 @@ impl Memory {
         6 * (self.free / 32 / PARTITIONS as u64 / 48).clamp(24, 128) as usize
     }
 
-    /// Room for a block, unless the limit is reached.
-    pub fn take_block(&self) -> Option<Box<[u64]>> {
+    /// An empty block to fill.
+    pub fn take_block(&self) -> BytesMut {
         let spare = lock(&self.spare_blocks).pop();
-        spare.or_else(|| {
-            let bytes = 8 * self.block_words() as u64;
-            let fits = |held| Some(held + bytes).filter(|&held| held <= self.free / 5 * 2);
-            self.held.fetch_update(Relaxed, Relaxed, fits).ok()?;
-            Some(vec![0; self.block_words()].into())
-        })
+        let mut block = spare.unwrap_or_else(|| lock(&self.pages).take(8 * self.block_words()));
+        block.clear();
+        block
     }
 
-    /// Blocks are reused and not freed: the allocator would keep them for the thread that made them.
-    pub fn return_blocks(&self, blocks: Vec<Box<[u64]>>) {
+    /// Counts one more full block, unless the limit is reached.
+    pub fn may_hold_block(&self) -> bool {
+        let most = self.free / 5 * 2 / (8 * self.block_words() as u64);
+        self.held.fetch_update(Relaxed, Relaxed, |held| (held < most).then_some(held + 1)).is_ok()
+    }
+
+    /// Takes back blocks for reuse. Those that are full must have been counted.
+    pub fn return_blocks(&self, blocks: Vec<BytesMut>) {
+        let full = blocks.iter().filter(|block| block.len() == 8 * self.block_words()).count();
+        self.held.fetch_sub(full as u64, Relaxed);
         lock(&self.spare_blocks).extend(blocks);
     }
 }

@@ -14,9 +14,12 @@ mod okvs;
 mod oprf;
 mod options;
 mod output;
+mod pages;
 mod plan;
 mod shelf;
+mod sort;
 mod spill;
+mod squeeze;
 mod summary;
 mod table;
 mod tags;
@@ -53,7 +56,9 @@ pub struct Party {
 impl Party {
     /// Opens a file, or standard input for `-`. It must not change until the rows are written.
     pub fn open(path: impl AsRef<Path>, options: Options) -> Result<Self> {
-        Self::new(Reader::open(path, &table::read_options(&options))?, options)
+        let file = path.as_ref().metadata().ok().filter(|file| file.is_file());
+        let reading = table::read_options(&options, file.map(|file| file.len()));
+        Self::new(Reader::open(path, &reading)?, options)
     }
 
     /// Like [`open`](Self::open), for any stream of bytes. Errors call it `name`.
@@ -62,7 +67,7 @@ impl Party {
         stream: impl Read + Send + 'static,
         options: Options,
     ) -> Result<Self> {
-        Self::new(Reader::from_stream(name, stream, &table::read_options(&options))?, options)
+        Self::new(Reader::from_stream(name, stream, &table::read_options(&options, None))?, options)
     }
 
     fn new(reader: Reader, options: Options) -> Result<Self> {

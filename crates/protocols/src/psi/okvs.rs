@@ -4,6 +4,7 @@
 //! of the table. Encoding solves that linear system. Bands start at a multiple of four columns,
 //! so that one look-up among sixteen sums stands for four columns.
 
+use super::pages::Scratch;
 use crate::symmetric::{Cipher, xor};
 
 const BAND_COLUMNS: usize = 256;
@@ -17,47 +18,58 @@ pub(super) fn columns(capacity: usize) -> usize {
 }
 
 /// The matrix of some keys, with its rows in the order in which their bands start.
-pub(super) struct Matrix {
+pub(super) struct Matrix<'a> {
     /// Each row's key, by its index, and the group of four columns at which its band starts.
-    rows: Vec<(u32, u32)>,
-    bands: Vec<Band>,
+    rows: &'a [[u32; 2]],
+    bands: &'a [Band],
     columns: usize,
 }
 
-impl Matrix {
+impl<'a> Matrix<'a> {
     /// It uses `cipher` on each key XOR 0, 1 and 2. Keys are digests, so those never collide.
-    pub fn new(cipher: &Cipher, keys: &[u128], columns: usize) -> Self {
+    pub fn new(cipher: &Cipher, keys: &[u128], columns: usize, scratch: &mut Scratch<'a>) -> Self {
         let groups = (columns - BAND_COLUMNS) / 4 + 1;
-        let mut starts = keys.to_vec();
-        cipher.encrypt(&mut starts);
+        let (rows, bands) = (scratch.take(keys.len()), scratch.take::<Band>(keys.len()));
+        let mut scratch = scratch.rest();
+        let (starts, next) = (scratch.take(keys.len()), scratch.take::<u32>(groups));
+        starts.copy_from_slice(keys);
+        cipher.encrypt(starts);
         let group_of = |random: u128| (((random >> 64) * groups as u128) >> 64) as usize;
-        let mut next = vec![0u32; groups];
         starts.iter().for_each(|&start| next[group_of(start)] += 1);
         next.iter_mut().fold(0, |start, slot| start + std::mem::replace(slot, start));
-        let (mut rows, mut bands) = (vec![(0, 0); keys.len()], vec![[0; 2]; keys.len()]);
         for (index, (&start, key)) in starts.iter().zip(keys).enumerate() {
             let group = group_of(start);
             let row = next[group] as usize;
             next[group] += 1;
-            (rows[row], bands[row]) = ((index as u32, group as u32), [key ^ 1, key ^ 2]);
+            (rows[row], bands[row]) = ([index as u32, group as u32], [key ^ 1, key ^ 2]);
         }
         cipher.encrypt(bands.as_flattened_mut());
         Self { rows, bands, columns }
     }
 
-    /// A table in which key `i` decodes to `value(i)`, or `None` if the rows are dependent.
+    /// Each row's key, by its index.
+    pub fn order(&self) -> impl Iterator<Item = usize> {
+        self.rows.iter().map(|&[index, _]| index as usize)
+    }
+
+    /// Makes a `table` in which the keys, in their [`order`](Self::order), decode to `values`.
+    /// It fails if the rows are dependent.
     pub fn encode<const W: usize>(
         &self,
-        value: impl Fn(usize) -> [u64; W],
-    ) -> Option<Vec<[u64; W]>> {
+        values: impl Iterator<Item = [u64; W]>,
+        table: &mut [[u64; W]],
+        mut scratch: Scratch<'_>,
+    ) -> bool {
+        table.fill([0; W]);
         // Elimination leaves at each column the row, if any, whose first set bit is there.
-        let (mut pivots, mut table) = (vec![[0; 2]; self.columns], vec![[0; W]; self.columns]);
-        for (&(index, group), &(mut band)) in self.rows.iter().zip(&self.bands) {
-            let (mut first, mut value) = (4 * group as usize, value(index as usize));
+        let pivots = scratch.take::<Band>(self.columns);
+        for ((&[_, group], &(mut band)), mut value) in self.rows.iter().zip(self.bands).zip(values)
+        {
+            let mut first = 4 * group as usize;
             loop {
                 while band[0] & 15 == 0 {
                     if band == [0; 2] {
-                        return None;
+                        return false;
                     }
                     band = [band[0] >> 4 | band[1] << 124, band[1] >> 4];
                     first += 4;
@@ -85,7 +97,7 @@ impl Matrix {
             }
             window.load(group, entries);
         }
-        Some(table)
+        true
     }
 
     /// Calls `visit` with each key's index and its value in `table`, in no useful order.
@@ -96,7 +108,7 @@ impl Matrix {
     ) {
         let (groups, mut window) = (table.as_chunks::<4>().0, Window::new());
         let mut loaded = groups.len();
-        for (&(index, group), band) in self.rows.iter().zip(&self.bands).rev() {
+        for (&[index, group], band) in self.rows.iter().zip(self.bands).rev() {
             let group = group as usize;
             (group..loaded.min(group + BAND_GROUPS)).for_each(|g| window.load(g, &groups[g]));
             loaded = group;
@@ -144,25 +156,30 @@ impl<const W: usize> Window<W> {
 mod tests {
     use super::*;
 
-    fn matrix(count: usize, columns: usize) -> (Matrix, Vec<u128>) {
-        let mut keys = vec![0; count];
+    /// Encodes random keys as their own values, and says whether they decode so.
+    fn round_trip(count: usize, columns: usize) -> Option<bool> {
+        let mut keys = vec![0u128; count];
         crate::random::fill(&mut keys).unwrap();
-        (Matrix::new(&Cipher::new(1), &keys, columns), keys)
+        let mut space = super::super::pages::Pages::default().take(100 * columns);
+        let (mut scratch, mut table) = (Scratch::new(&mut space), vec![[1; 2]; columns]);
+        let matrix = Matrix::new(&Cipher::new(1), &keys, columns, &mut scratch);
+        let values = matrix.order().map(|index| bytemuck::cast(keys[index]));
+        matrix.encode(values, &mut table, scratch).then(|| {
+            let mut decoded = vec![0; count];
+            matrix.decode(&table, |index, value| decoded[index] = bytemuck::cast(value));
+            decoded == keys
+        })
     }
 
     #[test]
     fn every_key_decodes_to_its_value() {
         for (count, capacity) in [(0, 0), (1, 1), (116, 116), (3, 9000), (40_000, 40_000)] {
-            let (matrix, keys) = matrix(count, columns(capacity));
-            let table = matrix.encode::<2>(|index| bytemuck::cast(keys[index])).unwrap();
-            let mut decoded = vec![0; count];
-            matrix.decode(&table, |index, value| decoded[index] = bytemuck::cast(value));
-            assert_eq!(decoded, keys);
+            assert_eq!(round_trip(count, columns(capacity)), Some(true));
         }
     }
 
     #[test]
     fn too_many_keys_fail_and_are_not_dropped() {
-        assert!(matrix(513, 512).0.encode(|_| [0]).is_none());
+        assert_eq!(round_trip(513, 512), None);
     }
 }

@@ -15,11 +15,13 @@
 //! Rosulek, Trieu and Yanai, 2020) with SoftSpokenOT's VOLE, and random values in place of a code.
 
 use super::okvs::Matrix;
-use crate::ot::planes::{self, Plane, SLAB_ROWS, ZERO, words, words_mut};
+use super::pages::Scratch;
+use super::squeeze::{GROUP_PLANES, Squeezer, Sums};
+use crate::ot::planes::{self, Plane, SLAB_ROWS, ZERO};
 use crate::ot::small_vole::{Chooser, Holder, Slab};
 use crate::symmetric::{Cipher, hash, mask};
 use crate::{Error, Result};
-use zeroize::Zeroizing;
+use zeroize::{Zeroize, Zeroizing};
 
 /// Bits of Δ for each bit of P. One more would save a twelfth of P, for twice the AES.
 pub(super) const K: usize = 6;
@@ -27,6 +29,10 @@ pub(super) const K: usize = 6;
 const DISTANCE: u128 = 128u128.div_ceil(K as u128);
 /// Words in an entry of P.
 const VALUE_WORDS: usize = 3;
+const _: () = assert!(GROUP_PLANES.is_multiple_of(K), "a group holds whole symbols");
+/// Scratch space that does not grow with the bucket: squeezing, a slab of P, and alignment.
+const FIXED_BYTES: usize =
+    size_of::<Sums>() + (128 + GROUP_PLANES + 64 * VALUE_WORDS + 1) * size_of::<Plane>();
 
 /// The width of P at which, but for a chance of 2^-42, all of the sender's keys that the receiver
 /// lacks differ in `DISTANCE` bits. It is 161 for 2^32 keys.
@@ -49,13 +55,15 @@ pub(super) struct Public {
     columns: usize,
     /// For each bit of P, the 128-bit image of each of its K planes under the squeezing map.
     images: Vec<[u128; K]>,
+    squeezers: Vec<Squeezer>,
 }
 
 impl Public {
     pub fn new(salt: u128, value_bits: usize, columns: usize) -> Self {
         let mut images = vec![[0; K]; value_bits];
         Cipher::new(hash(&[b"squeeze", &salt.to_le_bytes()])).stream(0, images.as_flattened_mut());
-        Self { salt, value_bits, columns, images }
+        let squeezers = images.as_flattened().chunks(GROUP_PLANES).map(Squeezer::new).collect();
+        Self { salt, value_bits, columns, images, squeezers }
     }
 
     /// Blocks in the receiver's message for one bucket.
@@ -63,35 +71,46 @@ impl Public {
         self.value_bits * self.columns / 128
     }
 
-    /// The matrix of a bucket's keys, and h of each.
-    fn hash_keys(&self, bucket: u32, attempt: u8, keys: &[u128]) -> (Matrix, Vec<[u64; 4]>) {
-        let seed = hash(&[b"okvs", &self.salt.to_le_bytes(), &bucket.to_le_bytes(), &[attempt]]);
-        let cipher = Cipher::new(seed);
-        let mut values: Vec<_> = keys.iter().map(|key| [key ^ 3, key ^ 4]).collect();
-        cipher.encrypt(values.as_flattened_mut());
-        (Matrix::new(&cipher, keys, self.columns), values.into_iter().map(bytemuck::cast).collect())
+    /// The most scratch space that [`query`] takes.
+    pub fn query_bytes(keys: usize, columns: usize) -> usize {
+        FIXED_BYTES + 40 * keys + (24 + 32) * columns
+    }
+
+    /// The most that [`Evaluator::tags`] takes.
+    pub fn tags_bytes(keys: usize, columns: usize) -> usize {
+        FIXED_BYTES + 40 * keys + (16 * keys + columns).max(16 * columns)
+    }
+
+    /// What gives a bucket's matrix and h.
+    fn cipher(&self, bucket: u32, attempt: u8) -> Cipher {
+        Cipher::new(hash(&[b"okvs", &self.salt.to_le_bytes(), &bucket.to_le_bytes(), &[attempt]]))
     }
 
     /// Builds a bucket's 128-bit table. `vole` is asked for the K planes of each bit of P, slab by
     /// slab, and is told the bit and the slab's place in the bucket.
-    fn squeeze(
+    fn squeeze<'a>(
         &self,
         bucket: u32,
+        scratch: &mut Scratch<'a>,
         mut vole: impl FnMut(usize, usize, &mut Slab<K>, &mut [Plane]),
-    ) -> Zeroizing<Vec<[u64; 2]>> {
-        let mut table = Zeroizing::new(vec![[0; 2]; self.columns]);
-        let mut space = Zeroizing::new(vec![ZERO; 128 + 16 + K]);
-        let (squeezed, rest) = space.split_at_mut(128);
-        let (sums, symbol) = rest.split_at_mut(16);
+    ) -> &'a mut [[u64; 2]] {
+        let (table, sums) = (scratch.take(self.columns), &mut scratch.take::<Sums>(1)[0]);
+        let space = scratch.take(128 + GROUP_PLANES);
+        let (squeezed, group) = space.split_at_mut(128);
         for (place, entries) in table.chunks_mut(SLAB_ROWS).enumerate() {
             let mut slab = Slab::new(u64::from(bucket) << 32 | place as u64);
             squeezed.fill(ZERO);
-            for (bit, images) in self.images.iter().enumerate() {
-                vole(bit, place, &mut slab, symbol);
-                add_images(symbol, images, sums, squeezed);
+            let mut bits = 0..self.value_bits;
+            for squeezer in &self.squeezers {
+                for (symbol, bit) in group.chunks_mut(K).zip(&mut bits) {
+                    vole(bit, place, &mut slab, symbol);
+                }
+                squeezer.add(group, sums, squeezed);
             }
             planes::to_rows(squeezed, entries);
         }
+        space.as_flattened_mut().zeroize();
+        sums.zeroize();
         table
     }
 
@@ -102,68 +121,55 @@ impl Public {
     }
 }
 
-/// Adds plane b of `symbol` to each squeezed plane that `images[b]` selects, three at a time.
-fn add_images(symbol: &[Plane], images: &[u128; K], sums: &mut [Plane], squeezed: &mut [Plane]) {
-    for (sums, three) in sums.chunks_mut(8).zip(symbol.chunks(3)) {
-        for subset in 1..8usize {
-            sums[subset] = sums[subset & (subset - 1)];
-            planes::add(&mut sums[subset], &three[subset.trailing_zeros() as usize]);
-        }
-    }
-    for (position, plane) in squeezed.iter_mut().enumerate() {
-        let subset =
-            (0..K).fold(0, |subset, b| subset | ((images[b] >> position) as usize & 1) << b);
-        let (low, high) = (words(&sums[subset % 8]), words(&sums[8 + subset / 8]));
-        for (word, (low, high)) in words_mut(plane).iter_mut().zip(low.iter().zip(high)) {
-            *word ^= low ^ high;
-        }
-    }
+/// h of each key. Keys are taken several at a time, so that AES has blocks to overlap.
+fn hashes(cipher: &Cipher, mut keys: impl Iterator<Item = u128>) -> impl Iterator<Item = [u64; 4]> {
+    const BATCH: usize = 32;
+    let batches = std::iter::from_fn(move || {
+        let mut batch = [[0; 2]; BATCH];
+        let filled =
+            batch.iter_mut().zip(&mut keys).map(|(h, key)| *h = [key ^ 3, key ^ 4]).count();
+        cipher.encrypt(batch[..filled].as_flattened_mut());
+        (filled > 0).then(|| batch.into_iter().take(filled))
+    });
+    batches.flatten().map(bytemuck::cast)
 }
 
 fn tag(key: u128, value: [u64; 2]) -> u128 {
     hash(&[bytemuck::bytes_of(&[key, bytemuck::cast(value)])])
 }
 
-/// The receiver's half of a bucket.
-pub(super) struct Query {
-    /// How many seeds failed before one gave a table.
-    pub attempt: u8,
-    pub message: Vec<u128>,
-    /// The tag of each key.
-    pub tags: Vec<u128>,
-}
-
-/// Each `bucket` number may be used once.
+/// The receiver's half of a bucket: it fills in the `message` and the tag of each key, and gives
+/// the number of seeds that failed before one gave a table. Each `bucket` number may be used once.
 pub(super) fn query(
     public: &Public,
     vole: &Holder<K>,
-    bucket: u32,
-    keys: &[u128],
-) -> Result<Query> {
-    let encode = |attempt| {
-        let (matrix, values) = public.hash_keys(bucket, attempt, keys);
-        let table = matrix.encode::<VALUE_WORDS>(|key| std::array::from_fn(|i| values[key][i]))?;
-        Some((attempt, matrix, table))
-    };
-    let (attempt, matrix, p) = (0..=u8::MAX)
-        .find_map(encode)
-        .ok_or_else(|| Error::System("no seed could encode the keys; use --protocol dh".into()))?;
-    let mut message = vec![0; public.message_blocks()];
-    let mut p_planes = vec![ZERO; public.value_bits];
-    let c = public.squeeze(bucket, |bit, place, slab, v| {
-        if bit == 0 {
-            planes::from_rows(
-                &p[place * SLAB_ROWS..p.len().min((place + 1) * SLAB_ROWS)],
-                &mut p_planes,
-            );
+    (bucket, keys): (u32, &[u128]),
+    (message, tags): (&mut [u128], &mut [u128]),
+    mut scratch: Scratch<'_>,
+) -> Result<u8> {
+    let p = scratch.take::<[u64; VALUE_WORDS]>(public.columns);
+    for attempt in 0..=u8::MAX {
+        let (cipher, mut scratch) = (public.cipher(bucket, attempt), scratch.rest());
+        let matrix = Matrix::new(&cipher, keys, public.columns, &mut scratch);
+        let values = hashes(&cipher, matrix.order().map(|index| keys[index]));
+        if !matrix.encode(values.map(|[a, b, c, _]| [a, b, c]), p, scratch.rest()) {
+            continue;
         }
-        vole.expand(bit, slab, v, &mut p_planes[bit]);
-        let span = public.span(bit, place);
-        message[span.clone()].copy_from_slice(&p_planes[bit][..span.len()]);
-    });
-    let mut tags = vec![0; keys.len()];
-    matrix.decode(&c, |index, value| tags[index] = tag(keys[index], value));
-    Ok(Query { attempt, message, tags })
+        let p_planes = scratch.take::<Plane>(public.value_bits);
+        let c = public.squeeze(bucket, &mut scratch, |bit, place, slab, v| {
+            if bit == 0 {
+                let rows = place * SLAB_ROWS..p.len().min((place + 1) * SLAB_ROWS);
+                planes::from_rows(&p[rows], p_planes);
+            }
+            vole.expand(bit, slab, v, &mut p_planes[bit]);
+            let span = public.span(bit, place);
+            message[span.clone()].copy_from_slice(&p_planes[bit][..span.len()]);
+        });
+        matrix.decode(c, |index, value| tags[index] = tag(keys[index], value));
+        c.as_flattened_mut().zeroize();
+        return Ok(attempt);
+    }
+    Err(Error::System("no seed could encode the keys; use --protocol dh".into()))
 }
 
 /// The sender's secret.
@@ -183,32 +189,32 @@ impl Evaluator {
         Self { vole, m }
     }
 
-    /// The tags of the sender's keys, given the receiver's `attempt` and `message`.
+    /// Fills in the tags of the sender's keys, given the receiver's `attempt` and `message`.
     pub fn tags(
         &self,
         public: &Public,
-        bucket: u32,
+        (bucket, keys): (u32, &[u128]),
         (attempt, message): (u8, &[u128]),
-        keys: &[u128],
-    ) -> Vec<u128> {
-        let mut correction = ZERO;
-        let table = public.squeeze(bucket, |bit, place, slab, w| {
+        tags: &mut [u128],
+        mut scratch: Scratch<'_>,
+    ) {
+        let (cipher, mut correction) = (public.cipher(bucket, attempt), ZERO);
+        let matrix = Matrix::new(&cipher, keys, public.columns, &mut scratch);
+        let table = public.squeeze(bucket, &mut scratch, |bit, place, slab, w| {
             let span = public.span(bit, place);
             correction[..span.len()].copy_from_slice(&message[span]);
             self.vole.expand(bit, slab, w);
             self.vole.correct(bit, &correction, w);
         });
-        let (matrix, values) = public.hash_keys(bucket, attempt, keys);
-        let mut tags: Vec<u128> = values
-            .iter()
-            .map(|value| self.m.iter().zip(bytemuck::bytes_of(value)))
-            .map(|bytes| bytes.fold(0, |sum, (table, &byte)| sum ^ table[usize::from(byte)]))
-            .collect();
-        matrix.decode(&table, |index, value| {
+        for (tag, value) in tags.iter_mut().zip(hashes(&cipher, keys.iter().copied())) {
+            let bytes = self.m.iter().zip(bytemuck::bytes_of(&value));
+            *tag = bytes.fold(0, |sum, (table, &byte)| sum ^ table[usize::from(byte)]);
+        }
+        matrix.decode(table, |index, value| {
             let value = tags[index] ^ bytemuck::cast::<_, u128>(value);
             tags[index] = tag(keys[index], bytemuck::cast(value));
         });
-        tags
+        table.as_flattened_mut().zeroize();
     }
 }
 
@@ -216,6 +222,7 @@ impl Evaluator {
 mod tests {
     use super::*;
     use crate::psi::key_set::MOST_ROWS;
+    use crate::psi::pages::Pages;
     use crate::random;
 
     fn random_blocks(count: usize) -> Vec<u128> {
@@ -235,6 +242,24 @@ mod tests {
         (public, holder, evaluator)
     }
 
+    /// The attempt, the receiver's tags and the sender's, each made in just the space it claims.
+    fn play(
+        (public, holder, evaluator): &(Public, Holder<K>, Evaluator),
+        bucket: u32,
+        keys: [&[u128]; 2],
+    ) -> (u8, [Vec<u128>; 2]) {
+        let mut message = vec![0; public.message_blocks()];
+        let [mut ours, mut theirs] = keys.map(|keys| vec![0; keys.len()]);
+        let space = &mut Pages::default().take(Public::query_bytes(ours.len(), public.columns));
+        let results = (&mut message[..], &mut ours[..]);
+        let attempt =
+            query(public, holder, (bucket, keys[0]), results, Scratch::new(space)).unwrap();
+        let space = &mut Pages::default().take(Public::tags_bytes(theirs.len(), public.columns));
+        let asked = (attempt, &message[..]);
+        evaluator.tags(public, (bucket, keys[1]), asked, &mut theirs, Scratch::new(space));
+        (attempt, [ours, theirs])
+    }
+
     #[test]
     fn widths_meet_the_bound_and_fit_an_entry() {
         for keys in [1, 1 << 20, MOST_ROWS] {
@@ -251,15 +276,17 @@ mod tests {
 
     #[test]
     fn the_receiver_can_compute_the_tags_of_its_own_keys_only() {
-        let (public, holder, evaluator) = set_up(super::super::okvs::columns(9000));
+        let sides = set_up(super::super::okvs::columns(9000));
         let keys = random_blocks(10_000);
-        let query = query(&public, &holder, 5, &keys[..9000]).unwrap();
-        let tags = evaluator.tags(&public, 5, (query.attempt, &query.message), &keys);
-        assert_eq!(tags[..9000], query.tags);
+        let (attempt, [ours, tags]) = play(&sides, 5, [&keys[..9000], &keys]);
+        assert_eq!(tags[..9000], ours);
         // A curious receiver decodes its table C at keys that it did not put in.
-        let c = public.squeeze(5, |bit, _, slab, v| holder.expand(bit, slab, v, &mut { ZERO }));
-        let mut guessed = Vec::new();
-        public.hash_keys(5, query.attempt, &keys).0.decode(&c, |index, value| {
+        let ((public, holder, _), mut space) = (sides, Pages::default().take(1 << 20));
+        let scratch = &mut Scratch::new(&mut space);
+        let expand = |bit, _, slab: &mut _, v: &mut _| holder.expand(bit, slab, v, &mut { ZERO });
+        let (c, mut guessed) = (public.squeeze(5, scratch, expand), Vec::new());
+        let matrix = Matrix::new(&public.cipher(5, attempt), &keys, public.columns, scratch);
+        matrix.decode(c, |index, value| {
             guessed.extend((tag(keys[index], value) == tags[index]).then_some(index));
         });
         guessed.sort_unstable();
@@ -269,11 +296,11 @@ mod tests {
     #[test]
     fn a_failed_encoding_is_retried_and_loses_no_key() {
         // A square system is singular more often than not.
-        let (public, holder, evaluator) = set_up(256);
+        let sides = set_up(256);
         let attempts = (0..32).map(|bucket| {
             let keys = random_blocks(256);
-            let Query { attempt, message, tags } = query(&public, &holder, bucket, &keys).unwrap();
-            assert_eq!(evaluator.tags(&public, bucket, (attempt, &message), &keys), tags);
+            let (attempt, [ours, theirs]) = play(&sides, bucket, [&keys, &keys]);
+            assert_eq!(ours, theirs);
             attempt
         });
         assert!(attempts.max() > Some(0));

@@ -6,6 +6,8 @@ use super::memory::Memory;
 use super::spill::{Spill, Ticket};
 use crate::Result;
 use crate::sync::lock;
+use bytemuck::{cast_slice, cast_slice_mut};
+use bytes::BytesMut;
 use std::sync::{Arc, Mutex};
 
 pub(super) const PARTITION_BITS: u32 = 10;
@@ -25,11 +27,12 @@ pub(super) struct Shelf {
 #[derive(Default)]
 struct Partition {
     closed: Vec<Block>,
-    open: Vec<u64>,
+    open: Option<BytesMut>,
 }
 
 enum Block {
-    Held(Box<[u64]>),
+    /// Boxed, to keep the list of spilled blocks small.
+    Held(Box<BytesMut>),
     Spilled(Ticket),
 }
 
@@ -79,32 +82,28 @@ impl Shelf {
         Ok(())
     }
 
-    pub fn append(&self, partition: usize, mut words: &[u64]) -> Result<()> {
+    pub fn append(&self, partition: usize, words: &[u64]) -> Result<()> {
         if words.is_empty() {
             return Ok(());
         }
         let Partition { closed, open } = &mut *lock(&self.partitions[partition]);
-        let block_words = self.memory.block_words();
-        while !words.is_empty() {
+        let (mut bytes, block_bytes) = (cast_slice::<_, u8>(words), 8 * self.memory.block_words());
+        while !bytes.is_empty() {
+            let block = open.get_or_insert_with(|| self.memory.take_block());
             let fitting;
-            (fitting, words) = words.split_at(words.len().min(block_words - open.len()));
-            let room = (open.len() + fitting.len()).next_power_of_two().min(block_words);
-            open.reserve_exact(room - open.len());
-            open.extend_from_slice(fitting);
-            if open.len() == block_words {
-                closed.push(self.close(open)?);
-                open.clear();
+            (fitting, bytes) = bytes.split_at(bytes.len().min(block_bytes - block.len()));
+            block.extend_from_slice(fitting);
+            if block.len() < block_bytes {
+                break;
+            } else if self.memory.may_hold_block() {
+                closed.extend(open.take().map(|block| Block::Held(block.into())));
+            } else {
+                let ticket = self.spill.write(cast_slice_mut(block), &self.memory);
+                block.clear();
+                closed.push(Block::Spilled(ticket?));
             }
         }
         Ok(())
-    }
-
-    fn close(&self, words: &mut [u64]) -> Result<Block> {
-        let Some(mut block) = self.memory.take_block() else {
-            return self.spill.write(words, &self.memory).map(Block::Spilled);
-        };
-        block.copy_from_slice(words);
-        Ok(Block::Held(block))
     }
 
     /// Shows a partition's records, a block at a time, in the order in which they were added.
@@ -117,11 +116,11 @@ impl Shelf {
         let partition = lock(&self.partitions[partition]);
         for block in &partition.closed {
             match block {
-                Block::Held(words) => visit(words)?,
+                Block::Held(bytes) => visit(cast_slice(bytes))?,
                 Block::Spilled(ticket) => visit(&self.spill.read(*ticket, &self.memory)?)?,
             }
         }
-        visit(&partition.open)
+        partition.open.as_ref().map_or(Ok(()), |bytes| visit(cast_slice(bytes)))
     }
 
     /// Removes a partition, and gives all its words.
@@ -136,9 +135,9 @@ impl Shelf {
     }
 
     pub fn clear(&self, partition: usize) {
-        let blocks = std::mem::take(&mut *lock(&self.partitions[partition])).closed;
-        let held = |block| if let Block::Held(words) = block { Some(words) } else { None };
-        self.memory.return_blocks(blocks.into_iter().filter_map(held).collect());
+        let Partition { closed, open } = std::mem::take(&mut *lock(&self.partitions[partition]));
+        let held = |block| if let Block::Held(bytes) = block { Some(*bytes) } else { None };
+        self.memory.return_blocks(closed.into_iter().filter_map(held).chain(open).collect());
     }
 }
 

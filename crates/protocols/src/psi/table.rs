@@ -12,21 +12,27 @@ use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-const CHUNK_ROWS: usize = 1 << 14;
-const CHUNK_BYTES: usize = 1 << 20;
+/// Chunks are this share of the file, within bounds, so that a small table takes little room.
+const CHUNKS: u64 = 512;
+const CHUNK_BYTES: (u64, u64) = (64 << 10, 1 << 20);
+/// What is made from a row takes about this much, however short the row is.
+const ROW_BYTES: u64 = 64;
 /// A chunk, with room to grow, and all that is made from it.
 const CHUNK_WORKING_BYTES: u64 = 5 << 20;
 /// The reader is one thread's work, and these are enough to keep up with it.
-const MOST_WORKERS: usize = 12;
+const MOST_WORKERS: u64 = 12;
+/// A smaller file has one worker for each this much of it, since every thread costs memory.
+const WORKER_FILE_BYTES: u64 = 12 << 20;
 
-pub(super) fn read_options(options: &Options) -> ReadOptions {
+pub(super) fn read_options(options: &Options, file_bytes: Option<u64>) -> ReadOptions {
+    let chunk_bytes = (file_bytes.unwrap_or(u64::MAX) / CHUNKS).clamp(CHUNK_BYTES.0, CHUNK_BYTES.1);
     ReadOptions {
         required: options.keys.iter().map(|key| key.column.clone()).collect(),
         optional: Vec::new(),
         only_named_columns: options.answer == Answer::Count,
         rewindable: options.answer != Answer::Count,
-        chunk_rows: CHUNK_ROWS,
-        chunk_bytes: CHUNK_BYTES,
+        chunk_rows: (chunk_bytes / ROW_BYTES) as usize,
+        chunk_bytes: chunk_bytes as usize,
         format: options.format,
         separator: options.separator,
         encoding: options.encoding,
@@ -131,6 +137,9 @@ impl Table {
     ) -> Result<()> {
         let Self { reader, key_columns, hasher, checksum: expected } = self;
         let stage = if expected.is_some() { Stage::Writing } else { Stage::Reading };
+        let wanted = reader.progress().total_bytes.unwrap_or(u64::MAX).div_ceil(WORKER_FILE_BYTES);
+        let workers =
+            memory.workers(CHUNK_WORKING_BYTES).min(wanted.clamp(3, MOST_WORKERS) as usize);
         let chunks = std::iter::from_fn(|| {
             let progress = reader.progress();
             let scale =
@@ -142,7 +151,6 @@ impl Table {
             let chunk = chunk.map_err(Error::Table)?;
             Ok((map(&chunk)?, checksum_of(&chunk, key_columns, hasher)))
         };
-        let workers = memory.workers(CHUNK_WORKING_BYTES).min(MOST_WORKERS);
         let mut checksum = 0;
         map_in_order(workers, chunks, work, |(mapped, part)| {
             checksum ^= part;

@@ -26,6 +26,13 @@ impl TagSize {
         bytes
     }
 
+    /// Like `pack`, into room for exactly that many.
+    pub fn pack_into(self, tags: &[u128], bytes: &mut [u8]) {
+        for (tag, bytes) in tags.iter().zip(bytes.chunks_exact_mut(self.bytes)) {
+            bytes.copy_from_slice(&tag.to_be_bytes()[..self.bytes]);
+        }
+    }
+
     pub fn unpack(self, bytes: &[u8]) -> impl Iterator<Item = u128> {
         bytes.chunks_exact(self.bytes).map(|tag| {
             let mut whole = [0; 16];
