@@ -47,7 +47,8 @@ HG_AVX2 HG_CALLED void multiply_four_var(const Multiples<G>& multiples,
   sum.y.get_rows(y);
   sum.z.get_rows(z);
   for (int row = 0; row < Quad::kSize; ++row) {
-    products[row] = G::add_any_entry({x[row], y[row], z[row]}, term(row, 0));
+    products[row] =
+        multiples.restored(rows[row], G::add_any_entry({x[row], y[row], z[row]}, term(row, 0)));
   }
 }
 

@@ -49,6 +49,26 @@ fn a_users_curve_multiplies_and_signs() {
     });
 }
 
+/// With p = 2 mod 3 there is no endomorphism, though a is zero.
+#[test]
+fn a_wide_curve_that_does_not_split_scalars_verifies() {
+    let n = (num_bigint::BigUint::from(1u8) << 396u32) + 51891u32;
+    let gx = "3fbc880f8d733f5e2a802be4d12332d3f14db4a6ad21a0ae1e56\
+        8fccd2dfe868147e4c4a5c7474ebb5cbd724b47293b3f6c0";
+    let gy = "6d0b07c5b286fa88ad65616df05fa0bf8594b305cf6ca713a84f\
+        3f3fd48db1e57682546a5b2768c33c2a388781a97230950b";
+    let p = &n * 12u8 - 1u8;
+    let text = format!("p='{p:x}'\na=0\nb=1\ngx='{gx}'\ngy='{gy}'\nn='{n:x}'\nh=12");
+    let curve = Curve::from_toml(&text, Strength::AllowInsecure).unwrap();
+    on_every_engine("native", |engine| {
+        let keys = engine.keygen(&curve, 9).unwrap();
+        let (options, message) = (SignatureOptions::new(), Message::bytes(&keys.public));
+        let signatures = engine.sign(&curve, &options, &keys.secret, message).unwrap();
+        let verdicts = engine.verify(&curve, &options, &keys.public, &signatures, message);
+        assert!(verdicts.unwrap().all_ok());
+    });
+}
+
 #[test]
 fn a_negative_a_and_a_cofactor_are_read() {
     for (name, a) in [("p256", Some("-3")), ("secp128r2", None)] {
