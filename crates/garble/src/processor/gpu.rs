@@ -98,6 +98,8 @@ impl Gpu {
         let [outputs, tables, slots] =
             [piece.outputs.len(), work.table_labels(), work.slot_labels()]
                 .map(|labels| place(labels * size_of::<Label>()));
+        // Outputs and tables come back in one copy, so no padding may lie between them.
+        let outputs = tables.start - outputs.len()..tables.start;
         let staged = if resident { outputs.end } else { tables.end };
 
         let workspace = match self.workspace.take().filter(|old| old.holds(staged, slots.end)) {
