@@ -16,6 +16,7 @@ class RunningSum {
  public:
   using Point = typename G::Point;
 
+  // NOLINTNEXTLINE(modernize-pass-by-value): kernels have no std::move.
   HG_INLINE explicit RunningSum(const Point& start) : sum_(start) {}
 
   // Doubles, and then adds the entry that `term()` gives. Unless `may_coincide`, the two points

@@ -23,7 +23,7 @@ constexpr u64 kCounterBits = u64{1023 + 52 - 537} << 52;
 
 // A sum of high parts starts at 1.5 * 2^52 of its steps, each 2^split units squared.
 constexpr u64 high_sum_bits(int split) {
-  return u64(1023 + 52 + split - 1074) << 52 | u64{1} << 51;
+  return static_cast<u64>(1023 + 52 + split - 1074) << 52 | u64{1} << 51;
 }
 
 // It keeps its exponent through this many products of digits of 2^50, and their slight excess.
@@ -138,7 +138,8 @@ struct Wide {
       const u32 factor = i == 0 ? 19 : 1;
       const u32 carry = high[(i + kDigits - 1) % kDigits] >> (kDigitBits - 32);
       const u64 top = masked_and_marked(high[i], high_word(kDigitMask), high_word(kCounterBits));
-      const u64 counted = (top << 32 | static_cast<u32>(digit[i])) + factor * carry;
+      const u32 arriving = factor * carry;
+      const u64 counted = (top << 32 | static_cast<u32>(digit[i])) + arriving;
       result.digit[i] = with_bits(counted) - (kCounter + (0x1p50 + factor * 0x1p11) * kUnit);
     }
     return result;

@@ -9,15 +9,18 @@ namespace hg::garble {
 
 // This header is compiled once for each width, into one program, so each gets its own names.
 #ifdef __AVX512BW__
-inline namespace vaes512 {
+#define HG_WIDTH vaes512
+inline namespace HG_WIDTH {
 using Register = __m512i;
 #define HG_VECTOR(operation) _mm512_##operation
 #elif defined(__VAES__)
-inline namespace vaes256 {
+#define HG_WIDTH vaes256
+inline namespace HG_WIDTH {
 using Register = __m256i;
 #define HG_VECTOR(operation) _mm256_##operation
 #else
-inline namespace aesni {
+#define HG_WIDTH aesni
+inline namespace HG_WIDTH {
 using Register = __m128i;
 #define HG_VECTOR(operation) _mm_##operation
 #define _mm_bslli_epi128 _mm_bslli_si128
@@ -137,5 +140,5 @@ struct Aes {
   }
 };
 
-}  // namespace vaes512, vaes256 or aesni
+}  // namespace HG_WIDTH
 }  // namespace hg::garble

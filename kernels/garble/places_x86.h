@@ -4,7 +4,7 @@
 #include "garble/aes_x86.h"
 
 namespace hg::garble {
-namespace {  // NOLINT(cert-dcl59-cpp,google-build-namespaces): one copy for each vector width.
+inline namespace HG_WIDTH {
 
 HG_INLINE Register load(const Label* place) {
   Register bits;
@@ -117,5 +117,5 @@ struct Adjacent {
   }
 };
 
-}  // namespace
+}  // namespace HG_WIDTH
 }  // namespace hg::garble

@@ -57,7 +57,8 @@ void and_lanes(const Work& work, const Group group, const Gate* gates, u32 count
       rows[i] = group.tables + 2 * item;
       ordinals[i] = group.ordinal + item;
       // A last vector that is not full repeats its last gate, and stores the same results again.
-      if (left > 0 && --left > 0) {
+      left -= left > 0 ? 1 : 0;
+      if (left > 0) {
         lane += Layout::kSpan;
         if (lane == end) {
           lane = first;
