@@ -132,7 +132,19 @@ class Comparison:
 
 @final
 class Program:
-    def __new__(cls, arguments: Sequence[str]) -> Self: ...
+    @staticmethod
+    def compile(
+        file: str,
+        entry: str | None,
+        defines: Sequence[str],
+        includes: Sequence[str],
+        unwind: int | None,
+        loops: str,
+    ) -> Program: ...
+    @staticmethod
+    def read(
+        file: str, fmt: str | None, split: int | None, msb_first: bool, reveal: str
+    ) -> Program: ...
     @property
     def and_gates(self) -> int: ...
     @property

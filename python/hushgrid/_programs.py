@@ -64,18 +64,22 @@ def compile(
     loops: Literal["parallel", "sequential", "unrolled"] | None = None,
 ) -> Program:
     """Compile a C file, or C `source`. `defines` are macros, and `includes` folders to search."""
-    flags = [f"-D{name}={value}" for name, value in (defines or {}).items()]
-    flags += [f"-I{os.fspath(folder)}" for folder in includes]
-    flags += _flags({"entry": entry, "unwind": unwind, "loops": loops})
+    settings = (
+        entry,
+        [f"{name}={value}" for name, value in (defines or {}).items()],
+        [os.fspath(folder) for folder in includes],
+        _count("unwind", unwind),
+        loops or "parallel",
+    )
     if program is not None and source is None:
         if not os.fspath(program).lower().endswith(".c"):
             raise InputError("a C file's name ends in .c; give a program's text as source=")
-        return _load(program, flags)
+        return Program(_native.Program.compile(os.fspath(program), *settings))
     if program is None and source is not None:
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, "source.c")
             file.write_bytes(source.encode())
-            return _load(file, flags)
+            return Program(_native.Program.compile(os.fspath(file), *settings))
     raise InputError("give either a file or source")
 
 
@@ -88,8 +92,9 @@ def circuit(
     reveal: Literal["both", "a", "b"] = "both",
 ) -> Program:
     """Read a compiled file, or a circuit in Bristol or SHDL. The options are the command's."""
-    flags = _flags({"fmt": fmt and os.fspath(fmt), "split": split, "reveal": reveal})
-    return _load(file, [*flags, "--msb-first"] if msb_first else flags)
+    names = None if fmt is None else os.fspath(fmt)
+    wiring = (names, _count("split", split), bool(msb_first), reveal or "both")
+    return Program(_native.Program.read(os.fspath(file), *wiring))
 
 
 def run(
@@ -118,12 +123,12 @@ def eval(program: Program | FilePath, input: Mapping[str, Any]) -> dict[str, Any
     return dict(json.loads(_loaded(program).evaluate(_json(input))))
 
 
-def _flags(values: Mapping[str, object]) -> list[str]:
-    return [f"--{name}={value}" for name, value in values.items() if value is not None]
-
-
-def _load(file: FilePath, flags: list[str]) -> Program:
-    return Program(_native.Program([*flags, "--", os.fspath(file)]))
+def _count(name: str, value: object) -> int | None:
+    if value is None:
+        return None
+    if not str(value).isdecimal() or int(str(value)) >= 1 << 64:
+        raise InputError(f"{name} is a whole number, not {value!r}")
+    return int(str(value))
 
 
 def _loaded(program: Program | FilePath) -> _native.Program:

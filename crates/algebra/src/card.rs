@@ -99,7 +99,11 @@ impl Work {
     }
 
     /// `None` where the host has a part in every row.
-    fn plan<'a>(&self, engine: &Engine, columns: &[Column<'a>]) -> Result<Option<Plan<'a>>> {
+    pub(crate) fn plan<'a>(
+        &self,
+        engine: &Engine,
+        columns: &[Column<'a>],
+    ) -> Result<Option<Plan<'a>>> {
         let plan = match (self, columns) {
             (Self::PublicKey(curve), &[secret]) => Plan::of_public_keys(curve, secret),
             (Self::Sign(how @ Signing(curve, options, _)), &[secret, message]) => {

@@ -5,8 +5,6 @@ use std::sync::Arc;
 
 use hushgrid_runtime::Kernel;
 
-use crate::bench::Measurement;
-use crate::bench::timing::Stopwatch;
 use crate::kernel::{KernelId, flags};
 use crate::plan::Plan;
 use crate::{Column, Engine, Result, Rows, Status};
@@ -63,7 +61,7 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    fn plan(&self) -> Result<Plan<'a>> {
+    pub(crate) fn plan(&self) -> Result<Plan<'a>> {
         let column = |&(Operand::Bytes(column) | Operand::Numbers(column, ..)): &_| column;
         let mut plan = Plan::over(&self.operands.iter().map(column).collect::<Vec<_>>())?;
         let mut cells = vec![plan.output(self.result_bytes)];
@@ -89,21 +87,6 @@ impl<'a> Call<'a> {
     /// As [`Call::run`].
     pub fn run_for_points(&self, engine: &Engine) -> Result<Rows> {
         self.run(engine).map(Rows::with_short_infinity)
-    }
-
-    /// Times the call in GPU memory, or on the CPU. Gives the results that every run gave.
-    ///
-    /// # Errors
-    /// As [`Call::run`], or if two runs differ.
-    pub fn time(
-        &self,
-        engine: &Engine,
-        name: &str,
-        operations_per_row: usize,
-    ) -> Result<(Rows, Vec<Measurement>)> {
-        let mut stopwatch = Stopwatch::new(engine, name, None);
-        (stopwatch.operations_per_row, stopwatch.times_copies) = (operations_per_row, false);
-        Ok((stopwatch.time(&self.plan()?)?, stopwatch.measurements))
     }
 }
 

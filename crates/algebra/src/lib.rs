@@ -3,7 +3,6 @@
 //! Each method of [`Engine`] turns its columns into a plan of kernel stages, runs the plan on the
 //! CPU or the GPU, and returns [`Rows`] with a [`Status`] for each.
 
-pub mod bench;
 pub mod card;
 mod curve;
 mod engine;
@@ -15,6 +14,7 @@ mod names;
 mod number;
 mod ops;
 mod plan;
+pub mod prepared;
 mod rows;
 mod status;
 #[cfg(feature = "testing")]

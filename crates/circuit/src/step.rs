@@ -109,6 +109,14 @@ impl Step {
         }
     }
 
+    /// AND gates, with every repetition.
+    pub fn and_gates(&self) -> u64 {
+        match self {
+            Self::Gates { netlist, .. } => netlist.and_gates(),
+            _ => self.body().map_or(0, |(body, times)| body.and_gates() * times),
+        }
+    }
+
     /// The number of wires that the step sets.
     pub fn outputs(&self) -> usize {
         match self {

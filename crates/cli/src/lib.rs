@@ -9,7 +9,6 @@ mod context;
 mod demo;
 mod key;
 mod outcome;
-mod program;
 mod progress;
 mod units;
 
@@ -18,7 +17,6 @@ use context::Context;
 pub use key::Key;
 pub use outcome::Failure;
 use outcome::{Answer, Result};
-pub use program::{Loaded, load_program, party};
 use std::ffi::OsString;
 use std::io::{self, Write};
 

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use hushgrid_algebra::{Column, Curve, Message, SignatureOptions, Strength};
-use hushgrid_protocols::channel::Identity;
+use hushgrid_channel::Identity;
 
 use crate::{ENGINE, Parser, files, in_file};
 

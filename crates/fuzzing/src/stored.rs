@@ -4,9 +4,9 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use hushgrid_protocols::Result;
-use hushgrid_protocols::handshake::{Authority, Member};
-use hushgrid_protocols::records::{Provider, SealOptions, Token};
+use hushgrid_channel::Result;
+use hushgrid_members::handshake::{Authority, Member};
+use hushgrid_members::records::{Provider, SealOptions, Token};
 use tempfile::TempDir;
 
 use crate::{ENGINE, Parser, in_file};

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use hushgrid_protocols::psi::{Options, Party};
+use hushgrid_matching::{Options, Party};
 use hushgrid_tables::{ReadOptions, Reader};
 
 use crate::{Parser, files};

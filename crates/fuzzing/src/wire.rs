@@ -7,12 +7,12 @@ use std::thread;
 use std::time::Duration;
 
 use hushgrid_algebra::Device;
+use hushgrid_channel::{Error, Result};
+use hushgrid_channel::{Link, tampering};
 use hushgrid_circuit::align::{Alphabet, Comparison};
-use hushgrid_protocols::channel::{Link, tampering};
-use hushgrid_protocols::handshake::Member;
-use hushgrid_protocols::psi::{Options, Party, Protocol};
-use hushgrid_protocols::records::{Router, RouterOptions, fetch};
-use hushgrid_protocols::{Error, Result};
+use hushgrid_matching::{Options, Party, Protocol};
+use hushgrid_members::handshake::Member;
+use hushgrid_members::records::{Router, RouterOptions, fetch};
 
 use crate::stored::SAMPLES;
 use crate::{ENGINE, Parser, in_file};
@@ -48,9 +48,9 @@ fn intersect(protocol: Protocol) -> Result<()> {
 
 fn align() -> Result<()> {
     let sequence = Comparison::edit(Alphabet::Dna).read(b">a\nGATTACA\n", None).expect("bases");
-    let mut options = hushgrid_garble::Options::default();
+    let mut options = hushgrid_programs::Options::default();
     (options.device, options.threads) = (Device::Cpu, Some(1));
-    on_both_sides(|link| hushgrid_garble::compare(&sequence, link, &options).map(drop))
+    on_both_sides(|link| hushgrid_programs::compare(&sequence, link, &options).map(drop))
 }
 
 /// A peer is not trusted here, so no change may give the sides different keys.

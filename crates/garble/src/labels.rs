@@ -2,18 +2,15 @@
 
 use std::ops::{Deref, DerefMut};
 
-use aes::Aes128Enc;
-use aes::cipher::{BlockCipherEncrypt, KeyInit};
+use hushgrid_circuit::Shares;
+use hushgrid_ot::symmetric::{Cipher, mask};
 use zeroize::Zeroizing;
 
-use crate::{Error, Result};
-
-pub(crate) type Label = u128;
-pub(crate) type Bits = Zeroizing<Vec<bool>>;
+pub type Label = u128;
 
 /// Labels that are wiped when dropped. `Zeroizing` would do it a byte at a time.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Labels(Vec<Label>);
+pub struct Labels(Vec<Label>);
 
 impl Drop for Labels {
     fn drop(&mut self) {
@@ -53,7 +50,7 @@ pub(crate) fn with_capacity(count: usize) -> Labels {
     Labels(Vec::with_capacity(count))
 }
 
-pub(crate) fn zeros(count: usize) -> Labels {
+pub fn zeros(count: usize) -> Labels {
     Labels(vec![0; count])
 }
 
@@ -73,28 +70,16 @@ pub(crate) fn part(whole: &[Label], parts: usize, index: usize) -> &[Label] {
     cut(whole, parts, index..index + 1)
 }
 
-pub(crate) fn random() -> Result<Label> {
-    let mut bytes = Zeroizing::new([0; 16]);
-    getrandom::fill(&mut *bytes)
-        .map_err(|error| Error::System(format!("the system gave no randomness: {error}")))?;
-    Ok(Label::from_le_bytes(*bytes))
-}
-
-pub(crate) fn encrypt(key: Label, blocks: &mut [Label]) {
-    let blocks = aes::Block::cast_slice_from_core_mut(bytemuck::cast_slice_mut(blocks));
-    Aes128Enc::new(&key.to_le_bytes().into()).encrypt_blocks(blocks);
-}
-
 /// Pseudorandom labels.
-pub(crate) fn expand(seed: Label, count: usize) -> Labels {
+pub fn expand(seed: Label, count: usize) -> Labels {
     let mut labels = Labels(Vec::from_iter(0..count as Label));
-    encrypt(seed, &mut labels);
+    Cipher::new(seed).encrypt(&mut labels);
     labels
 }
 
 /// `label` or zero, with no branch on the secret.
 pub(crate) fn if_set(bit: bool, label: Label) -> Label {
-    Label::from(std::hint::black_box(u8::from(bit))).wrapping_neg() & label
+    mask(bit) & label
 }
 
 pub(crate) fn is_odd(label: Label) -> bool {
@@ -102,11 +87,11 @@ pub(crate) fn is_odd(label: Label) -> bool {
 }
 
 /// This side's shares of the wires' values: the two sides' low bits XOR to them.
-pub(crate) fn shares(labels: &[Label]) -> Bits {
+pub(crate) fn shares(labels: &[Label]) -> Shares {
     Zeroizing::new(labels.iter().map(|&label| is_odd(label)).collect())
 }
 
 /// Adds `delta` to each label whose bit is set.
-pub(crate) fn flip(labels: &mut [Label], bits: &[bool], delta: Label) {
+pub fn flip(labels: &mut [Label], bits: &[bool], delta: Label) {
     labels.iter_mut().zip(bits).for_each(|(label, &bit)| *label ^= if_set(bit, delta));
 }

@@ -1,50 +1,41 @@
 //! Yao's garbled circuits between two parties. Internal to hushgrid: no stable interface.
 //!
-//! Free XOR and half gates on 128-bit labels, secure against a peer that follows the protocol.
-//! Both sides walk the circuit alike and cut it into the same pieces, each a tape of gates across
-//! some lanes. A piece's tables do not depend on the processor, so any two can work together.
+//! It uses free XOR (Kolesnikov and Schneider, 2008) and half gates (Zahur, Rosulek and Evans, 2015)
+//! on 128-bit labels, and is secure against a peer that follows the protocol.
+//!
+//! 1. The garbler draws an odd offset Δ. A wire's labels are some L for 0, and L ⊕ Δ for 1.
+//! 2. The evaluator gets the labels of the garbler's inputs from a seed, and all others by OT.
+//! 3. Both sides walk the circuit alike and cut it into the same pieces, each a tape of gates across
+//!    some lanes. The garbler sends two rows for each AND, the same from every processor.
+//! 4. The low bits of the two sides' labels are XOR shares of each output.
 
-mod align;
-pub mod bench;
+mod backend;
 mod executor;
-mod labels;
-mod options;
+#[doc(hidden)]
+pub mod labels;
 mod plan;
-mod processor;
-mod role;
-mod session;
+#[doc(hidden)]
+pub mod processor;
+#[doc(hidden)]
+pub mod role;
+mod schedule;
 mod swap;
 mod tables;
-mod tape;
+#[doc(hidden)]
+pub mod tape;
 
-pub use align::compare;
-pub use options::{Options, Progress, Schedule};
+pub use backend::{Garbling, Setup};
 pub use processor::Processor;
-pub use session::{Summary, run};
+pub use schedule::Schedule;
 
-use hushgrid_protocols::{Error, Result};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use hushgrid_channel::{Error, Result, violation};
+
+/// Changes whenever the bytes of a run do, which includes how circuits are cut into pieces.
+pub const VERSION: u32 = 1;
 
 /// Bytes on the wire for each AND gate.
 pub const BYTES_PER_AND: u64 = 32;
 
-/// A panic elsewhere ends the run anyway, so a poisoned lock need not cause a second one.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn violation(what: &str) -> Error {
-    Error::Peer(format!("the peer broke the protocol: {what}"))
-}
-
-fn bad_input(error: hushgrid_circuit::Error) -> Error {
-    Error::Input(error.to_string())
-}
-
 fn device_failure(error: hushgrid_runtime::Error) -> Error {
     Error::Engine(error.into())
-}
-
-fn wrong_result(what: &str) -> Error {
-    Error::Engine(hushgrid_algebra::Error::WrongResult(what.into()))
 }

@@ -1,7 +1,7 @@
 //! This side's part in one direction of garbling, and how wires get into that direction.
 
-use hushgrid_protocols::channel::Stream;
-use hushgrid_protocols::ot::{Receiver, Sender};
+use hushgrid_channel::{Stream, random};
+use hushgrid_ot::{Receiver, Sender, Source};
 use zeroize::Zeroizing;
 
 use crate::Result;
@@ -9,7 +9,7 @@ use crate::labels::{self, Label, Labels};
 
 /// What a kernel needs to know.
 #[derive(Clone)]
-pub(crate) struct Keys {
+pub struct Keys {
     /// The garbler's secret offset, which is odd. The evaluator has zero.
     pub delta: Zeroizing<Label>,
     /// The hash's key, which both sides know and no other run shares.
@@ -19,8 +19,8 @@ pub(crate) struct Keys {
 
 impl Keys {
     pub fn fresh() -> Result<Self> {
-        let delta = Zeroizing::new(labels::random()? | 1);
-        Ok(Self { delta, salt: labels::random()?, is_garbler: true })
+        let delta = Zeroizing::new(random::value::<Label>()? | 1);
+        Ok(Self { delta, salt: random::value()?, is_garbler: true })
     }
 
     pub fn evaluator(salt: Label) -> Self {
@@ -36,23 +36,19 @@ pub(crate) struct Role<'a> {
 }
 
 enum Transfer {
-    Garbler(Sender),
-    Evaluator(Receiver),
+    Garbler(Box<dyn Sender>),
+    Evaluator(Box<dyn Receiver>),
 }
 
 impl<'a> Role<'a> {
-    pub fn agree(stream: Stream<'a>, is_garbler: bool) -> Result<Self> {
+    pub fn agree(stream: Stream<'a>, ots: &dyn Source, is_garbler: bool) -> Result<Self> {
         if is_garbler {
             let keys = Keys::fresh()?;
             stream.send(&[keys.salt])?;
-            Ok(Self {
-                transfer: Transfer::Garbler(Sender::new(stream, *keys.delta)?),
-                keys,
-                stream,
-            })
+            Ok(Self { transfer: Transfer::Garbler(ots.sender(stream, *keys.delta)?), keys, stream })
         } else {
             let keys = Keys::evaluator(stream.receive_one()?);
-            Ok(Self { transfer: Transfer::Evaluator(Receiver::new(stream)?), keys, stream })
+            Ok(Self { transfer: Transfer::Evaluator(ots.receiver(stream)?), keys, stream })
         }
     }
 
@@ -68,16 +64,17 @@ impl<'a> Role<'a> {
         }
     }
 
-    /// Labels for the garbler's own `count` inputs. The active ones need only be random, so they
+    /// Labels for the garbler's own inputs. The active ones need only be random, so they
     /// come from a seed, and the garbler picks its labels of zero to suit.
-    pub fn garblers_inputs(&self, count: usize, own_inputs: &[bool]) -> Result<Labels> {
+    pub fn garblers_inputs(&self, shares: &[bool]) -> Result<Labels> {
+        let count = shares.len();
         if !self.keys.is_garbler {
             return Ok(labels::expand(self.stream.receive_one()?, count));
         }
-        let seed = Zeroizing::new(labels::random()?);
+        let seed = Zeroizing::new(random::value()?);
         self.stream.send(&[*seed])?;
         let mut zeros = labels::expand(*seed, count);
-        labels::flip(&mut zeros, own_inputs, *self.keys.delta);
+        labels::flip(&mut zeros, shares, *self.keys.delta);
         Ok(zeros)
     }
 }

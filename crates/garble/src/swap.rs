@@ -6,12 +6,13 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
+use hushgrid_channel::threads::{FirstFailure, join};
 use hushgrid_circuit::{Grid, Repeat, Step};
 
-use crate::executor::{Executor, GridInputs, Operand, Place, Setup, Team, and_gates};
+use crate::executor::{Executor, GridInputs, Operand, Place, Team};
 use crate::labels::{self, Label, Labels, cut};
 use crate::role::Role;
-use crate::{Result, Schedule};
+use crate::{Result, Schedule, Setup};
 
 /// ANDs that pay for a second set of base OTs, and for each wire at the region's edges.
 const LEAST_ANDS: u64 = 1 << 20;
@@ -31,9 +32,9 @@ pub(crate) struct Direction<'a> {
 }
 
 impl<'a> Direction<'a> {
-    pub fn open(setup: &'a Setup<'a>, is_garbler: bool) -> Result<Self> {
-        let role = Role::agree(setup.channel.stream(0), is_garbler)?;
-        Ok(Self { executor: Executor::new(setup, role.keys.clone())?, role })
+    pub fn open(setup: Setup<'a>, failure: &FirstFailure<'a>, is_garbler: bool) -> Result<Self> {
+        let role = Role::agree(setup.channel.stream(0), setup.ots, is_garbler)?;
+        Ok(Self { executor: Executor::new(setup, failure, role.keys.clone())?, role })
     }
 
     /// Labels for the wires whose values are the XOR of the two sides' `shares`.
@@ -49,15 +50,16 @@ impl<'a> Direction<'a> {
 
 /// Decides which of a circuit's top-level steps to swap, and runs those.
 pub(crate) struct Swapper<'a> {
-    setup: &'a Setup<'a>,
+    setup: Setup<'a>,
+    failure: FirstFailure<'a>,
     reverse: Option<Direction<'a>>,
     link_is_slow: Option<bool>,
     pub regions: usize,
 }
 
 impl<'a> Swapper<'a> {
-    pub fn new(setup: &'a Setup<'a>) -> Self {
-        Self { setup, reverse: None, link_is_slow: None, regions: 0 }
+    pub fn new(setup: Setup<'a>, failure: FirstFailure<'a>) -> Self {
+        Self { setup, failure, reverse: None, link_is_slow: None, regions: 0 }
     }
 
     /// Runs a step whose operands and outputs are in the direction `forward`.
@@ -73,10 +75,12 @@ impl<'a> Swapper<'a> {
             let outputs = forward.executor.step(place, step, operands)?;
             return forward.executor.flush(Team::All).map(|()| outputs);
         }
-        let reverse =
-            self.reverse.take().map_or_else(|| Direction::open(self.setup, !is_garbler), Ok)?;
+        let reverse = self
+            .reverse
+            .take()
+            .map_or_else(|| Direction::open(self.setup, &self.failure, !is_garbler), Ok)?;
         let mut halves =
-            Halves { setup: self.setup, forward, reverse: self.reverse.insert(reverse) };
+            Halves { failure: &self.failure, forward, reverse: self.reverse.insert(reverse) };
         self.regions += 1;
         match step {
             Step::Repeat(repeat) => halves.lanes(place, repeat, &operands[0], &operands[1]),
@@ -92,10 +96,10 @@ impl<'a> Swapper<'a> {
             Step::Grid(grid) => grid.rows.count > 1 && grid.columns.count > 1,
         };
         let wires = step.operands().iter().map(|wires| wires.len()).sum::<usize>() + step.outputs();
-        let is_cheap = and_gates(step) >= LEAST_ANDS.max(ANDS_PER_WIRE * wires as u64);
-        let is_ample = matches!(step, Step::Repeat(_)) && and_gates(step) >= AMPLE_ANDS;
+        let is_cheap = step.and_gates() >= LEAST_ANDS.max(ANDS_PER_WIRE * wires as u64);
+        let is_ample = matches!(step, Step::Repeat(_)) && step.and_gates() >= AMPLE_ANDS;
         Ok(divides
-            && match self.setup.options.schedule {
+            && match self.setup.schedule {
                 Schedule::Auto => is_cheap && (is_ample || self.link_is_slow(is_garbler)?),
                 schedule => schedule == Schedule::Swap,
             })
@@ -118,7 +122,7 @@ impl<'a> Swapper<'a> {
 }
 
 struct Halves<'s, 'a> {
-    setup: &'a Setup<'a>,
+    failure: &'s FirstFailure<'a>,
     forward: &'s mut Direction<'a>,
     reverse: &'s mut Direction<'a>,
 }
@@ -130,14 +134,14 @@ impl Halves<'_, '_> {
         half: impl Fn(&Executor, usize) -> Result<Labels> + Sync,
     ) -> Result<[Labels; 2]> {
         let run = |executor: &Executor, index| {
-            self.setup.guard(|| {
+            self.failure.guard(|| {
                 half(executor, index).and_then(|labels| executor.flush(Team::All).map(|()| labels))
             })
         };
         thread::scope(|scope| {
             let second = scope.spawn(|| run(&self.reverse.executor, 1));
             let first = run(&self.forward.executor, 0);
-            Ok([first?, second.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?])
+            Ok([first?, join(second)?])
         })
     }
 

@@ -2,7 +2,7 @@
 //!
 //! A large piece is one message. Small ones travel in batches, each after its length.
 
-use hushgrid_protocols::channel::Stream;
+use hushgrid_channel::Stream;
 
 use crate::labels::Label;
 use crate::{Result, violation};

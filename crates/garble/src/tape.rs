@@ -1,13 +1,15 @@
 //! Gates as kernels run them: in levels, on slots that are reused as wires die.
 
-use hushgrid_circuit::{CONSTANTS, Op};
+use hushgrid_circuit::{CONSTANTS, Op, samples};
+
+use crate::plan::Plan;
 
 /// The most ANDs in one piece of work, which makes 1 MiB of tables.
 pub(crate) const PIECE_ANDS: usize = 1 << 15;
 /// The most slots and outputs, over all its lanes, unless one lane alone needs more.
 const PIECE_LABELS: usize = 1 << 18;
 /// Mirrors `kGroupLanes`.
-pub(crate) const GROUP_LANES: usize = 16;
+pub const GROUP_LANES: usize = 16;
 
 /// Gates of one kind that do not depend on each other. Each is two wires read and one set.
 pub(crate) struct Level {
@@ -17,7 +19,7 @@ pub(crate) struct Level {
 
 /// Kernels trust it: every slot is below `slots`, and no gate touches a slot that another gate of
 /// its level sets.
-pub(crate) struct Tape {
+pub struct Tape {
     /// Whether each level is of ANDs, and its number of gates.
     levels: Vec<[u32; 2]>,
     gates: Vec<[u32; 3]>,
@@ -28,8 +30,14 @@ pub(crate) struct Tape {
 }
 
 impl Tape {
+    /// The tape of [`samples::lane`]. It reads the inputs in order, and ends with the outputs.
+    pub fn sample() -> Self {
+        let netlist = samples::lane().flatten().expect("a small flat circuit");
+        Plan::new(&netlist, 1).stages.swap_remove(0).swap_remove(0).tape
+    }
+
     /// Wires are numbered densely: the constants, the inputs, then the gates in order.
-    pub fn new(inputs: usize, levels: &[Level], outputs: &[u32]) -> Self {
+    pub(crate) fn new(inputs: usize, levels: &[Level], outputs: &[u32]) -> Self {
         const KEPT: usize = usize::MAX;
         let first_gate = CONSTANTS + inputs;
         let wires = first_gate + levels.iter().map(|level| level.gates.len()).sum::<usize>();

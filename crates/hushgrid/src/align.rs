@@ -21,4 +21,4 @@
 
 pub use hushgrid_circuit::Error as InputError;
 pub use hushgrid_circuit::align::{Alphabet, Comparison, Gaps, Matrix, Sequence};
-pub use hushgrid_garble::{Options, Progress, Schedule, Summary, compare};
+pub use hushgrid_programs::{Options, Progress, Schedule, Summary, compare};

@@ -22,6 +22,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub use hushgrid_protocols::handshake::{
+pub use hushgrid_members::handshake::{
     Authority, Enrolment, Member, Outcome, Rendezvous, SessionKey, Supply,
 };

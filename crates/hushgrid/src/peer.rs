@@ -12,5 +12,5 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub use hushgrid_protocols::channel::{Credentials, Fingerprint, Identity, Link};
-pub use hushgrid_protocols::{Error, Result};
+pub use hushgrid_channel::{Credentials, Fingerprint, Identity, Link};
+pub use hushgrid_channel::{Error, Result};

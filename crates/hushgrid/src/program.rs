@@ -32,7 +32,7 @@ use crate::peer::{Error, Link, Result};
 
 pub use hushgrid_circuit::Party;
 pub use hushgrid_compiler::{Loops, Options as CompileOptions};
-pub use hushgrid_garble::{Options, Progress, Schedule, Summary};
+pub use hushgrid_programs::{Options, Progress, Schedule, Summary};
 
 /// A compiled C program. Both parties must hold the same one.
 #[derive(Clone, Debug)]
@@ -78,7 +78,8 @@ impl Program {
         options: &Options,
     ) -> Result<(Value, Summary)> {
         let bits = Zeroizing::new(self.0.encode(Some(party), by_name(inputs)?).map_err(refused)?);
-        let (bits, summary) = hushgrid_garble::run(self.0.program(), party, &bits, link, options)?;
+        let (bits, summary) =
+            hushgrid_programs::run(self.0.program(), party, &bits, link, options)?;
         Ok((self.0.decode(Some(party), &bits).map_err(refused)?.into(), summary))
     }
 }

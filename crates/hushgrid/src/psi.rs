@@ -25,7 +25,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub use hushgrid_protocols::psi::{
+pub use hushgrid_matching::{
     Answer, Conventions, DateOrder, DecimalMark, Intersection, Key, KeyKind, Options, Party,
     Protocol, Reveal, Stage, Summary,
 };

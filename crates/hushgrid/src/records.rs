@@ -18,6 +18,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub use hushgrid_protocols::records::{
+pub use hushgrid_members::records::{
     Lookup, Provider, Record, Router, RouterOptions, SealOptions, Sealed, Served, Token, fetch,
 };

@@ -37,9 +37,9 @@ impl From<hushgrid_algebra::Error> for Raised {
     }
 }
 
-impl From<hushgrid_protocols::Error> for Raised {
-    fn from(error: hushgrid_protocols::Error) -> Self {
-        use hushgrid_protocols::Error;
+impl From<hushgrid::peer::Error> for Raised {
+    fn from(error: hushgrid::peer::Error) -> Self {
+        use hushgrid::peer::Error;
         match error {
             Error::Engine(error) => error.into(),
             Error::Peer(cause) => Self(PeerError::new_err(cause)),

@@ -1,13 +1,12 @@
 //! Alignment, and programs in C or in circuit files.
 
-use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
 
-use hushgrid_circuit::align::{self, Gaps, Matrix};
+use hushgrid::align::{self, Gaps, Matrix};
+use hushgrid::program::{CompileOptions, Options};
 use hushgrid_circuit::{Audience, Party, format};
-use hushgrid_cli::Loaded;
-use hushgrid_garble::{self as garble, Options};
+use hushgrid_programs::{self as programs, Loaded, Wiring};
 use hushgrid_tables::Output;
 use pyo3::prelude::*;
 use serde_json::{Map, Value};
@@ -65,7 +64,7 @@ impl Comparison {
         let read = |(text, name): Sequence| self.0.read(&text, name.as_deref()).map_err(bad_input);
         interruptible(py, || {
             let sequences = (read(ours)?, theirs.map(read).transpose()?);
-            Ok(play(link, sequences, |own, link| garble::compare(&own, link, &garbling.0))?.0)
+            Ok(play(link, sequences, |own, link| align::compare(&own, link, &garbling.0))?.0)
         })
     }
 }
@@ -87,10 +86,34 @@ impl Program {
 
 #[pymethods]
 impl Program {
-    /// The arguments are those with which `hushgrid run` names a program.
-    #[new]
-    fn new(py: Python, arguments: Vec<OsString>) -> Result<Self> {
-        interruptible(py, || Ok(Self(hushgrid_cli::load_program(arguments)?)))
+    #[staticmethod]
+    fn compile(
+        py: Python,
+        file: PathBuf,
+        entry: Option<String>,
+        defines: Vec<String>,
+        includes: Vec<PathBuf>,
+        unwind: Option<usize>,
+        loops: &str,
+    ) -> Result<Self> {
+        let mut options = CompileOptions::default();
+        (options.entry, options.defines, options.includes) = (entry, defines, includes);
+        (options.unwind, options.loops) = (unwind, programs::loops(loops).map_err(bad_input)?);
+        interruptible(py, || Ok(Self(programs::load(&file, Some(&options), &Wiring::default())?)))
+    }
+
+    #[staticmethod]
+    fn read(
+        py: Python,
+        file: PathBuf,
+        fmt: Option<PathBuf>,
+        split: Option<usize>,
+        msb_first: bool,
+        reveal: &str,
+    ) -> Result<Self> {
+        let reveal = programs::audience(reveal).map_err(bad_input)?;
+        let wiring = Wiring { fmt, split, msb_first, reveal };
+        interruptible(py, || Ok(Self(programs::load(&file, None, &wiring)?)))
     }
 
     #[getter]
@@ -144,12 +167,12 @@ impl Program {
         link: Option<&Link>,
         garbling: &Garbling,
     ) -> Result<Vec<u8>> {
-        let party = hushgrid_cli::party(party).map_err(bad_input)?;
+        let party = programs::party(party).map_err(bad_input)?;
         let read = |json, party| Result::Ok((party, self.0.encode(object(json)?, Some(party))?));
         interruptible(py, || {
             let theirs = theirs.map(|json| read(json, party.peer())).transpose()?;
             let (outputs, _) = play(link, (read(ours, party)?, theirs), |(party, bits), link| {
-                garble::run(self.0.program(), party, &bits, link, &garbling.0)
+                programs::run(self.0.program(), party, &bits, link, &garbling.0)
             })?;
             self.json(Some(party), &outputs)
         })

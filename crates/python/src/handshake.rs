@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use hushgrid_protocols::handshake::{self, Outcome};
+use hushgrid::handshake::{self, Outcome};
 use pyo3::prelude::*;
 
 use crate::batch::Engine;

@@ -1,12 +1,12 @@
 //! The way to a peer.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use hushgrid::peer::{self, Error};
 use hushgrid_algebra::Interrupt;
-use hushgrid_protocols::channel::{self, Channel, Credentials, Identity, Job, Side};
-use hushgrid_protocols::{self as protocols, Error};
+use hushgrid_channel::{self as channel, Channel, Credentials, Identity, Job, Side};
+use parking_lot::Mutex;
 use pyo3::prelude::*;
 
 use crate::errors::{Result, bad_input};
@@ -30,7 +30,7 @@ impl<T> Once<T> {
     }
 
     pub fn take(&self, otherwise: &str) -> Result<T> {
-        let value = self.0.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let value = self.0.lock().take();
         value.ok_or_else(|| bad_input(otherwise))
     }
 }
@@ -85,7 +85,7 @@ pub fn identity(file: PathBuf) -> Result<String> {
 pub fn play<Input: Send, T: Send>(
     link: Option<&Link>,
     (ours, theirs): (Input, Option<Input>),
-    side: impl Fn(Input, channel::Link) -> protocols::Result<T> + Sync,
+    side: impl Fn(Input, channel::Link) -> peer::Result<T> + Sync,
 ) -> Result<T> {
     let interrupt = Interrupt::current();
     let alone = |input, link: channel::Link| {
@@ -108,12 +108,12 @@ pub struct Conversation {
     interrupt: Interrupt,
 }
 
-fn send(channel: &Channel, message: &[u8]) -> protocols::Result<()> {
+fn send(channel: &Channel, message: &[u8]) -> peer::Result<()> {
     channel.stream(0).send(&[message.len() as u64])?;
     channel.stream(0).send(message)
 }
 
-fn receive(channel: &Channel) -> protocols::Result<Vec<u8>> {
+fn receive(channel: &Channel) -> peer::Result<Vec<u8>> {
     match channel.stream(0).receive_one::<u64>()? as usize {
         length @ ..=MOST_MESSAGE_BYTES => channel.stream(0).receive(length),
         _ => Err(Error::Peer("the peer broke the protocol: its message is too long".into())),

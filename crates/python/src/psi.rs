@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::Cursor;
 use std::path::PathBuf;
 
-use hushgrid_protocols::psi::{self, Options};
+use hushgrid::psi::{self, Options};
 use hushgrid_tables::Output;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 
-use hushgrid_protocols::handshake::Member;
-use hushgrid_protocols::records::{self, Provider, RouterOptions, SealOptions, Served};
+use hushgrid::handshake::Member;
+use hushgrid::records::{self, Provider, RouterOptions, SealOptions, Served};
 use pyo3::prelude::*;
 
 use crate::batch::Engine;

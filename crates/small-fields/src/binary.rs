@@ -168,7 +168,7 @@ impl BinaryField {
     }
 
     /// For timing: `length` times, (a, b) becomes (b, ab), in the reordered basis. Gives the last b.
-    pub(crate) fn chain<'a>(&self, length: u8, a: Column<'a>, b: Column<'a>) -> Call<'a> {
+    pub fn chain<'a>(&self, length: u8, a: Column<'a>, b: Column<'a>) -> Call<'a> {
         let cost = f64::from(self.degree) * 0.02 * f64::from(length);
         self.call_of(&self.recipe(true), length, cost, &[a, b])
     }

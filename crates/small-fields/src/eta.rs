@@ -204,7 +204,14 @@ impl EtaCurve {
         Call { kernel, mode, result_bytes: self.generator.len(), operands }
     }
 
-    pub(crate) fn pairing_call<'a>(&self, p: Column<'a>, q: Column<'a>) -> Call<'a> {
+    /// The rows that one multiprocessor of a GPU pairs at once.
+    pub fn rows_in_flight(&self) -> usize {
+        let Shape { blocks, threads, threads_per_row } = self.pairing_recipe().shape;
+        (blocks * threads / threads_per_row) as usize
+    }
+
+    /// [`pairing`](Self::pairing), not yet run.
+    pub fn pairing_call<'a>(&self, p: Column<'a>, q: Column<'a>) -> Call<'a> {
         let cost = f64::from(8 * self.field.degree() + 400) * self.field.product_cost();
         Call {
             kernel: self.pairing_recipe().kernel(0, cost),

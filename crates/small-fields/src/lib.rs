@@ -3,7 +3,6 @@
 //!
 //! Each operation is one kernel, which an [`Engine`](hushgrid_algebra::Engine) runs on its device.
 
-pub mod bench;
 mod binary;
 mod eta;
 mod kernel;

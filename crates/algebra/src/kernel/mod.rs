@@ -67,9 +67,10 @@ impl Domain {
     }
 }
 
-/// The kernels that compute in a [`Domain`]. kernels/ops/ says what cells each takes.
+/// The kernels that compute in a field or on a curve. kernels/ops/ says what cells each takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Arithmetic {
+#[expect(missing_docs, reason = "kernels/ops/ describes each")]
+pub enum Arithmetic {
     Field,
     FieldChain,
     Recode,

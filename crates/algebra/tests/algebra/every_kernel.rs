@@ -2,7 +2,7 @@
 
 use hushgrid_algebra::{
     Column, Curve, Device, Engine, Field, FieldOperation, Group, Hash, Message, Rows, Scheme,
-    SignatureFormat, SignatureOptions, bench, testing,
+    SignatureFormat, SignatureOptions, testing,
 };
 
 use crate::support::engines::GPU;
@@ -87,7 +87,8 @@ fn pairings(engine: &Engine, curve: &Curve) {
     ok(engine.pairing_product(curve, &[(p.public.column(), q.public.column()); 8]));
     let pairs_at_infinity = vec![[0; 20 * 192]; ROWS];
     ok(engine.pairing_check(curve, &pairs_at_infinity[..]));
-    bench::run(engine, &format!("pairing-one-g2/{}", curve.name()), Some(ROWS)).unwrap();
+    let one_q = hushgrid_algebra::Column::repeated(q.public.column().get(0));
+    assert_eq!(ok(engine.pairing(curve, &p.public, one_q)).get(0), value.get(0));
 }
 
 #[test]
@@ -106,5 +107,7 @@ fn fields() {
     let field = Field::new(&[[0x7f].as_slice(), &[0xff; 15]].concat()).unwrap();
     let numbers = Seeded(8).arrays::<15>(ROWS);
     ok(engine.field(&field, FieldOperation::Mul, &numbers, &numbers));
-    bench::run(engine, "field-mul/secp256k1", Some(ROWS)).unwrap();
+    let chain =
+        hushgrid_algebra::prepared::Prepared::chain(engine, &field, 1, [(&numbers).into(); 2]);
+    assert!(chain.unwrap().run().unwrap()[0].all_ok());
 }

@@ -1,7 +1,6 @@
 //! The engine against independent oracles, on the CPU, under GPU emulation and on any real GPU.
 
 mod awkward;
-mod benchmarks;
 mod bls;
 mod cards;
 mod constant_time;

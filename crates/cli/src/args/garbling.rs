@@ -4,7 +4,8 @@ use crate::context::Context;
 use crate::outcome::Failure;
 use crate::progress::Progress;
 use crate::units::with_prefix;
-use hushgrid_garble::{BYTES_PER_AND, Options, Schedule, Summary};
+use hushgrid::program::{Options, Schedule, Summary};
+use hushgrid_garble::BYTES_PER_AND;
 use std::sync::mpsc;
 use std::thread;
 
@@ -49,7 +50,7 @@ impl GarblingArgs {
     }
 }
 
-fn show_progress(context: &Context, steps: mpsc::Receiver<hushgrid_garble::Progress>) {
+fn show_progress(context: &Context, steps: mpsc::Receiver<hushgrid::program::Progress>) {
     let mut line = None;
     for step in steps {
         let bytes = step.total * BYTES_PER_AND;

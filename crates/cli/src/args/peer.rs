@@ -3,7 +3,7 @@
 use crate::context::Context;
 use crate::outcome::{Failure, Result};
 use clap::ArgGroup;
-use hushgrid_protocols::channel::{Credentials, Fingerprint, Identity, Link};
+use hushgrid::peer::{Credentials, Fingerprint, Identity, Link};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -71,8 +71,8 @@ impl PeerArgs {
     /// Plays both sides, for `--with`.
     pub fn both_sides<A, B: Send>(
         &self,
-        ours: impl FnOnce(Link) -> hushgrid_protocols::Result<A>,
-        theirs: impl FnOnce(Link) -> hushgrid_protocols::Result<B> + Send,
+        ours: impl FnOnce(Link) -> hushgrid::peer::Result<A>,
+        theirs: impl FnOnce(Link) -> hushgrid::peer::Result<B> + Send,
     ) -> Result<(A, B)> {
         Ok(Link::play_both(self.timeout, ours, theirs)?)
     }
@@ -91,10 +91,10 @@ impl PeerArgs {
     }
 }
 
-impl From<hushgrid_protocols::Error> for Failure {
-    fn from(error: hushgrid_protocols::Error) -> Self {
+impl From<hushgrid::peer::Error> for Failure {
+    fn from(error: hushgrid::peer::Error) -> Self {
         match error {
-            hushgrid_protocols::Error::Output(error) => error.into(),
+            hushgrid::peer::Error::Output(error) => error.into(),
             _ if error.is_peer_or_device_failure() => Self::Device(error.to_string()),
             _ => Self::Input(error.to_string()),
         }

@@ -14,16 +14,19 @@ pub struct Printer {
 
 impl Printer {
     pub fn measurement(&mut self, measurement: &Measurement) -> Result<()> {
-        let Measurement { name, device, scope, value, unit, rows, seconds } = measurement;
+        let Measurement { name, device, scope, value, unit, rows, seconds, note } = measurement;
         if self.json {
-            return self.line(json!({
+            let mut line = json!({
                 "name": name, "device": device, "scope": scope, "value": value, "unit": unit,
                 "rows": rows, "seconds": seconds,
-            }));
+            });
+            note.iter().for_each(|note| line["note"] = json!(note));
+            return self.line(line);
         }
         let (value, latency) = (with_prefix(*value) + unit, with_prefix(*seconds) + "s");
+        let note = note.as_ref().map_or(String::new(), |note| format!(" ({note})"));
         self.line(format_args!(
-            "{name:<28} {device:<7} {scope:<9} {value:<15} {rows:>9} rows in {latency}"
+            "{name:<28} {device:<7} {scope:<9} {value:<15} {rows:>9} rows in {latency}{note}"
         ))
     }
 

@@ -96,6 +96,7 @@ mod tests {
             unit: "",
             rows: 1usize << (2 * index),
             seconds,
+            note: None,
         };
         seconds.iter().enumerate().map(measurement).collect()
     }

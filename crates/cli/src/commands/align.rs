@@ -1,8 +1,9 @@
-use crate::args::{GarblingArgs, PeerArgs, check_one_stdin, parse_file};
+use crate::args::{GarblingArgs, PeerArgs};
 use crate::context::Context;
-use crate::outcome::{Answer, Result};
-use hushgrid_circuit::align::{Alphabet, Comparison, Gaps, Matrix, Sequence};
-use hushgrid_garble::compare;
+use crate::outcome::{Answer, Failure, Result};
+use hushgrid::align::compare;
+use hushgrid::align::{Alphabet, Comparison, Gaps, Matrix, Sequence};
+use hushgrid_programs::{check_one_stdin, parse_file};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -68,7 +69,8 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let SequenceArgs { file, record, with_record, garbling, peer } = sequences;
     check_one_stdin([&*file].into_iter().chain(peer.with.as_deref()))?;
     let read = |path: &Path, record: Option<String>| {
-        let sequence = parse_file(path, |file| Ok(comparison.read(file, record.as_deref())?));
+        let sequence =
+            parse_file(path, |file| comparison.read(file, record.as_deref()).map_err(refused));
         if sequence.as_ref().is_ok_and(Sequence::is_empty) {
             context.note(format_args!("warning: {} holds no symbols", path.display()));
         }
@@ -98,5 +100,10 @@ fn load_matrix(name: &Path) -> Result<Matrix> {
     if name.as_os_str().eq_ignore_ascii_case("BLOSUM62") {
         return Ok(Matrix::blosum62());
     }
-    parse_file(name, |file| Ok(Matrix::parse(file)?)).map_err(|failure| failure.about("--matrix"))
+    let matrix = parse_file(name, |file| Matrix::parse(file).map_err(refused));
+    matrix.map_err(|error| Failure::from(error).about("--matrix"))
+}
+
+fn refused(error: hushgrid::align::InputError) -> hushgrid::peer::Error {
+    hushgrid::peer::Error::Input(error.to_string())
 }

@@ -1,6 +1,6 @@
+use crate::args::{ProgramArgs, record_clear};
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
-use crate::program::{self, ProgramArgs};
 use hushgrid_circuit::{Audience, Program, format};
 use hushgrid_garble::BYTES_PER_AND;
 use std::io::{self, Write};
@@ -24,7 +24,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         describe(program, &mut output)?;
     }
     output.commit()?;
-    program::record_clear(context, program);
+    record_clear(context, program);
     Ok(Answer::Yes)
 }
 

@@ -1,7 +1,8 @@
+use crate::args::{SourceArgs, record_clear};
 use crate::context::Context;
 use crate::outcome::{Answer, Failure, Result};
-use crate::program::{self, SourceArgs};
 use hushgrid_compiler::{compile, explain};
+use hushgrid_programs::build;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -28,8 +29,8 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     }
     let output = target.map(|_| context.output()).transpose()?;
     let (compiled, explanation) = match args.explain {
-        true => args.source.build(&args.program, explain)?,
-        false => (args.source.build(&args.program, compile)?, String::new()),
+        true => build(&args.program, &args.source.options(), explain)?,
+        false => (build(&args.program, &args.source.options(), compile)?, String::new()),
     };
     if let Some(mut output) = output {
         output.write_all(&compiled.to_bytes())?;
@@ -41,6 +42,6 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     } else {
         context.note(total);
     }
-    program::record_clear(context, compiled.program());
+    record_clear(context, compiled.program());
     Ok(Answer::Yes)
 }

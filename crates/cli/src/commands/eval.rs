@@ -1,7 +1,7 @@
-use crate::args::check_one_stdin;
+use crate::args::{ProgramArgs, record_clear};
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
-use crate::program::{self, ProgramArgs};
+use hushgrid_programs::check_one_stdin;
 use std::path::PathBuf;
 
 /// Run a C program or a circuit in the clear, on both parties' inputs
@@ -22,6 +22,6 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let mut output = context.output()?;
     loaded.print_outputs(&mut output, None, &loaded.program().circuit().evaluate(&inputs))?;
     output.commit()?;
-    program::record_clear(context, loaded.program());
+    record_clear(context, loaded.program());
     Ok(Answer::Yes)
 }

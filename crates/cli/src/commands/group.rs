@@ -1,6 +1,6 @@
 use crate::context::Context;
 use crate::outcome::{Answer, Failure, Result};
-use hushgrid_protocols::handshake::{Authority, Member};
+use hushgrid::handshake::{Authority, Member};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 

@@ -2,7 +2,7 @@ use crate::args::seconds;
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
 use clap::ArgGroup;
-use hushgrid_protocols::handshake::{Member, Outcome, Rendezvous, Supply};
+use hushgrid::handshake::{Member, Outcome, Rendezvous, Supply};
 use hushgrid_tables::Output;
 use std::io::Write;
 use std::path::PathBuf;

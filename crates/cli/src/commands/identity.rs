@@ -1,6 +1,6 @@
 use crate::context::Context;
 use crate::outcome::{Answer, Failure, Result};
-use hushgrid_protocols::channel::Identity;
+use hushgrid::peer::Identity;
 use std::io::Write;
 use std::path::PathBuf;
 

@@ -3,7 +3,7 @@ use crate::context::Context;
 use crate::outcome::{Answer, Failure, Result};
 use crate::progress::Progress;
 use crate::units::with_prefix;
-use hushgrid_protocols::psi::{
+use hushgrid::psi::{
     self, DateOrder, DecimalMark, Intersection, Key, Options, Party, Protocol, Reveal, Stage,
     Summary,
 };

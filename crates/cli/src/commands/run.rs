@@ -1,9 +1,8 @@
-use crate::args::{GarblingArgs, PeerArgs, check_one_stdin};
+use crate::args::{GarblingArgs, PeerArgs, ProgramArgs};
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
-use crate::program::{self, ProgramArgs};
 use hushgrid_circuit::Party;
-use hushgrid_garble as garble;
+use hushgrid_programs::check_one_stdin;
 use std::path::PathBuf;
 
 /// Run a C program or a circuit with a peer, and show it none of this side's inputs
@@ -12,7 +11,7 @@ pub struct Args {
     #[command(flatten)]
     program: ProgramArgs,
     /// Which party this side is: a or b
-    #[arg(long, value_parser = program::party)]
+    #[arg(long, value_parser = hushgrid_programs::party)]
     party: Party,
     /// This party's inputs, as a JSON object
     #[arg(long, value_name = "FILE.json")]
@@ -34,11 +33,13 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let theirs = other_input.map(|path| read(Some(path), party.peer())).transpose()?;
     let mut output = context.output()?;
     let outputs = garbling.watch(context, |options| {
-        let play = |link| garble::run(program, party, &ours, link, options);
+        let play = |link| hushgrid_programs::run(program, party, &ours, link, options);
         let Some(theirs) = &theirs else { return Ok(play(peer.link(context)?)?) };
         let silent = garbling.options(context);
         Ok(peer
-            .both_sides(play, |link| garble::run(program, party.peer(), theirs, link, &silent))?
+            .both_sides(play, |link| {
+                hushgrid_programs::run(program, party.peer(), theirs, link, &silent)
+            })?
             .0)
     })?;
     loaded.print_outputs(&mut output, Some(party), &outputs)?;

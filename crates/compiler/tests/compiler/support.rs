@@ -5,10 +5,10 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
+use hushgrid_channel::Link;
 use hushgrid_circuit::testing::Dice;
 use hushgrid_circuit::{Party, Program};
 use hushgrid_compiler::{Compiled, Loops, Options, compile, explain};
-use hushgrid_protocols::channel::Link;
 use serde_json::Value;
 
 pub const ALL_LOOPS: [Loops; 3] = [Loops::Parallel, Loops::Sequential, Loops::Unrolled];
@@ -79,9 +79,9 @@ fn random_bytes(dice: &mut Dice, len: usize, round: usize) -> Vec<u8> {
 /// What each party learns. A's inputs come first in every program here.
 fn garbled(program: &Program, inputs: &[bool]) -> [Vec<bool>; 2] {
     let (a, b) = inputs.split_at(program.input_bits(Party::A));
-    let mut options = hushgrid_garble::Options::default();
+    let mut options = hushgrid_programs::Options::default();
     options.threads = Some(2);
-    let side = |party, inputs, link| hushgrid_garble::run(program, party, inputs, link, &options);
+    let side = |party, inputs, link| hushgrid_programs::run(program, party, inputs, link, &options);
     let (a, b) = Link::play_both(
         Duration::from_secs(60),
         |link| side(Party::A, a, link),

@@ -2,17 +2,18 @@
 //!
 //! A plan's store lies wire by wire, so that each part writes its outputs into a slice of its own.
 
+use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::mem;
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use hushgrid_circuit::{CONSTANTS, Netlist};
 
 use super::{Executor, Place};
 use crate::labels::{self, Label, Labels};
 use crate::plan::{Part, Plan};
-use crate::{Result, Schedule, lock};
+use crate::{Result, Schedule};
 
 /// By the netlist's address, which stays its own while it is held here, and the number of threads.
 pub(super) type Plans = Mutex<HashMap<(usize, usize), (Arc<Netlist>, Arc<Plan>)>>;
@@ -27,10 +28,10 @@ impl Executor<'_> {
         let width = self.width(place.team, Schedule::Fine);
         let key = (Arc::as_ptr(netlist).addr(), width);
         let make = || (Arc::clone(netlist), Arc::new(Plan::new(netlist, width)));
-        let plan = Arc::clone(&lock(&self.plans).entry(key).or_insert_with(make).1);
+        let plan = Arc::clone(&self.plans.lock().entry(key).or_insert_with(make).1);
 
         let (lanes, kept) = (place.lanes, &self.stores[place.team.stream()]);
-        let mut store = mem::take(&mut *lock(kept));
+        let mut store = mem::take(&mut *kept.lock());
         if store.len() < plan.store * lanes {
             store = labels::zeros(plan.store * lanes);
         }
@@ -48,11 +49,11 @@ impl Executor<'_> {
             }));
             self.fork(place.team, width, parts.len(), |index, team| {
                 let (place, own) = &tasks[index];
-                self.part(Place { team, ..*place }, &parts[index], known, &mut lock(own))
+                self.part(Place { team, ..*place }, &parts[index], known, &mut own.lock())
             })?;
         }
         let outputs = pick(&store, &plan.outputs, 0..lanes, lanes);
-        *lock(kept) = store;
+        *kept.lock() = store;
         Ok(outputs)
     }
 

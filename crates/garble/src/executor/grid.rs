@@ -3,16 +3,17 @@
 //! Small cells are merged into square tiles, so that threads meet seldom. The tiles of one
 //! anti-diagonal are independent, and run as lanes.
 
+use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use hushgrid_circuit::{Axis, Builder, Circuit, Grid, Step};
 
 use super::repeat::task_lanes;
 use super::{Executor, Operand, Place};
 use crate::labels::{self, Label, Labels, cut, part};
-use crate::{Result, Schedule, bad_input, lock};
+use crate::{Error, Result, Schedule};
 
 /// The most ANDs, and the most gates and inputs, in a tile.
 const TILE_ANDS: u64 = 1 << 11;
@@ -133,11 +134,11 @@ impl Executor<'_> {
         if sides[0][0] * sides[1][0] == 1 {
             return Ok(Arc::clone(cell));
         }
-        let (mut tiles, key) = (lock(&self.tiles), (*cell.digest(), sides));
+        let (mut tiles, key) = (self.tiles.lock(), (*cell.digest(), sides));
         if let Some(tile) = tiles.get(&key) {
             return Ok(Arc::clone(tile));
         }
-        let tile = flat_tile(cell, sides).map_err(bad_input)?;
+        let tile = flat_tile(cell, sides).map_err(|error| Error::Input(error.to_string()))?;
         Ok(Arc::clone(tiles.entry(key).or_insert(tile)))
     }
 }

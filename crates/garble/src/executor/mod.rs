@@ -17,7 +17,7 @@ use hushgrid_circuit::{CONSTANTS, Circuit, Netlist, Step, Wires};
 use crate::Result;
 use crate::labels::{self, Label, Labels};
 pub(crate) use grid::GridInputs;
-pub(crate) use team::{Executor, Setup, Team};
+pub(crate) use team::{Executor, Team};
 
 /// Where some work stands in the run.
 #[derive(Clone, Copy)]
@@ -37,13 +37,6 @@ impl Place {
     pub fn advance(&mut self, ands: u64) -> Self {
         let next = Self { ordinal: self.ordinal + ands * self.lanes as u64, ..*self };
         std::mem::replace(self, next)
-    }
-}
-
-pub(crate) fn and_gates(step: &Step) -> u64 {
-    match step {
-        Step::Gates { netlist, .. } => netlist.and_gates(),
-        _ => step.body().map_or(0, |(body, times)| body.and_gates() * times),
     }
 }
 
@@ -119,7 +112,8 @@ impl Executor<'_> {
         }
         let mut frame = Frame::new(circuit.wires(), place.lanes, self.one(), inputs);
         for step in circuit.steps() {
-            let outputs = self.step(place.advance(and_gates(step)), step, &frame.operands(step))?;
+            let outputs =
+                self.step(place.advance(step.and_gates()), step, &frame.operands(step))?;
             frame.append(&outputs);
         }
         Ok(frame.read(circuit.outputs()))

@@ -68,29 +68,24 @@ impl Executor<'_> {
     ) -> Result<Labels> {
         let (Repeat { body, count, .. }, lanes) = (repeat, place.lanes);
         let (carried, result) = (repeat.state.len(), body.outputs().len() - repeat.state.len());
-        if shared.is_empty() && each.is_empty() && result == 0 {
-            let turn =
-                |state: Labels, _| self.circuit(place.advance(body.and_gates()), body, &state);
-            return (0..*count).try_fold(labels::concat(&[state]), turn);
-        }
         let width = carried + count * result;
         let (mut outputs, mut inputs) =
             (labels::zeros(lanes * width), labels::with_capacity(lanes * body.inputs()));
-        for (own, first) in outputs.chunks_mut(width).zip(state.chunks(carried)) {
-            own[..carried].copy_from_slice(first);
-        }
+        let mut last = labels::concat(&[state]);
         for turn in 0..*count {
             inputs.clear();
-            for (lane, own) in outputs.chunks(width).enumerate() {
+            for lane in 0..lanes {
                 inputs.extend_from_slice(part(shared, lanes, lane));
                 inputs.extend_from_slice(part(part(each, lanes, lane), *count, turn));
-                inputs.extend_from_slice(&own[..carried]);
+                inputs.extend_from_slice(&part(&last, lanes, lane)[..carried]);
             }
-            let next = self.circuit(place.advance(body.and_gates()), body, &inputs)?;
-            for (own, next) in outputs.chunks_mut(width).zip(next.chunks(carried + result)) {
-                own[..carried].copy_from_slice(&next[..carried]);
-                own[carried + turn * result..][..result].copy_from_slice(&next[carried..]);
+            last = self.circuit(place.advance(body.and_gates()), body, &inputs)?;
+            for (own, last) in outputs.chunks_mut(width).zip(last.chunks(carried + result)) {
+                own[carried + turn * result..][..result].copy_from_slice(&last[carried..]);
             }
+        }
+        for (lane, own) in outputs.chunks_mut(width).enumerate() {
+            own[..carried].copy_from_slice(&part(&last, lanes, lane)[..carried]);
         }
         Ok(outputs)
     }

@@ -4,10 +4,10 @@
 //! order. So the two sides may have different numbers of threads: the earliest unfinished task is
 //! being worked on by both, and neither can wait for ever.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock};
+use parking_lot::Mutex;
+use std::sync::OnceLock;
 
-use hushgrid_protocols::channel::Channel;
+use hushgrid_channel::threads::FirstFailure;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::flat::Plans;
@@ -17,52 +17,7 @@ use crate::processor::{Core, Piece};
 use crate::role::Keys;
 use crate::tables::Tables;
 use crate::tape::Tape;
-use crate::{Error, Options, Processor, Progress, Result, Schedule, lock};
-
-/// ANDs between reports of progress.
-const PROGRESS_STEP: u64 = 1 << 20;
-
-/// What both directions of a run share.
-pub(crate) struct Setup<'a> {
-    pub channel: &'a Channel,
-    pub options: &'a Options,
-    pub processor: &'a Processor,
-    /// The same on both sides.
-    pub streams: usize,
-    pub total: u64,
-    pub done: AtomicU64,
-    /// The first failure, of which any others are echoes.
-    pub failure: Mutex<Option<Error>>,
-}
-
-impl Setup<'_> {
-    pub fn count(&self, ands: u64) {
-        let Some(observer) = &self.options.observer else { return };
-        let done = self.done.fetch_add(ands, Relaxed) + ands;
-        if done % PROGRESS_STEP < ands {
-            observer(Progress { done, total: self.total });
-        }
-    }
-
-    /// Runs one of several threads' work. If it fails, the others must not wait for the peer.
-    pub fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
-        let outcome = outcome.unwrap_or_else(|panic| {
-            self.channel.abort();
-            std::panic::resume_unwind(panic)
-        });
-        outcome.map_err(|error| {
-            lock(&self.failure).get_or_insert(error);
-            self.channel.abort();
-            stopped()
-        })
-    }
-}
-
-/// Stands in for the failure that [`Setup`] keeps.
-fn stopped() -> Error {
-    Error::Peer("the run was stopped".into())
-}
+use crate::{Error, Result, Schedule, Setup};
 
 /// The streams that some work may use.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,7 +40,8 @@ struct Worker<'a> {
 }
 
 pub(crate) struct Executor<'a> {
-    setup: &'a Setup<'a>,
+    setup: Setup<'a>,
+    failure: FirstFailure<'a>,
     keys: Keys,
     /// One for each stream.
     workers: Vec<Mutex<Worker<'a>>>,
@@ -97,14 +53,15 @@ pub(crate) struct Executor<'a> {
 }
 
 impl<'a> Executor<'a> {
-    pub fn new(setup: &'a Setup<'a>, keys: Keys) -> Result<Self> {
+    pub fn new(setup: Setup<'a>, failure: &FirstFailure<'a>, keys: Keys) -> Result<Self> {
         let worker = |index| Worker {
             core: setup.processor.core(),
             tables: Tables::new(setup.channel.stream(index)),
         };
-        let pool = ThreadPoolBuilder::new().num_threads(setup.options.thread_count()).build();
+        let pool = ThreadPoolBuilder::new().num_threads(setup.threads).build();
         Ok(Self {
             setup,
+            failure: failure.clone(),
             keys,
             workers: (0..setup.streams).map(worker).map(Mutex::new).collect(),
             pool: pool.map_err(|error| Error::System(format!("cannot start a thread: {error}")))?,
@@ -126,7 +83,7 @@ impl<'a> Executor<'a> {
 
     /// The streams among which `team` may share out this kind of parallelism.
     pub(super) fn width(&self, team: Team, parallelism: Schedule) -> usize {
-        let allowed = team == Team::All && self.setup.options.schedule.allows(parallelism);
+        let allowed = team == Team::All && self.setup.schedule.allows(parallelism);
         if allowed { self.workers.len() } else { 1 }
     }
 
@@ -146,7 +103,7 @@ impl<'a> Executor<'a> {
         let outcomes = self.pool.broadcast(|thread| {
             let mut own =
                 (0..count).filter(|index| index % width % thread.num_threads() == thread.index());
-            self.setup.guard(|| {
+            self.failure.guard(|| {
                 own.try_for_each(|index| {
                     let alone = Team::One(index % width);
                     _ = results[index].set(task(index, alone)?);
@@ -155,7 +112,7 @@ impl<'a> Executor<'a> {
             })
         });
         outcomes.into_iter().collect::<Result<()>>()?;
-        results.into_iter().map(|result| result.into_inner().ok_or_else(stopped)).collect()
+        Ok(results.into_iter().filter_map(OnceLock::into_inner).collect())
     }
 
     /// Garbles and sends, or receives and evaluates, one piece.
@@ -167,19 +124,19 @@ impl<'a> Executor<'a> {
         outputs: &mut [Label],
     ) -> Result<()> {
         let (keys, lanes, first_ordinal) = (&self.keys, place.lanes, place.ordinal);
-        let Worker { core, tables } = &mut *lock(self.worker(place.team));
+        let Worker { core, tables } = &mut *self.worker(place.team).lock();
         let mut run = |tables: &mut [Label]| {
             core.run(Piece { keys, tape, lanes, first_ordinal, inputs, outputs, tables })
         };
         let ands = lanes * tape.ands();
         if keys.is_garbler { tables.send(2 * ands, run) } else { run(tables.receive(2 * ands)?) }?;
-        self.setup.count(ands as u64);
+        (self.setup.count)(ands as u64);
         Ok(())
     }
 
     /// Sends the tables that are waiting for a batch to fill.
     pub fn flush(&self, team: Team) -> Result<()> {
-        if self.keys.is_garbler { lock(self.worker(team)).tables.flush() } else { Ok(()) }
+        if self.keys.is_garbler { self.worker(team).lock().tables.flush() } else { Ok(()) }
     }
 
     fn worker(&self, team: Team) -> &Mutex<Worker<'a>> {

@@ -40,7 +40,7 @@ pub(super) fn source() -> Source {
 }
 
 /// A GPU with the kernel loaded.
-pub(crate) struct Card {
+pub struct Card {
     gpu: hushgrid_runtime::Gpu,
     module: LoadedKernel,
 }

@@ -15,10 +15,10 @@ use crate::labels::Label;
 use crate::role::Keys;
 use crate::tape::Tape;
 use crate::{Error, Result};
-pub(crate) use gpu::Card;
+pub use gpu::Card;
 
 /// One tape across some lanes. Inputs and outputs lie lane by lane.
-pub(crate) struct Piece<'a> {
+pub struct Piece<'a> {
     pub keys: &'a Keys,
     pub tape: &'a Tape,
     pub lanes: usize,
@@ -31,7 +31,7 @@ pub(crate) struct Piece<'a> {
 }
 
 /// One thread's hold on a processor, with its buffers.
-pub(crate) trait Core: Send {
+pub trait Core: Send {
     fn run(&mut self, piece: Piece) -> Result<()>;
 }
 
@@ -87,17 +87,17 @@ impl Processor {
         Self { name, card: None, new_core: Arc::new(move || Box::new(core())) }
     }
 
-    pub(crate) fn card(&self) -> Option<&Arc<Card>> {
+    pub fn card(&self) -> Option<&Arc<Card>> {
         self.card.as_ref()
     }
 
-    pub(crate) fn core(&self) -> Box<dyn Core> {
+    pub fn core(&self) -> Box<dyn Core> {
         (self.new_core)()
     }
 
     /// A faulty compiler could spoil the hash alike on both sides, where no answer would show it.
     fn check_against_portable(&self) -> Result<()> {
-        let (tape, garbler) = (crate::bench::sample_tape(), Keys::fresh()?);
+        let (tape, garbler) = (Tape::sample(), Keys::fresh()?);
         let inputs = crate::labels::expand(garbler.salt, tape.inputs());
         for keys in [&Keys::evaluator(garbler.salt), &garbler] {
             let results = |core: &mut dyn Core| {
@@ -116,7 +116,8 @@ impl Processor {
                 Ok::<_, Error>(results)
             };
             if results(&mut *self.core())? != results(&mut portable::Portable)? {
-                return Err(crate::wrong_result("the GPU's garbling kernel failed its check"));
+                let fault = "the GPU's garbling kernel failed its check";
+                return Err(hushgrid_algebra::Error::WrongResult(fault.into()).into());
             }
         }
         Ok(())

@@ -44,7 +44,7 @@ impl Core for Portable {
 fn hash<const N: usize>(keys: &Keys, tweak: Label, labels: [Label; N]) -> [Label; N] {
     let sigma = labels.map(|x| (x ^ x >> 64) << 64 | x >> 64);
     let mut encrypted = sigma;
-    labels::encrypt(keys.salt ^ tweak, &mut encrypted);
+    hushgrid_ot::symmetric::Cipher::new(keys.salt ^ tweak).encrypt(&mut encrypted);
     std::array::from_fn(|i| encrypted[i] ^ sigma[i])
 }
 

@@ -1,6 +1,5 @@
 //! Gathering single requests from many threads into batches.
 
-pub mod bench;
 mod ticket;
 
 use std::collections::VecDeque;

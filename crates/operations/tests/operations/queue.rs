@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use hushgrid_algebra::Status;
 use hushgrid_operations::Operation;
-use hushgrid_operations::queue::{Answer, Limits, Queue, Refusal, bench};
+use hushgrid_operations::queue::{Answer, Limits, Queue, Refusal};
 
 use crate::ENGINE;
 
@@ -111,11 +111,4 @@ fn a_queue_that_could_not_work_is_refused_at_once() {
     assert!(refusal("verify", &[p256], limits(1, NEVER, 0)).contains("at least 1"));
     assert!(refusal("keygen", &[p256, ("count", "1")], usual).contains("whole batch"));
     assert!(refusal("verify", &[p256, ("scheme", "schnorr")], usual).contains("does not work"));
-}
-
-#[test]
-fn the_benchmark_keeps_to_its_load() {
-    let [step] = bench::latency(&ENGINE, "secp256k1", 200).unwrap()[..] else { panic!("one step") };
-    assert_eq!((step.offered, step.requests), (1000, 200));
-    assert!(step.served <= 1000.1 && step.median <= step.p99);
 }

@@ -1,12 +1,12 @@
-//! Compiling for the GPU, which needs no card, and the benchmarks.
+//! Compiling for the GPU, which needs no card.
 
 use std::time::Instant;
 
 use hushgrid_algebra::Strength;
 use hushgrid_runtime::{Error, Source, compile_cubin};
-use hushgrid_small_fields::{Basis, BinaryField, EtaCurve, bench, testing};
+use hushgrid_small_fields::{Basis, BinaryField, EtaCurve, testing};
 
-use crate::support::{CPU, DEVICE, engines, lacking};
+use crate::support::lacking;
 
 /// With `HUSHGRID_CUBINS` set to a folder, leaves the cubins there for counting instructions.
 fn compile_for_an_h100(sources: Vec<Source>) {
@@ -40,23 +40,5 @@ fn nvrtc_compiles_the_binary_kernels() {
         compile_for_an_h100(testing::binary_sources(
             &BinaryField::new(degree, Basis::Normal).unwrap(),
         ));
-    }
-}
-
-#[test]
-fn benchmarks_pass_their_checks() {
-    for engine in engines() {
-        for name in ["pairing/eta97", "field-mul/onb233"] {
-            let figures = bench::run(engine, name, Some(37)).unwrap();
-            assert!(matches!(&figures[..], [one] if one.name == name && one.value > 0.0));
-        }
-    }
-    if DEVICE.has_gpu() {
-        assert_eq!(bench::run(&DEVICE, "layouts/eta97", Some(37)).unwrap().len(), 3);
-    }
-    for name in ["layouts/eta97", "pairing/eta98", "pairing/eta97-wide", "field-mul/onb163"] {
-        assert!(
-            bench::claims(name) && !bench::run(&CPU, name, None).unwrap_err().is_device_failure()
-        );
     }
 }

@@ -2,7 +2,7 @@ use crate::args::TableArgs;
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
 use crate::progress::Progress;
-use hushgrid_protocols::records::{Provider, SealOptions, Sealed};
+use hushgrid::records::{Provider, SealOptions, Sealed};
 use std::path::PathBuf;
 
 /// The provider: seal a table into the store -o FILE, for a router to serve

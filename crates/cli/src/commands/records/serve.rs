@@ -1,8 +1,8 @@
 use crate::args::seconds;
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
-use hushgrid_protocols::handshake::Member;
-use hushgrid_protocols::records::{Router, RouterOptions, Served};
+use hushgrid::handshake::Member;
+use hushgrid::records::{Router, RouterOptions, Served};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -1,6 +1,6 @@
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
-use hushgrid_protocols::records::Provider;
+use hushgrid::records::Provider;
 use std::io::Write;
 use std::path::PathBuf;
 use zeroize::Zeroizing;

@@ -1,0 +1,148 @@
+//! A party's long-term key, and the fingerprint by which its peer knows it.
+
+use crate::{Error, Result, random};
+use base64ct::{Base64, Encoding};
+use rustls::crypto::ring::sign::any_supported_type;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer};
+use rustls::sign::CertifiedKey;
+use sha2::{Digest, Sha256};
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::{fmt, fs};
+use zeroize::Zeroizing;
+
+/// What precedes the 32 secret bytes of an Ed25519 key in PKCS #8 (RFC 8410).
+const ED25519_PKCS8_PREFIX: [u8; 16] =
+    [0x30, 0x2e, 2, 1, 0, 0x30, 5, 6, 3, 0x2b, 0x65, 0x70, 4, 0x22, 4, 0x20];
+const MOST_PEM_BYTES: u64 = 4 << 20;
+
+/// SHA-256 of a public key's `SubjectPublicKeyInfo`. It displays and parses as 64 hex digits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Fingerprint([u8; 32]);
+
+impl Fingerprint {
+    pub(crate) fn of(public_key_info: &[u8]) -> Self {
+        Self(Sha256::digest(public_key_info).into())
+    }
+}
+
+impl fmt::Display for Fingerprint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&hex::encode(self.0))
+    }
+}
+
+impl FromStr for Fingerprint {
+    type Err = Error;
+
+    /// Takes either case, and the colons and spaces that people add to read it aloud.
+    fn from_str(text: &str) -> Result<Self> {
+        let digits = text.to_lowercase().replace(|c: char| c == ':' || c.is_whitespace(), "");
+        let digits = digits.trim_start_matches("sha256").trim_start_matches("0x");
+        hex::FromHex::from_hex(digits).map(Self).map_err(|_| {
+            Error::Input(
+                "a fingerprint is the 64 hex digits that `hushgrid identity` prints".into(),
+            )
+        })
+    }
+}
+
+/// A private key that authenticates one party.
+#[derive(Clone)]
+pub struct Identity {
+    /// Its one "certificate" is the bare public key (RFC 7250).
+    pub(crate) key: Arc<CertifiedKey>,
+}
+
+impl Identity {
+    /// A fresh Ed25519 key that is kept only in memory.
+    pub fn generate() -> Result<Self> {
+        let key = fresh_pkcs8()?;
+        Self::from_der(&PrivatePkcs8KeyDer::from(&key[..]).into()).map_err(Error::System)
+    }
+
+    /// Reads a PEM private key: Ed25519, P-256, P-384 or RSA.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::from_der(&read_private_key(path)?).map_err(|cause| unusable(path, cause))
+    }
+
+    /// Like [`load`](Self::load), but first writes a fresh key, with mode 0600, if there is no
+    /// such file. A file that is there is never replaced.
+    pub fn load_or_create(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        if !path.exists() {
+            match write_new(path, &*fresh_pkcs8()?) {
+                Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
+                    return Err(unusable(path, format!("cannot write: {}", error.kind())));
+                }
+                _ => {}
+            }
+        }
+        Self::load(path)
+    }
+
+    /// What the peer must be told, over a route that cannot be tampered with.
+    pub fn fingerprint(&self) -> Fingerprint {
+        Fingerprint::of(&self.key.cert[0])
+    }
+
+    fn from_der(der: &PrivateKeyDer<'_>) -> std::result::Result<Self, String> {
+        let unsupported = || "the key is not Ed25519, P-256, P-384 or RSA".to_owned();
+        let key = any_supported_type(der).map_err(|_| unsupported())?;
+        let public = CertificateDer::from(key.public_key().ok_or_else(unsupported)?.to_vec());
+        Ok(Self { key: Arc::new(CertifiedKey::new(vec![public], key)) })
+    }
+}
+
+impl fmt::Debug for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Identity({})", self.fingerprint())
+    }
+}
+
+fn fresh_pkcs8() -> Result<Zeroizing<[u8; 48]>> {
+    let mut key = Zeroizing::new([0; 48]);
+    key[..16].copy_from_slice(&ED25519_PKCS8_PREFIX);
+    random::fill(&mut key[16..])?;
+    Ok(key)
+}
+
+fn write_new(path: &Path, pkcs8: &[u8; 48]) -> io::Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let mut file = tempfile::NamedTempFile::new_in(folder.unwrap_or(Path::new(".")))?;
+    let body = Zeroizing::new(Base64::encode_string(pkcs8));
+    writeln!(file, "-----BEGIN PRIVATE KEY-----\n{}\n-----END PRIVATE KEY-----", *body)?;
+    file.as_file().sync_all()?;
+    file.persist_noclobber(path)?;
+    Ok(())
+}
+
+pub(crate) fn unusable(path: &Path, cause: impl fmt::Display) -> Error {
+    Error::Input(format!("{}: {cause}", path.display()))
+}
+
+/// PEM is ASCII, so dropping all else undoes the byte-order marks and UTF-16 of Windows editors.
+fn read_pem(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
+    let mut bytes = Zeroizing::new(Vec::with_capacity(16 << 10));
+    fs::File::open(path)
+        .and_then(|file| file.take(MOST_PEM_BYTES).read_to_end(&mut bytes))
+        .map_err(|error| unusable(path, error))?;
+    bytes.retain(|byte| (1..128).contains(byte));
+    Ok(bytes)
+}
+
+pub(crate) fn read_private_key(path: &Path) -> Result<PrivateKeyDer<'static>> {
+    PrivateKeyDer::from_pem_slice(&read_pem(path)?)
+        .map_err(|_| unusable(path, "it holds no unencrypted PEM private key"))
+}
+
+pub(crate) fn read_certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
+    match CertificateDer::pem_slice_iter(&read_pem(path)?).collect() {
+        Ok::<Vec<_>, _>(certificates) if !certificates.is_empty() => Ok(certificates),
+        _ => Err(unusable(path, "it holds no PEM certificate")),
+    }
+}

@@ -1,0 +1,59 @@
+//! Running both sides of a job, or its lanes, on threads.
+
+use crate::{Channel, Error, Result};
+use parking_lot::Mutex;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+use std::thread;
+
+/// Waits for a thread, and passes its panic on.
+pub fn join<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| resume_unwind(panic))
+}
+
+/// Runs two sides' work at once.
+pub fn both<A, B: Send>(
+    first: impl FnOnce() -> Result<A>,
+    second: impl FnOnce() -> Result<B> + Send,
+) -> Result<(A, B)> {
+    thread::scope(|scope| {
+        let second = scope.spawn(second);
+        match (first(), join(second)) {
+            (Ok(a), Ok(b)) => Ok((a, b)),
+            // "The peer failed" only echoes the other side's own error.
+            (Err(Error::Peer(_)) | Ok(_), Err(error)) | (Err(error), _) => Err(error),
+        }
+    })
+}
+
+/// The first failure among threads that share a channel, of which any others are echoes.
+#[derive(Clone)]
+pub struct FirstFailure<'a> {
+    channel: &'a Channel,
+    first: Arc<Mutex<Option<Error>>>,
+}
+
+impl<'a> FirstFailure<'a> {
+    /// None so far.
+    pub fn new(channel: &'a Channel) -> Self {
+        Self { channel, first: Arc::default() }
+    }
+
+    /// Runs one thread's work. If it fails the channel closes, so that no other is left waiting.
+    pub fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let outcome = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+            self.channel.abort();
+            resume_unwind(panic)
+        });
+        outcome.map_err(|error| {
+            self.first.lock().get_or_insert(error);
+            self.channel.abort();
+            Error::Peer("the run was stopped".into())
+        })
+    }
+
+    /// The failure that led to `echo`.
+    pub fn cause(&self, echo: Error) -> Error {
+        self.first.lock().take().unwrap_or(echo)
+    }
+}

@@ -1,0 +1,5 @@
+//! Both ends of a channel in one process, over loopback TLS.
+
+mod channel;
+mod credentials;
+mod support;

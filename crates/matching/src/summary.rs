@@ -1,0 +1,102 @@
+//! What a run counted, and what its user should be told.
+
+use crate::options::{Answer, Options, Protocol};
+use crate::storage::key_set::{KeySet, Marks};
+use crate::tables::table::Census;
+use hushgrid_channel::Traffic;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// One side's account of an intersection.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Rows read.
+    pub rows: u64,
+    /// Rows with an empty or null key cell. They never match.
+    pub empty_keys: u64,
+    /// Rows with a key cell that is not of its kind. They never match.
+    pub invalid_keys: u64,
+    /// Rows whose key an earlier row has too.
+    pub duplicates: u64,
+    /// The peer's number of distinct keys.
+    pub peer_keys: u64,
+    /// Distinct keys that both sides have, if this side learns that.
+    pub shared_keys: Option<u64>,
+    /// This side's rows with such a key, if it learns them.
+    pub matching_rows: Option<u64>,
+    /// The protocol that ran: never `Auto`.
+    pub protocol: Protocol,
+    /// Bytes sent, with TLS's overhead.
+    pub bytes_sent: u64,
+    /// Bytes received, likewise.
+    pub bytes_received: u64,
+    /// Bytes written to temporary files.
+    pub bytes_spilled: u64,
+    /// Sentences for the user about what may not be as expected.
+    pub warnings: Vec<String>,
+}
+
+impl Summary {
+    pub(crate) fn new(census: Census, keys: &KeySet, peer_keys: u64, protocol: Protocol) -> Self {
+        let mut warnings = Vec::new();
+        if let Some(first) = &census.first_invalid {
+            warnings
+                .push(format!("{first}; rows like this never match ({} in all)", census.invalid));
+        }
+        if keys.merged_by_case > 0 {
+            warnings.push(format!(
+                "folding letter case merged different spellings of {} key(s); \
+                 if case matters, use --key COLUMN:exact",
+                keys.merged_by_case
+            ));
+        }
+        Self {
+            rows: census.rows,
+            empty_keys: census.empty,
+            invalid_keys: census.invalid,
+            duplicates: census.keyed_rows() - keys.len(),
+            peer_keys,
+            shared_keys: None,
+            matching_rows: None,
+            protocol,
+            bytes_sent: 0,
+            bytes_received: 0,
+            bytes_spilled: 0,
+            warnings,
+        }
+    }
+
+    /// `marks` is `None` on a side that does not learn the answer.
+    pub(crate) fn conclude(
+        &mut self,
+        protocol: Protocol,
+        options: &Options,
+        marks: Option<&Marks>,
+        traffic: Traffic,
+        spilled: u64,
+    ) {
+        let counting = options.answer == Answer::Count;
+        (self.bytes_sent, self.bytes_received) = (traffic.sent, traffic.received);
+        self.bytes_spilled = spilled;
+        let planned = std::mem::replace(&mut self.protocol, protocol);
+        self.shared_keys = marks.map(|marks| marks.keys.load(Relaxed));
+        self.matching_rows = marks.filter(|_| !counting).map(|marks| marks.rows.count());
+        if [options.protocol, planned].contains(&Protocol::Ot) && protocol == Protocol::Dh {
+            let why = if counting {
+                "ot would show one side which keys match, and --count must not"
+            } else {
+                "one side's keys did not fit the buckets of ot"
+            };
+            self.warnings.push(format!("the dh protocol was used: {why}"));
+        }
+        if let (Answer::AlignedRows, Some(keys), Some(rows)) =
+            (options.answer, self.shared_keys, self.matching_rows)
+            && rows > keys
+        {
+            self.warnings.push(format!(
+                "the first {keys} row(s) line up with the peer's; the last {} repeat their keys",
+                rows - keys
+            ));
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! The passes over a user's table: for its keys, and for its matching rows.
+
+pub(crate) mod output;
+pub(crate) mod table;

@@ -1,0 +1,213 @@
+//! One side's table: the pass that finds its keys, and the one that fetches its rows.
+
+use crate::keys::{Digested, Digester, NoKey};
+use crate::options::{Answer, Options, Stage};
+use crate::storage::key_set::{KeySet, MOST_ROWS, add_record};
+use crate::storage::memory::Memory;
+use crate::storage::shelf::{Batch, Shelf};
+use crate::threads::map_in_order;
+use crate::{Error, Result};
+use hushgrid_tables::{Chunk, ReadOptions, Reader};
+use std::hash::{BuildHasher, Hash, Hasher, RandomState};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// Chunks are this share of the file, within bounds, so that a small table takes little room.
+const CHUNKS: u64 = 512;
+const CHUNK_BYTES: (u64, u64) = (64 << 10, 1 << 20);
+/// What is made from a row takes about this much, however short the row is.
+const ROW_BYTES: u64 = 64;
+/// A chunk, with room to grow, and all that is made from it.
+const CHUNK_WORKING_BYTES: u64 = 5 << 20;
+/// The reader is one thread's work, and these are enough to keep up with it.
+const MOST_WORKERS: u64 = 12;
+/// A smaller file has one worker for each this much of it, since every thread costs memory.
+const WORKER_FILE_BYTES: u64 = 12 << 20;
+
+pub(crate) fn read_options(options: &Options, file_bytes: Option<u64>) -> ReadOptions {
+    let chunk_bytes = (file_bytes.unwrap_or(u64::MAX) / CHUNKS).clamp(CHUNK_BYTES.0, CHUNK_BYTES.1);
+    ReadOptions {
+        required: options.keys.iter().map(|key| key.column.clone()).collect(),
+        optional: Vec::new(),
+        only_named_columns: options.answer == Answer::Count,
+        rewindable: options.answer != Answer::Count,
+        chunk_rows: (chunk_bytes / ROW_BYTES) as usize,
+        chunk_bytes: chunk_bytes as usize,
+        format: options.format,
+        separator: options.separator,
+        encoding: options.encoding,
+    }
+}
+
+pub(crate) struct Table {
+    reader: Reader,
+    pub key_columns: Vec<usize>,
+    hasher: RandomState,
+    /// Of the first pass's key cells. A file can change and keep its size and time stamp.
+    checksum: Option<u64>,
+}
+
+/// What the first pass counted.
+#[derive(Default)]
+pub(crate) struct Census {
+    pub rows: u64,
+    pub empty: u64,
+    pub invalid: u64,
+    pub first_invalid: Option<String>,
+}
+
+impl Census {
+    fn add(&mut self, later: Self) {
+        self.rows += later.rows;
+        self.empty += later.empty;
+        self.invalid += later.invalid;
+        self.first_invalid = self.first_invalid.take().or(later.first_invalid);
+    }
+
+    pub fn keyed_rows(&self) -> u64 {
+        self.rows - self.empty - self.invalid
+    }
+}
+
+impl Table {
+    pub fn new(reader: Reader, options: &Options) -> Result<Self> {
+        let key_columns = options.keys.iter().map(|key| Ok(reader.column(&key.column)?));
+        let key_columns = key_columns.collect::<Result<_>>()?;
+        Ok(Self { reader, key_columns, hasher: RandomState::new(), checksum: None })
+    }
+
+    pub fn header(&self) -> &[String] {
+        self.reader.header()
+    }
+
+    /// Gives `None` if `stop` was set before the end.
+    pub fn read_keys(
+        &mut self,
+        options: &Options,
+        memory: &Arc<Memory>,
+        stop: &AtomicBool,
+    ) -> Result<Option<(KeySet, Census)>> {
+        let (shelf, mut total) = (Shelf::new(memory)?, Census::default());
+        let (name, columns) = (self.reader.name().to_owned(), self.key_columns.clone());
+        let shelve = |chunk: &Chunk| {
+            let mut batch = Batch::default();
+            let keep = |key, row| add_record(&mut batch, &key, row);
+            let census = digest_chunk(chunk, &name, &columns, options, keep)?;
+            shelf.add(&batch).map(|()| census)
+        };
+        self.pass(options, memory, stop, shelve, |census| {
+            total.add(census);
+            Ok(())
+        })?;
+        if stop.load(Relaxed) {
+            return Ok(None);
+        }
+        if let (0, Some(first)) = (total.keyed_rows(), &total.first_invalid) {
+            return Err(Error::Input(format!("{first}, and no row has a valid key")));
+        }
+        Ok(Some((KeySet::new(shelf, total.keyed_rows())?, total)))
+    }
+
+    /// Each row's digest, or zero if it has no key.
+    pub fn read_digests(self, options: &Options) -> Result<(Vec<u128>, Census)> {
+        let (name, mut digests, mut total) =
+            (self.reader.name().to_owned(), vec![], Census::default());
+        for chunk in self.reader {
+            let chunk = chunk?;
+            digests.resize(digests.len() + chunk.len(), 0);
+            let keep = |key: Digested, row| digests[row as usize] = key.digest;
+            total.add(digest_chunk(&chunk, &name, &self.key_columns, options, keep)?);
+        }
+        Ok((digests, total))
+    }
+
+    /// Goes back to the first row. It fails if the file is seen to have changed.
+    pub fn rewind(&mut self) -> Result<()> {
+        Ok(self.reader.rewind()?)
+    }
+
+    /// Maps every chunk, on several threads, and gives the results to `sink` in order.
+    pub fn pass<T>(
+        &mut self,
+        options: &Options,
+        memory: &Memory,
+        stop: &AtomicBool,
+        map: impl Fn(&Chunk) -> Result<T> + Sync,
+        mut sink: impl FnMut(T) -> Result<()> + Send,
+    ) -> Result<()> {
+        let Self { reader, key_columns, hasher, checksum: expected } = self;
+        let stage = if expected.is_some() { Stage::Writing } else { Stage::Reading };
+        let wanted = reader.progress().total_bytes.unwrap_or(u64::MAX).div_ceil(WORKER_FILE_BYTES);
+        let workers =
+            memory.workers(CHUNK_WORKING_BYTES).min(wanted.clamp(3, MOST_WORKERS) as usize);
+        let chunks = std::iter::from_fn(|| {
+            let progress = reader.progress();
+            let scale =
+                progress.total_bytes.unwrap_or(0) as f64 / progress.bytes_read.max(1) as f64;
+            options.report(stage, progress.rows, (progress.rows as f64 * scale) as u64);
+            if stop.load(Relaxed) { None } else { reader.next() }
+        });
+        let work = |chunk: std::result::Result<Chunk, _>| {
+            let chunk = chunk.map_err(Error::Table)?;
+            Ok((map(&chunk)?, checksum_of(&chunk, key_columns, hasher)))
+        };
+        let mut checksum = 0;
+        map_in_order(workers, chunks, work, |(mapped, part)| {
+            checksum ^= part;
+            sink(mapped)
+        })?;
+        if *expected.get_or_insert(checksum) != checksum {
+            return Err(Error::Input(format!(
+                "{}: the file changed during the run",
+                reader.name()
+            )));
+        }
+        Ok(())
+    }
+}
+
+/// A sum over rows, so that it does not depend on where chunks end.
+fn checksum_of(chunk: &Chunk, columns: &[usize], hasher: &RandomState) -> u64 {
+    (chunk.first_row()..).zip(chunk.rows()).fold(0, |sum, (number, row)| {
+        let mut hasher = hasher.build_hasher();
+        hasher.write_u64(number);
+        columns.iter().for_each(|&column| row.text(column).hash(&mut hasher));
+        sum ^ hasher.finish()
+    })
+}
+
+fn digest_chunk(
+    chunk: &Chunk,
+    file: &str,
+    columns: &[usize],
+    options: &Options,
+    mut keep: impl FnMut(Digested, u64),
+) -> Result<Census> {
+    if chunk.first_row() + chunk.len() as u64 > MOST_ROWS {
+        return Err(Error::Input(format!("{file}: psi takes at most {MOST_ROWS} rows")));
+    }
+    let mut digester = Digester::new(&options.keys, columns, &options.conventions);
+    let mut census = Census { rows: chunk.len() as u64, ..Census::default() };
+    for (number, row) in (chunk.first_row()..).zip(chunk.rows()) {
+        let describe = |position: usize, what: &str| {
+            let (key, line) = (&options.keys[position], row.line());
+            let cell: String = row.text(columns[position]).chars().take(60).collect();
+            format!(
+                "{file}, line {line}: {cell:?} in column {:?} is {what} {}",
+                key.column, key.kind
+            )
+        };
+        match digester.digest(row) {
+            Ok(key) => keep(key, number),
+            Err((_, NoKey::Empty)) => census.empty += 1,
+            Err((position, NoKey::Invalid)) => {
+                census.invalid += 1;
+                census.first_invalid.get_or_insert_with(|| describe(position, "not a valid"));
+            }
+            Err((position, NoKey::Ambiguous(why))) => {
+                return Err(Error::Input(format!("{}: {why}", describe(position, "an ambiguous"))));
+            }
+        }
+    }
+    Ok(census)
+}

@@ -1,0 +1,6 @@
+//! Both parties in one process, over loopback TLS.
+
+mod hostile_peer;
+mod intersection;
+mod real_files;
+mod support;

@@ -1,0 +1,107 @@
+use crate::support::*;
+use hushgrid_channel::Error;
+use hushgrid_channel::Link;
+use hushgrid_matching::{Answer, Party, Protocol, Summary};
+use std::fs::{self, File};
+use std::time::Instant;
+
+fn assert_rows(keys: &[&str], ours: &str, theirs: &str, expected: &str) -> Summary {
+    let [_, summary] = PROTOCOLS.map(|protocol| {
+        let (learned, _) = intersect(ours, theirs, &options(keys, protocol));
+        assert_eq!(learned.csv, expected, "under {protocol}");
+        learned.summary
+    });
+    summary
+}
+
+#[test]
+fn blank_lines_shift_no_row() {
+    assert_rows(&["id"], "id\na\nb\nc\n\n", "id\nc\nz\n\n", "id\nc\n");
+    assert_rows(&["id"], "id\n\na\r\n\r\nb\nc", "id\nc\nz\n", "id\nc\n");
+}
+
+#[test]
+fn two_columns_never_run_together() {
+    let (ours, theirs) = ("x,y\n\"a,b\",c\nab,c\nd,e\n", "x,y\na,\"b,c\"\na,bc\ne,d\nd,e\n");
+    assert_rows(&["x", "y"], ours, theirs, "x,y\nd,e\n");
+}
+
+#[test]
+fn a_quoted_newline_belongs_to_its_cell() {
+    let ours = "id,note\n\"a\nb\",1\nc,\"x\nb\"\nb,3\n";
+    assert_rows(&["id"], ours, "id\n\"a\nb\"\nc\n", "id,note\n\"a\nb\",1\nc,\"x\nb\"\n");
+}
+
+#[test]
+fn empty_keys_and_nulls_never_match_and_duplicates_all_do() {
+    let ours = "id,n\n,1\na,2\n ,3\na,4\na,2\n";
+    let theirs = "{\"id\":null}\n{\"id\":\"\"}\n{\"id\":\"a\"}\n{\"id\":\"a\"}\n{\"n\":1}\n";
+    let summary = assert_rows(&["id"], ours, theirs, "id,n\na,2\na,4\na,2\n");
+    assert_eq!((summary.rows, summary.empty_keys, summary.duplicates), (5, 2, 2));
+    assert_eq!((summary.shared_keys, summary.matching_rows), (Some(1), Some(3)));
+    assert_rows(&["x", "y"], "x,y\na,\n", "x,y\na,\n", "x,y\n");
+}
+
+#[test]
+fn nothing_shared_and_no_rows_are_ordinary() {
+    for (ours, theirs) in
+        [("id\na\n", "id\nb\n"), ("id\n", "id\nb\n"), ("id\na\n", "id"), ("id", "id")]
+    {
+        assert_eq!(assert_rows(&["id"], ours, theirs, "id\n").shared_keys, Some(0));
+    }
+}
+
+#[test]
+fn spellings_match_by_kind_and_rows_come_out_as_written() {
+    let row = " JOSE\u{301} ,0044 20 7946 0001,25.03.1990\n";
+    let ours = format!("name,phone,born\n{row}josé,none,1990-03-25\n");
+    let theirs = "Born;Name;Phone\n1990-03-25;José;+44 (0)20 79460001\n1990-03-25;josé;none\n";
+    let keys = ["name", "phone:phone", "born:date"];
+    let summary = assert_rows(&keys, &ours, theirs, &format!("name,phone,born\n{row}"));
+    assert_eq!(summary.invalid_keys, 1);
+    assert!(
+        summary.warnings[0].contains("line 3: \"none\" in column \"phone\" is not a valid phone")
+    );
+}
+
+#[test]
+fn only_keys_that_folding_merges_are_warned_of() {
+    let merged = assert_rows(&["id"], "id\naB\nAb\nc\nC\nD\nD\n", "id\nz\n", "id\n");
+    assert!(merged.warnings[0].contains("of 2 key(s)"));
+    let unmerged = assert_rows(&["id"], "id\nÉ\nE\u{301} \nb\n", "id\nz\n", "id\n");
+    assert!(unmerged.warnings.is_empty());
+}
+
+#[test]
+fn an_ambiguous_date_is_refused_without_waiting_for_the_peer() {
+    let (link, _absent) = Link::loopback(LONG).unwrap();
+    let party = party("born\n2001-01-01\n01/02/2003\n", &options(&["born:date"], Protocol::Auto));
+    let start = Instant::now();
+    let Err(Error::Input(message)) = play(party, link) else { panic!("it was accepted") };
+    assert!(
+        message
+            .starts_with("table, line 3: \"01/02/2003\" in column \"born\" is an ambiguous date")
+    );
+    assert!(start.elapsed() < LONG / 2);
+}
+
+#[test]
+fn a_change_between_passes_is_noticed_even_under_the_same_size_and_time() {
+    for answer in [Answer::Rows, Answer::AlignedRows] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, "id\na\nb\n").unwrap();
+        let modified = file.path().metadata().unwrap().modified().unwrap();
+        let (mut options, links) = (options(&["id"], Protocol::Dh), Link::loopback(LONG).unwrap());
+        options.answer = answer;
+        let ours = Party::open(&file, options.clone()).unwrap();
+        let (mut shared, _) = together(
+            || ours.intersect(&ENGINE, links.0).unwrap(),
+            || play(party("id\nb\n", &options), links.1).unwrap(),
+        );
+        assert!(shared.row_numbers().eq([1]));
+        fs::write(&file, "id\nb\na\n").unwrap();
+        File::options().write(true).open(&file).unwrap().set_modified(modified).unwrap();
+        let error = shared.write_csv(&mut Vec::new()).unwrap_err();
+        assert!(error.to_string().ends_with("the file changed during the run"), "{error}");
+    }
+}

@@ -1,0 +1,50 @@
+//! Oblivious transfer (OT). Internal to hushgrid: no stable interface.
+//!
+//! A protocol asks a [`Source`] for a sender or a receiver of correlated OTs, and need not know how
+//! they are made. One pair serves one direction. Its calls must come in the same order and with the
+//! same counts on both sides. All of it is secure against a peer that follows the protocol.
+#![forbid(unsafe_code)]
+
+mod base;
+#[cfg(feature = "testing")]
+mod ideal;
+pub mod planes;
+mod random;
+pub mod small_vole;
+mod softspoken;
+pub mod symmetric;
+
+#[cfg(feature = "testing")]
+pub use ideal::Ideal;
+pub use random::{Hashed, RandomReceiver, RandomSender};
+pub use softspoken::SoftSpoken;
+
+use hushgrid_channel::{Result, Stream};
+use zeroize::Zeroizing;
+
+/// Secret 128-bit strings.
+pub type Blocks = Zeroizing<Vec<u128>>;
+
+/// A way of making correlated OTs.
+pub trait Source: Sync {
+    /// Sets up the side that holds `delta`, which must be secret and random but for its low bit.
+    fn sender(&self, stream: Stream<'_>, delta: u128) -> Result<Box<dyn Sender>>;
+
+    /// Sets up the side that chooses.
+    fn receiver(&self, stream: Stream<'_>) -> Result<Box<dyn Receiver>>;
+}
+
+/// The side that holds Δ, and both labels of each OT.
+pub trait Sender: Send {
+    /// Δ.
+    fn delta(&self) -> u128;
+
+    /// Gives `count` random labels q. The receiver gets q, or q ⊕ Δ where it chose `true`.
+    fn correlated(&mut self, stream: Stream<'_>, count: usize) -> Result<Blocks>;
+}
+
+/// The side that chooses one label of each OT.
+pub trait Receiver: Send {
+    /// The other half of [`Sender::correlated`].
+    fn correlated(&mut self, stream: Stream<'_>, choices: &[bool]) -> Result<Blocks>;
+}

@@ -1,0 +1,25 @@
+//! The jobs on circuits: loading a program, running it with a peer, and comparing sequences.
+//! Internal to hushgrid: no stable interface.
+#![forbid(unsafe_code)]
+
+mod align;
+mod load;
+mod loaded;
+mod options;
+mod session;
+mod values;
+mod whole_file;
+
+pub use align::compare;
+pub use hushgrid_garble::Schedule;
+pub use load::{Wiring, audience, build, load, loops, party};
+pub use loaded::Loaded;
+pub use options::{Options, Progress};
+pub use session::{Summary, run};
+pub use whole_file::{check_one_stdin, parse_file};
+
+use hushgrid_channel::{Error, Result, violation};
+
+fn bad_input(problem: impl ToString) -> Error {
+    Error::Input(problem.to_string())
+}
