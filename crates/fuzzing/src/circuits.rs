@@ -65,7 +65,7 @@ pub(crate) const PARSERS: &[Parser] = &[
 const SOURCES: fn() -> Vec<Vec<u8>> = files![
     "examples/programs/millionaires.c",
     "examples/programs/auction.c",
-    "crates/compiler/tests/compiler/cases/version-1.c",
+    "crates/hushgrid/tests/release/version-1/version-1.c",
 ];
 
 const SHDL: &[u8] = b"0 input\n1 input\n2 output gate arity 2 table [ 0 0 1 0 ] inputs [ 0 1 ]\n\0\

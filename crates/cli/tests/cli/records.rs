@@ -207,7 +207,8 @@ fn files_of_version_1_still_work() {
     let folder = Folder::new();
     fs::create_dir(folder.path("g")).unwrap();
     for name in ["g/authority", "g/revoked", "router", "a", "b", "key", "store", "first"] {
-        let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/version-1");
+        let samples =
+            Path::new(env!("CARGO_MANIFEST_DIR")).join("../hushgrid/tests/release/version-1");
         folder.write(name, fs::read(samples.join(name)).unwrap());
     }
     assert_eq!(

@@ -89,7 +89,7 @@ fn identity_prints_one_stable_fingerprint_and_keeps_its_key() {
 #[test]
 fn an_identity_of_version_1_keeps_its_fingerprint() {
     let folder = Folder::new();
-    folder.write("key", include_bytes!("version-1/identity"));
+    folder.write("key", include_bytes!("../../../hushgrid/tests/release/version-1/identity"));
     let fingerprint = "24310d492649c497db6c78ae5c4ad50979247f47a446fbf641a444fa13a769e6\n";
     assert_eq!(folder.run("identity key").exits(0).stdout, fingerprint);
 }

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use crate::support::evaluate;
 
 /// Made from `version-1.c` by the first release. Never make it again.
-const VERSION_1: &[u8] = include_bytes!("cases/version-1.hgc");
+const VERSION_1: &[u8] = include_bytes!("../../../hushgrid/tests/release/version-1/version-1.hgc");
 
 #[test]
 fn a_version_1_file_still_opens() {
