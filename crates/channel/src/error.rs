@@ -14,7 +14,7 @@ pub enum Error {
     Input(String),
     /// A table could not be read.
     #[error(transparent)]
-    Table(#[from] hushgrid_tables::Error),
+    Table(#[from] hushgrid_files::Error),
     /// The result could not be written.
     #[error(transparent)]
     Output(io::Error),

@@ -2,22 +2,22 @@
 
 use crate::{Error, Result, random};
 use base64ct::{Base64, Encoding};
+use hushgrid_files::{create_secret, read_start};
 use rustls::crypto::ring::sign::any_supported_type;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer};
 use rustls::sign::CertifiedKey;
 use sha2::{Digest, Sha256};
-use std::io::{self, Read, Write};
+use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
-use std::{fmt, fs};
 use zeroize::Zeroizing;
 
 /// What precedes the 32 secret bytes of an Ed25519 key in PKCS #8 (RFC 8410).
 const ED25519_PKCS8_PREFIX: [u8; 16] =
     [0x30, 0x2e, 2, 1, 0, 0x30, 5, 6, 3, 0x2b, 0x65, 0x70, 4, 0x22, 4, 0x20];
-const MOST_PEM_BYTES: u64 = 4 << 20;
+const MOST_PEM_BYTES: usize = 4 << 20;
 
 /// SHA-256 of a public key's `SubjectPublicKeyInfo`. It displays and parses as 64 hex digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,12 +75,9 @@ impl Identity {
     pub fn load_or_create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         if !path.exists() {
-            match write_new(path, &*fresh_pkcs8()?) {
-                Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
-                    return Err(unusable(path, format!("cannot write: {}", error.kind())));
-                }
-                _ => {}
-            }
+            let body = Zeroizing::new(Base64::encode_string(&*fresh_pkcs8()?));
+            let pem = ["-----BEGIN PRIVATE KEY-----\n", &body, "\n-----END PRIVATE KEY-----\n"];
+            create_secret(path, Zeroizing::new(pem.concat()).as_bytes()).map_err(refused)?;
         }
         Self::load(path)
     }
@@ -111,14 +108,8 @@ fn fresh_pkcs8() -> Result<Zeroizing<[u8; 48]>> {
     Ok(key)
 }
 
-fn write_new(path: &Path, pkcs8: &[u8; 48]) -> io::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let mut file = tempfile::NamedTempFile::new_in(folder.unwrap_or(Path::new(".")))?;
-    let body = Zeroizing::new(Base64::encode_string(pkcs8));
-    writeln!(file, "-----BEGIN PRIVATE KEY-----\n{}\n-----END PRIVATE KEY-----", *body)?;
-    file.as_file().sync_all()?;
-    file.persist_noclobber(path)?;
-    Ok(())
+fn refused(error: hushgrid_files::Error) -> Error {
+    Error::Input(error.to_string())
 }
 
 pub(crate) fn unusable(path: &Path, cause: impl fmt::Display) -> Error {
@@ -127,10 +118,7 @@ pub(crate) fn unusable(path: &Path, cause: impl fmt::Display) -> Error {
 
 /// PEM is ASCII, so dropping all else undoes the byte-order marks and UTF-16 of Windows editors.
 fn read_pem(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
-    let mut bytes = Zeroizing::new(Vec::with_capacity(16 << 10));
-    fs::File::open(path)
-        .and_then(|file| file.take(MOST_PEM_BYTES).read_to_end(&mut bytes))
-        .map_err(|error| unusable(path, error))?;
+    let mut bytes = read_start(path, MOST_PEM_BYTES).map_err(refused)?;
     bytes.retain(|byte| (1..128).contains(byte));
     Ok(bytes)
 }

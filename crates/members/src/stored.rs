@@ -2,10 +2,9 @@
 
 use crate::derive::digest;
 use crate::{Error, Result};
-use hushgrid_tables::Output;
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io;
 use std::path::Path;
 use zeroize::Zeroizing;
 
@@ -84,47 +83,23 @@ pub(crate) fn unusable(path: &Path, cause: impl Display) -> Error {
     Error::Input(format!("{}: {cause}", path.display()))
 }
 
+/// These files are no tables, so their errors are the caller's input.
+pub(crate) fn refused(error: hushgrid_files::Error) -> Error {
+    Error::Input(error.to_string())
+}
+
 /// Parses a file's first `most` bytes. A longer file then fails its checksum or signature.
 pub(crate) fn read<T>(
     path: &Path,
     most: usize,
     parse: impl FnOnce(&[u8]) -> Parsed<T>,
 ) -> Result<T> {
-    let read = || {
-        let file = File::open(path)?;
-        let room = file.metadata()?.len().min(most as u64) as usize + 1;
-        let mut bytes = Zeroizing::new(Vec::with_capacity(room));
-        file.take(most as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
-    };
-    parse(&read().map_err(|error| unusable(path, error))?).map_err(|cause| unusable(path, cause))
+    let bytes = hushgrid_files::read_start(path, most + 1).map_err(refused)?;
+    parse(&bytes).map_err(|cause| unusable(path, cause))
 }
 
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// Puts a file of mode 0600 in place, whole and durably.
-pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let mut output = Output::create_private(Some(path))?;
-    output.write_all(bytes).map_err(Error::Output)?;
-    output.commit()?;
-    File::open(folder_of(path)).and_then(|folder| folder.sync_all()).map_err(Error::Output)
-}
-
-/// Like [`replace`], but gives `false` and changes nothing if there is such a file.
-pub(crate) fn create(path: &Path, bytes: &[u8]) -> Result<bool> {
-    let create = || {
-        let mut file = tempfile::NamedTempFile::new_in(folder_of(path))?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist_noclobber(path)?;
-        File::open(folder_of(path))?.sync_all()
-    };
-    match create() {
-        Ok(()) => Ok(true),
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-        Err(error) => Err(unusable(path, format!("cannot write: {}", error.kind()))),
-    }
 }
 
 /// Refuses to write a file of this format over a file that holds anything else, such as a key.

@@ -3,7 +3,7 @@
 //! An entry is a magic, a format version, a SHA-256 of its key and payload, and the payload. The
 //! cache only saves time: whatever is wrong with it, the kernel is compiled again.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -102,13 +102,11 @@ fn decode(key: Key, entry: &[u8]) -> Option<&[u8]> {
     (*checksum == key.and([payload]).0).then_some(payload)
 }
 
-/// Readers see the whole entry or none of it. The checksum covers what a power cut leaves.
+/// Readers see the whole entry or none of it.
 fn write_entry(folder: &Path, key: Key, payload: &[u8]) -> io::Result<()> {
     fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(&encode(key, payload))?;
-    file.persist(entry_path(folder, key))?;
-    Ok(())
+    hushgrid_files::replace_secret(&entry_path(folder, key), &encode(key, payload))
+        .map_err(io::Error::other)
 }
 
 #[cfg(test)]

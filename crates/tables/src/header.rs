@@ -1,6 +1,6 @@
 //! Matching the column names a caller wants to those in a file.
 
-use crate::error::Fault;
+use hushgrid_files::Fault;
 use unicode_normalization::UnicodeNormalization;
 
 /// The spelling under which names are compared: `Message Hex` is `message_hex`.

@@ -1,12 +1,12 @@
 //! JSON Lines: one object a line, whose keys are the columns.
 
 use crate::chunk::{Chunk, Span};
-use crate::error::Fault;
 use crate::header::fold;
 use crate::limits;
 use crate::options::ReadOptions;
 use crate::reader::Table;
 use crate::text::{TextWindow, first_line};
+use hushgrid_files::Fault;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use std::collections::HashMap;
@@ -115,7 +115,7 @@ impl Columns {
     fn parse(&mut self, line: &str, chunk: &mut Chunk) -> Result<(), Fault> {
         let line = line.trim_start_matches('\u{feff}').trim_end();
         if line.len() > limits::ROW_BYTES {
-            return Err(Fault::row_too_long());
+            return Err(limits::row_too_long());
         }
         if line.trim_start().starts_with('[') {
             return Err(Fault::new(
@@ -144,7 +144,7 @@ impl Columns {
             return Ok(column);
         }
         if self.by_key.len() == limits::COLUMNS {
-            return Err(Fault::too_many_columns());
+            return Err(limits::too_many_columns());
         }
         // A wanted column stays one column however each row spells it.
         let fresh = self.names.len();
@@ -186,7 +186,7 @@ impl Columns {
             _ => chunk.text.push_str(json),
         }
         if chunk.text.len() - start > limits::CELL_BYTES {
-            return Err(Fault::cell_too_long());
+            return Err(limits::cell_too_long());
         }
         chunk.cells.resize(chunk.cells.len().max(base + column + 1), Span::NULL);
         chunk.cells[base + column] = Span::new(start..chunk.text.len());

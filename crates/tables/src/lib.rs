@@ -31,13 +31,11 @@
 mod chunk;
 mod csv_format;
 mod delimited;
-mod error;
 mod header;
 pub mod hex;
 mod json_lines;
 pub mod limits;
 mod options;
-mod output;
 mod parquet;
 mod reader;
 mod source;
@@ -45,7 +43,6 @@ mod text;
 
 pub use chunk::{Chunk, Row};
 pub use csv_format::{CsvFormat, CsvRow};
-pub use error::Error;
+pub use hushgrid_files::{Error, Output};
 pub use options::{Encoding, Format, ReadOptions, Separator};
-pub use output::Output;
 pub use reader::{Progress, Reader};

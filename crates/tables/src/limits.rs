@@ -1,5 +1,7 @@
 //! The largest input that is read. Past a limit, reading stops with an error that names it.
 
+use hushgrid_files::Fault;
+
 /// Bytes in one cell, as UTF-8.
 pub const CELL_BYTES: usize = 16 << 20;
 /// Bytes in one row, as UTF-8.
@@ -14,3 +16,15 @@ pub const PARQUET_DEPTH: usize = 128;
 pub const HEADER_SEARCH_ROWS: usize = 200;
 /// Bytes in one Parquet page, once decompressed, and in the footer.
 pub const PARQUET_PAGE_BYTES: usize = 512 << 20;
+
+pub(crate) fn cell_too_long() -> Fault {
+    Fault::new(format!("a cell is longer than the limit of {} MiB", CELL_BYTES >> 20))
+}
+
+pub(crate) fn row_too_long() -> Fault {
+    Fault::new(format!("a row is longer than the limit of {} MiB", ROW_BYTES >> 20))
+}
+
+pub(crate) fn too_many_columns() -> Fault {
+    Fault::new(format!("there are more columns than the limit of {COLUMNS}"))
+}

@@ -2,13 +2,13 @@
 
 use crate::chunk::Chunk;
 use crate::delimited::Delimited;
-use crate::error::{Error, Fault};
 use crate::header;
 use crate::json_lines::{JsonLines, looks_like_json};
 use crate::options::{Format, ReadOptions};
 use crate::parquet::Parquet;
 use crate::source::{Store, Stream};
 use crate::text::TextWindow;
+use hushgrid_files::{Error, Fault};
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::Path;
@@ -174,7 +174,7 @@ impl Reader {
     }
 
     fn header_error(&self, fault: Fault) -> Error {
-        Error { line: self.table.header_line(), ..fault.in_file(&self.name) }
+        self.table.header_line().into_iter().fold(fault, Fault::at).in_file(&self.name)
     }
 
     fn check_unchanged(&self) -> Result<(), Fault> {

@@ -1,10 +1,10 @@
 //! Bytes in any supported encoding to a sliding window of UTF-8 text.
 
-use crate::error::Fault;
 use crate::limits;
 use crate::options::Encoding;
 use crate::source::Stream;
 use encoding_rs::{Decoder, DecoderResult, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use hushgrid_files::Fault;
 use std::io::Read;
 
 const BLOCK_BYTES: usize = 1 << 18;
@@ -105,7 +105,7 @@ impl TextWindow {
         }
         let held = self.rest().len();
         if held > limits::ROW_BYTES {
-            return Err(Fault::row_too_long().at(self.line));
+            return Err(limits::row_too_long().at(self.line));
         }
         self.look_ahead((2 * held).min(limits::ROW_BYTES) + 1)
     }

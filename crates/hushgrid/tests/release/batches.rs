@@ -102,13 +102,16 @@ fn devices() {
 
 #[test]
 fn fields_and_hashes() {
-    let (engine, field) = (engine(), Field::new(&[101]).unwrap());
+    let (engine, field) = (engine(), Field::new(&(u128::MAX >> 1).to_be_bytes()).unwrap());
     let product = engine.field(&field, FieldOperation::Mul, &cells(&[&[50]]), &cells(&[&[3]]));
-    assert_eq!((field.bytes(), first(product).as_str()), (1, "31"));
+    assert_eq!((field.bytes(), first(product)), (16, format!("{:032x}", 150)));
     let rows = engine.field_unary(&field, UnaryOperation::Inv, &cells(&[&[2], &[0]])).unwrap();
     assert_eq!((rows.len(), rows.is_empty(), rows.all_ok(), rows.failures()), (2, false, false, 1));
     assert_eq!((rows.get(1), rows.status(1)), (None, Status::NotInvertible));
-    assert_eq!([rows.column().get(0), Column::from(&rows).get(0)], [[51]; 2]);
+    assert_eq!(
+        [rows.column().get(0), Column::from(&rows).get(0)],
+        [(1u128 << 126).to_be_bytes(); 2]
+    );
     assert!(first(engine.digest(Hash::Sha256, &cells(&[b"abc"]))).starts_with("ba7816bf8f01cfea"));
 }
 
@@ -175,14 +178,16 @@ fn pairings() {
     assert_eq!(first(engine.pairing_product(&curve, &[(p.column(), q.column()); 2])), square);
     let value = engine.pairing(&curve, &p, &q).unwrap();
     assert_eq!(first(engine.target_pow(&curve, &value, &cells(&[&[2]]))), square);
-    let pair = cells(&[&[p.get(0).unwrap(), q.get(0).unwrap()].concat()]);
-    assert_eq!(engine.pairing_check(&curve, &pair).unwrap().status(0), Status::NotOne);
+    let infinities = cells(&[&[0; 384], &[0; 7]]);
+    let verdicts = engine.pairing_check(&curve, &infinities).unwrap();
+    assert_eq!([0, 1].map(|row| verdicts.status(row)), [Status::Ok, Status::PointEncoding]);
 
     let options = SignatureOptions::new().suite(BlsSuite::ProofOfPossession).domain_tag(b"tag");
     let (keys, text) = (engine.keygen(&curve, 2).unwrap(), Message::bytes(Column::repeated(b"m")));
     let signatures = engine.sign(&curve, &options, &keys.secret, text).unwrap();
-    let sum = engine.aggregate_signatures(&curve, &signatures).unwrap();
-    let key = engine.aggregate_keys(&curve, &keys.public).unwrap();
+    let joined = |rows: &Rows| cells(&[&[rows.get(0).unwrap(), rows.get(1).unwrap()].concat()]);
+    let sum = engine.aggregate_signatures(&curve, &joined(&signatures)).unwrap();
+    let key = engine.aggregate_keys(&curve, &joined(&keys.public)).unwrap();
     assert!(engine.verify(&curve, &options, &key, &sum, text).unwrap().all_ok());
     let verdict =
         engine.verify_aggregate(&curve, &options, &keys.public, sum.get(0).unwrap(), text);

@@ -1,6 +1,7 @@
 //! Date keys.
 
 use super::{DateOrder, NoKey, Spelled};
+use chrono::NaiveDate;
 use std::fmt::Write;
 
 const MONTHS: &str =
@@ -85,12 +86,5 @@ fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn exists(year: u32, month: u32, day: u32) -> bool {
-    let leap = year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
-    let days = match month {
-        1 | 3 | 5 | 7 | 8 | 10 | 12 => 31,
-        4 | 6 | 9 | 11 => 30,
-        2 => 28 + u32::from(leap),
-        _ => 0,
-    };
-    year > 0 && (1..=days).contains(&day)
+    year > 0 && NaiveDate::from_ymd_opt(year as i32, month, day).is_some()
 }

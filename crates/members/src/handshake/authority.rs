@@ -8,6 +8,7 @@ use crate::stored::{self, Format, Parsed, unusable};
 use crate::{Error, Result};
 use hushgrid_algebra::Engine;
 use hushgrid_channel::random;
+use hushgrid_files::{create_secret, replace_secret};
 use std::collections::HashMap;
 use std::fs::{DirBuilder, File};
 use std::os::unix::fs::DirBuilderExt;
@@ -51,7 +52,7 @@ impl Authority {
             .create(folder)
             .map_err(|e| unusable(folder, e))?;
         let state = State { seed: random::secret()?, members: Vec::new() };
-        if !stored::create(&folder.join(FILE_NAME), &state.encode())? {
+        if !create_secret(&folder.join(FILE_NAME), &state.encode()).map_err(stored::refused)? {
             return Err(unusable(folder, "it holds a group already"));
         }
         Self::open(folder)
@@ -116,7 +117,7 @@ impl Authority {
         let lock = lock.map_err(|error| unusable(&self.folder, error))?;
         let mut state = self.state()?;
         let outcome = edit(&mut state)?;
-        stored::replace(&self.folder.join(FILE_NAME), &state.encode())?;
+        replace_secret(&self.folder.join(FILE_NAME), &state.encode())?;
         Ok((state, outcome, lock))
     }
 }
@@ -211,7 +212,7 @@ fn the_roster_and_the_revocations_have_limits() {
     let members = names.iter().map(|name| (Name::new(name).unwrap(), false)).collect();
     let group = crate::testing::Group::new();
     let state = State { seed: random::secret().unwrap(), members };
-    stored::replace(&group.path(FILE_NAME), &state.encode()).unwrap();
+    replace_secret(&group.path(FILE_NAME), &state.encode()).unwrap();
 
     let issue = || group.1.issue(&crate::testing::ENGINE, None, 1, group.path("member"));
     assert_eq!(issue().unwrap(), "member-100000");

@@ -16,7 +16,7 @@ pub(super) fn write(path: &Path, authority: &Signer, keys: &[TracingKey]) -> Res
     bytes.extend(authority.verifier().iter().chain(keys.as_flattened()));
     let signature = authority.sign(LABEL, &[&bytes]);
     bytes.extend(signature.as_ref());
-    stored::replace(path, &bytes)
+    Ok(hushgrid_files::replace_secret(path, &bytes)?)
 }
 
 pub(super) fn read(path: &Path, authority: &Verifier) -> Result<Vec<TracingKey>> {

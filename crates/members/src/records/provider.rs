@@ -32,7 +32,7 @@ impl Provider {
             let mut bytes = FORMAT.start(FILE_BYTES);
             bytes.extend(*random::secret()?);
             stored::append_checksum(&mut bytes);
-            stored::create(path, &bytes)?;
+            hushgrid_files::create_secret(path, &bytes).map_err(stored::refused)?;
         }
         Self::load(path)
     }

@@ -4,10 +4,10 @@ mod record;
 mod sniff;
 
 use crate::chunk::{Chunk, Span};
-use crate::error::Fault;
 use crate::options::ReadOptions;
 use crate::reader::Table;
 use crate::text::TextWindow;
+use hushgrid_files::Fault;
 use record::{Extent, Field};
 
 pub(crate) struct Delimited {

@@ -1,8 +1,8 @@
 //! Splitting one record of delimited text into fields.
 
-use crate::error::Fault;
 use crate::limits;
 use crate::text::{count_line_ends, past_line_end};
+use hushgrid_files::Fault;
 use std::ops::Range;
 
 /// The separator of a table with one column: a byte that UTF-8 never holds.
@@ -91,15 +91,15 @@ pub(super) fn split(
             Field { range: start..at, has_doubled_quotes: false }
         };
         if field.range.len() > limits::CELL_BYTES {
-            return Err(Fault::cell_too_long().at(field_line));
+            return Err(limits::cell_too_long().at(field_line));
         }
         if fields.len() == limits::COLUMNS {
-            return Err(Fault::too_many_columns().at(line));
+            return Err(limits::too_many_columns().at(line));
         }
         fields.push(field);
         if text.get(at) != Some(&separator) {
             if at > limits::ROW_BYTES {
-                return Err(Fault::row_too_long().at(line));
+                return Err(limits::row_too_long().at(line));
             }
             let end = past_line_end(text, at, complete);
             return Ok(end.map(|bytes| Extent { bytes, lines: inner_lines + 1 }));
@@ -128,7 +128,7 @@ fn quoted_field(text: &[u8], start: usize) -> Option<(Field, u64)> {
 #[cold]
 fn unclosed(bytes_so_far: usize, complete: bool) -> Result<Option<Extent>, Fault> {
     if bytes_so_far > limits::CELL_BYTES + 1 {
-        Err(Fault::cell_too_long().within("a quote opens here and does not close in time"))
+        Err(limits::cell_too_long().within("a quote opens here and does not close in time"))
     } else if complete {
         Err(Fault::new("a quote opens here and is never closed"))
     } else {

@@ -1,11 +1,11 @@
 //! Finding the separator and the header row together.
 
 use super::record::{self, NO_SEPARATOR};
-use crate::error::Fault;
 use crate::header::fold;
 use crate::limits;
 use crate::options::{Format, ReadOptions, Separator};
 use crate::text::{TextWindow, first_line};
+use hushgrid_files::Fault;
 use std::cmp::Reverse;
 
 const SAMPLE_BYTES: usize = 1 << 20;

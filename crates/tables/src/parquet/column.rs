@@ -2,9 +2,9 @@
 
 use super::guard::{self, damaged};
 use super::spelling::{Meaning, Spell};
-use crate::error::Fault;
 use crate::limits;
 use crate::source::Store;
+use hushgrid_files::Fault;
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::DataType;
 use parquet::file::metadata::ColumnChunkMetaData;
@@ -100,7 +100,7 @@ impl<T: DataType<T: Spell>> Cursor<T> {
             let item = self.spell_value(&mut item)?.then_some(&item);
             out.push_str(&serde_json::to_string(&item).map_err(Fault::new)?);
             if out.len() - start > limits::CELL_BYTES {
-                return Err(Fault::cell_too_long());
+                return Err(limits::cell_too_long());
             }
         }
         out.push(']');

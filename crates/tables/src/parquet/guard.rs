@@ -1,10 +1,10 @@
 //! Keeps a damaged file from making the Parquet library panic or allocate by a false size.
 
 use super::schema_depth;
-use crate::error::Fault;
 use crate::limits::{PARQUET_DEPTH, PARQUET_PAGE_BYTES};
 use crate::source::{Store, StoreReader};
 use bytes::Bytes;
+use hushgrid_files::Fault;
 use parquet::basic::{Compression, Encoding};
 use parquet::column::page::{Page, PageMetadata, PageReader};
 use parquet::errors::{ParquetError, Result as ParquetResult};

@@ -6,13 +6,13 @@ mod schema_depth;
 mod spelling;
 
 use crate::chunk::{Chunk, Span};
-use crate::error::Fault;
 use crate::header::fold;
 use crate::limits;
 use crate::options::ReadOptions;
 use crate::reader::Table;
 use crate::source::Store;
 use column::Column;
+use hushgrid_files::Fault;
 use parquet::file::metadata::ParquetMetaData;
 use parquet::schema::types::ColumnDescriptor;
 use std::sync::Arc;
@@ -41,7 +41,7 @@ impl Parquet {
         let metadata = guard::contain(|| guard::read_footer(store))?;
         let schema = metadata.file_metadata().schema_descr();
         if schema.num_columns() > limits::COLUMNS {
-            return Err(Fault::too_many_columns());
+            return Err(limits::too_many_columns());
         }
         let group_rows =
             metadata.row_groups().iter().map(|group| u64::try_from(group.num_rows()).ok());
@@ -135,10 +135,10 @@ impl Table for Parquet {
             let start = chunk.text.len();
             let has_value = column.spell_next(&mut chunk.text).map_err(place)?;
             if chunk.text.len() - start > limits::CELL_BYTES {
-                return Err(place(Fault::cell_too_long()));
+                return Err(place(limits::cell_too_long()));
             }
             if chunk.text.len() - row_start > limits::ROW_BYTES {
-                return Err(place(Fault::row_too_long()));
+                return Err(place(limits::row_too_long()));
             }
             chunk.cells.push(if has_value {
                 Span::new(start..chunk.text.len())

@@ -1,8 +1,9 @@
 //! Parquet values in their usual spelling.
 
 use super::guard::damaged;
-use crate::error::Fault;
+use crate::limits;
 use chrono::{DateTime, NaiveDate, NaiveTime};
+use hushgrid_files::Fault;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
 use parquet::data_type::{ByteArray, FixedLenByteArray, Int96};
 use parquet::schema::types::ColumnDescriptor;
@@ -129,8 +130,8 @@ impl Spell for Int96 {
 impl Spell for ByteArray {
     fn spell(&self, meaning: Meaning, out: &mut String) -> Result<(), Fault> {
         let bytes = self.data();
-        if bytes.len() > crate::limits::CELL_BYTES {
-            return Err(Fault::cell_too_long());
+        if bytes.len() > limits::CELL_BYTES {
+            return Err(limits::cell_too_long());
         }
         match (meaning, bytes) {
             (Meaning::Text, _) => {

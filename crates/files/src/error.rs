@@ -1,6 +1,5 @@
 //! Errors that name the file, the line and the cause.
 
-use crate::limits;
 use std::{fmt, io};
 
 /// Why a file could not be read or written. It displays as `FILE, line N: CAUSE`, ready for a user.
@@ -20,29 +19,19 @@ pub struct Error {
 
 /// An [`Error`] on its way up from code that does not know the file's name.
 #[derive(Debug)]
-pub(crate) struct Fault {
+pub struct Fault {
     line: Option<u64>,
     cause: String,
     io_kind: Option<io::ErrorKind>,
 }
 
 impl Fault {
+    /// A fault of the content, on no particular line.
     pub fn new(cause: impl fmt::Display) -> Self {
         Self { line: None, cause: cause.to_string(), io_kind: None }
     }
 
-    pub fn cell_too_long() -> Self {
-        Self::new(format!("a cell is longer than the limit of {} MiB", limits::CELL_BYTES >> 20))
-    }
-
-    pub fn row_too_long() -> Self {
-        Self::new(format!("a row is longer than the limit of {} MiB", limits::ROW_BYTES >> 20))
-    }
-
-    pub fn too_many_columns() -> Self {
-        Self::new(format!("there are more columns than the limit of {}", limits::COLUMNS))
-    }
-
+    /// Says on which line it lies.
     pub fn at(self, line: u64) -> Self {
         Self { line: Some(line), ..self }
     }
@@ -52,6 +41,7 @@ impl Fault {
         Self { cause: format!("{place}: {}", self.cause), ..self }
     }
 
+    /// Names the file.
     pub fn in_file(self, file: &str) -> Error {
         Error { file: file.to_owned(), line: self.line, cause: self.cause, io_kind: self.io_kind }
     }

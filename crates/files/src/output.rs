@@ -1,9 +1,13 @@
 //! A destination whose file appears whole or not at all.
 
 use crate::error::{Error, Fault};
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, BufWriter, Seek, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use tempfile::TempPath;
+
+const OWNER_ONLY: u32 = 0o600;
 
 /// Standard output or a file. Write to it through [`Write`], then call [`commit`](Self::commit).
 ///
@@ -51,7 +55,7 @@ impl Output {
             Sink::Stdout(mut stream) => stream.flush(),
             Sink::Device(mut stream) => stream.flush(),
             Sink::Staged { mut file, target } => {
-                file.flush().and_then(|()| publish(file.get_ref(), &target))
+                file.flush().and_then(|()| publish(file.get_ref(), &target, true))
             }
         }
         .map_err(|error| cannot_write(error, &self.name))
@@ -80,6 +84,29 @@ impl Write for Output {
     }
 }
 
+/// Puts a file of mode 0600 in place, whole, and so that it outlasts a power cut.
+pub fn replace_secret(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    write_secret(&follow_links(path), bytes, true)
+        .map_err(|error| cannot_write(error, &path.display().to_string()))
+}
+
+/// Like [`replace_secret`], but gives `false` and changes nothing if there is such a file.
+pub fn create_secret(path: &Path, bytes: &[u8]) -> Result<bool, Error> {
+    match write_secret(path, bytes, false) {
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+        Err(error) => Err(cannot_write(error, &path.display().to_string())),
+    }
+}
+
+fn write_secret(target: &Path, bytes: &[u8], may_replace: bool) -> io::Result<()> {
+    let mut file = unnamed_file(folder_of(target))?;
+    file.set_permissions(Permissions::from_mode(OWNER_ONLY))?;
+    file.write_all(bytes)?;
+    publish(&file, target, may_replace)?;
+    File::open(folder_of(target))?.sync_all()
+}
+
 fn cannot_write(error: io::Error, name: &str) -> Error {
     Fault::from(error).within("cannot write").in_file(name)
 }
@@ -103,8 +130,7 @@ fn open_sink(path: &Path, private: bool) -> io::Result<Sink> {
     }
     let file = unnamed_file(folder_of(&target))?;
     if private {
-        #[cfg(unix)]
-        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+        file.set_permissions(Permissions::from_mode(OWNER_ONLY))?;
     } else if let Some(metadata) = existing {
         file.set_permissions(metadata.permissions())?;
     }
@@ -145,8 +171,11 @@ fn unnamed_file(folder: &Path) -> io::Result<File> {
     tempfile::tempfile_in(folder)
 }
 
-/// Names the staged file, then renames it over the target, which is the only atomic replacement.
-fn publish(mut staged: &File, target: &Path) -> io::Result<()> {
+/// Names the staged file, then renames it to the target, which is the only atomic replacement.
+fn publish(mut staged: &File, target: &Path, may_replace: bool) -> io::Result<()> {
+    let rename = |path: TempPath| {
+        Ok(if may_replace { path.persist(target) } else { path.persist_noclobber(target) }?)
+    };
     let mut names = tempfile::Builder::new();
     names.prefix(".hushgrid-");
     #[cfg(target_os = "linux")]
@@ -156,7 +185,7 @@ fn publish(mut staged: &File, target: &Path) -> io::Result<()> {
         let descriptor = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(staged));
         let link = |name: &Path| Ok(linkat(CWD, &descriptor, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
         if let Ok(linked) = names.make_in(folder_of(target), link) {
-            return Ok(linked.persist(target)?);
+            return rename(linked.into_temp_path());
         }
     }
     // This file system cannot name an unnamed file, so copy it.
@@ -165,6 +194,5 @@ fn publish(mut staged: &File, target: &Path) -> io::Result<()> {
     staged.rewind()?;
     io::copy(&mut staged, copy.as_file_mut())?;
     copy.as_file().sync_all()?;
-    copy.persist(target)?;
-    Ok(())
+    rename(copy.into_temp_path())
 }
