@@ -73,7 +73,8 @@ fn assert_gain(program: &Program, one_way: Schedule, least: f64) {
         }
     }
     let [before, after] = best;
-    assert!(before / after >= least, "{one_way}: {before:.2} s; swapped: {after:.2} s");
+    eprintln!("{one_way}: {before:.2} s; swapped: {after:.2} s; gain: {:.2}", before / after);
+    assert!(before / after >= least);
 }
 
 #[test]
