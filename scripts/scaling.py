@@ -19,7 +19,7 @@ from pathlib import Path
 
 GROWTH = 10
 # Larger sizes leave the caches, and sorting costs a logarithm. A square would give 100.
-MOST_TIME_GROWTH = 20
+MOST_TIME_GROWTH = 16
 MOST_MEMORY_GROWTH = 11
 # The smaller run of a streaming job may not fill its fixed buffers.
 MOST_STREAMING_GROWTH = 2

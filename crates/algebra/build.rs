@@ -29,6 +29,9 @@ fn main() {
         // Vector loads of limbs that were just stored one by one stall the processor.
         .flag("-fno-tree-vectorize")
         .flag_if_supported("-fno-slp-vectorize");
+    if env::var("PROFILE").as_deref() == Ok("debug") {
+        build.define("HG_CHECK_BOUNDS", None);
+    }
     build.clone().files(files_in(&kernels.join("host"), "cpp")).compile("hushgrid_kernels");
     if env::var("CARGO_CFG_TARGET_ARCH").as_deref() == Ok("x86_64") {
         build

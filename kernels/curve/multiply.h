@@ -1,9 +1,22 @@
-// Scalar multiplication. With `Secret`, no branch or address depends on the
-// scalar; without it, tables are indexed directly.
+// Scalar multiplication in fixed windows of w bits, by the regular recoding of Joye and Tunstall,
+// "Exponent Recoding and Regular Exponentiation Algorithms" (2009). For k P, with k of b bits:
 //
-// add_entry is safe before the last window: there the sum so far and the
-// digit's term differ in parity, and are too small to meet modulo the order
-// (or, for split scalars, modulo the lattice).
+// 1. Make the scalar odd. Where the curve has an endomorphism, split it instead into two odd halves
+//    of about b/2 bits, after Gallant, Lambert and Vanstone, "Faster Point Multiplication on
+//    Elliptic Curves with Efficient Endomorphisms" (2001).
+// 2. Write it in signed odd digits. None is zero, so every window costs the same.
+// 3. Make a table of P, 3P, ..., (2^w - 1)P, in affine form.
+// 4. From the top window down, double w times, and add the entry of each digit, or its negative.
+// 5. Take back what step 1 added, where the group makes scalars odd that way.
+//
+// That is 2^(w - 1) additions for the table, then b/w mixed additions and b doublings, or b/2
+// doublings with the split. A point that serves many rows gets a table for every window instead
+// (multiply_comb), which leaves the b/w additions alone. With `Secret`, a look-up reads its whole
+// table, so no branch or address depends on the scalar.
+//
+// Only the last window needs an addition that copes with equal or opposite points. Before it, the
+// sum so far is an even multiple of P and the digit's term an odd one, so the multiples differ, and
+// both are too small to meet modulo the order (or, for split scalars, modulo the lattice).
 #pragma once
 
 #include "curve/affine_pairs.h"

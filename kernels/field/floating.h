@@ -6,6 +6,7 @@
 // out subnormal, where a double's bit pattern is its integer value and needs no conversion.
 #pragma once
 
+#include "core/bounds.h"
 #include "field/element.h"
 
 namespace hg::floating {
@@ -68,83 +69,84 @@ HG_INLINE double fused_down(double a, double b, double c) {
 
 HG_INLINE u32 high_word(u64 value) { return static_cast<u32>(value >> 32); }
 
-// Each digit is at most Size * (2^50 + 2^16), either side of zero.
-template <int Size>
-struct Number {
-  double digit[kDigits];
+// A digit as an integer in two's complement, before its carry.
+struct Uncarried {
+  u64 value;
+  // What the high word holds beyond its value. It is constant, and folds away.
+  u32 bias;
 
-  template <int Other>
-  HG_INLINE Number<Size + Other> operator+(const Number<Other>& other) const {
-    Number<Size + Other> sum;
-    HG_UNROLL
-    for (int i = 0; i < kDigits; ++i) {
-      sum.digit[i] = digit[i] + other.digit[i];
-    }
-    return sum;
+  HG_INLINE Uncarried operator+(const Uncarried& other) const {
+    return {value + other.value, bias + other.bias};
   }
-
-  template <int Other>
-  HG_INLINE Number<Size + Other> operator-(const Number<Other>& other) const {
-    Number<Size + Other> gap;
-    HG_UNROLL
-    for (int i = 0; i < kDigits; ++i) {
-      gap.digit[i] = digit[i] - other.digit[i];
-    }
-    return gap;
+  HG_INLINE Uncarried operator-(const Uncarried& other) const {
+    return {value - other.value, bias - other.bias};
   }
 };
 
-// Digits as integers in two's complement, before their carries: each is below Size * 2^60.
-template <int Size>
-struct Wide {
-  u64 digit[kDigits];
-  // What each high word holds beyond its value. It is constant, and folds away.
-  u32 bias[kDigits];
+#ifdef HG_CHECKED
+inline bool fits(double digit, int size) {
+  return __builtin_fabs(digit) <= size * (0x1p50 + 0x1p16) * kUnit;
+}
+inline bool fits(const Uncarried& digit, int size) {
+  const u64 limit = static_cast<u64>(size) << 60;
+  return digit.value - (u64{digit.bias} << 32) + limit < 2 * limit;
+}
+#endif
+
+// `Size` counts the terms of a sum, and so bounds its digits either side of zero: by
+// Size * (2^50 + 2^16) as doubles, and by Size * 2^60 before their carries.
+template <class Digit, int Size>
+struct Digits51 {
+  Digit digit[kDigits];
 
   template <int Other>
-  HG_INLINE Wide<Size + Other> operator+(const Wide<Other>& other) const {
-    Wide<Size + Other> sum;
-    HG_UNROLL
-    for (int i = 0; i < kDigits; ++i) {
-      sum.digit[i] = digit[i] + other.digit[i];
-      sum.bias[i] = bias[i] + other.bias[i];
-    }
-    return sum;
+  HG_INLINE Digits51<Digit, Size + Other> operator+(const Digits51<Digit, Other>& other) const {
+    return by_digit<Size + Other>([&](int i) { return digit[i] + other.digit[i]; });
   }
-
   template <int Other>
-  HG_INLINE Wide<Size + Other> operator-(const Wide<Other>& other) const {
-    Wide<Size + Other> gap;
-    HG_UNROLL
-    for (int i = 0; i < kDigits; ++i) {
-      gap.digit[i] = digit[i] - other.digit[i];
-      gap.bias[i] = bias[i] - other.bias[i];
-    }
-    return gap;
+  HG_INLINE Digits51<Digit, Size + Other> operator-(const Digits51<Digit, Other>& other) const {
+    return by_digit<Size + Other>([&](int i) { return digit[i] - other.digit[i]; });
   }
 
   // All carries move at once. The offset makes them positive, and rounds to the nearest.
-  HG_INLINE Number<1> carried() const {
+  HG_INLINE Digits51<double, 1> carried() const {
     static_assert(Size <= 4, "a digit would overflow");
     constexpr u64 kOffset = (u64{1} << 62) + (u64{1} << 50);
     u32 high[kDigits];
     HG_UNROLL
     for (int i = 0; i < kDigits; ++i) {
-      high[i] = opaque(opaque(high_word(digit[i])) + (high_word(kOffset) - bias[i]));
+      HG_BOUND(fits(digit[i], Size));
+      high[i] = opaque(opaque(high_word(digit[i].value)) + (high_word(kOffset) - digit[i].bias));
     }
-    Number<1> result;
+    Digits51<double, 1> result;
     HG_UNROLL
     for (int i = 0; i < kDigits; ++i) {
       const u32 factor = i == 0 ? 19 : 1;
       const u32 carry = high[(i + kDigits - 1) % kDigits] >> (kDigitBits - 32);
       const u64 top = masked_and_marked(high[i], high_word(kDigitMask), high_word(kCounterBits));
       const u32 arriving = factor * carry;
-      const u64 counted = (top << 32 | static_cast<u32>(digit[i])) + arriving;
+      const u64 counted = (top << 32 | static_cast<u32>(digit[i].value)) + arriving;
       result.digit[i] = with_bits(counted) - (kCounter + (0x1p50 + factor * 0x1p11) * kUnit);
     }
     return result;
   }
+
+ private:
+  template <int Result, class Make>
+  static HG_INLINE Digits51<Digit, Result> by_digit(const Make& make) {
+    Digits51<Digit, Result> made;
+    HG_UNROLL
+    for (int i = 0; i < kDigits; ++i) {
+      made.digit[i] = make(i);
+    }
+    return made;
+  }
 };
+
+template <int Size>
+using Number = Digits51<double, Size>;
+template <int Size>
+using Wide = Digits51<Uncarried, Size>;
 
 // The sums of products of digits, by position.
 class Columns {
@@ -178,8 +180,8 @@ class Columns {
     Wide<1> result;
     HG_UNROLL
     for (int i = 0; i < kDigits; ++i) {
-      result.digit[i] = plus_19_times(sums_[i], sums_[i + kDigits]);
-      result.bias[i] = bias_[i] + 19 * bias_[i + kDigits];
+      result.digit[i] = {plus_19_times(sums_[i], sums_[i + kDigits]),
+                         bias_[i] + 19 * bias_[i + kDigits]};
     }
     return result;
   }
@@ -207,6 +209,7 @@ HG_INLINE Wide<1> operator*(const Number<A>& a, const Number<B>& b) {
     HG_UNROLL
     for (int i = 0; i < kDigits; ++i) {
       if (i <= column && column - i < kDigits) {
+        HG_BOUND(fits(a.digit[i], A) && fits(b.digit[column - i], B));
         columns.add(column, a.digit[i], b.digit[column - i], A * B);
       }
     }
@@ -226,6 +229,7 @@ HG_INLINE Wide<1> squared(const Number<A>& a) {
     HG_UNROLL
     for (int i = 0; i < kDigits; ++i) {
       if (2 * i == column) {
+        HG_BOUND(fits(a.digit[i], A));
         columns.add(column, a.digit[i], a.digit[i], A * A);
       } else if (2 * i < column && column - i < kDigits) {
         columns.add(column, twice.digit[i], a.digit[column - i], 2 * A * A);
@@ -244,7 +248,7 @@ HG_INLINE Wide<1> wide_of(const Canonical& value) {
     const Limb* const first = &limbs.limb[i * kDigitBits / 32];
     const int shift = i * kDigitBits % 32;
     const u64 high = funnel_right(first[1], first[2], shift);
-    result.digit[i] = (high << 32 | funnel_right(first[0], first[1], shift)) & kDigitMask;
+    result.digit[i].value = (high << 32 | funnel_right(first[0], first[1], shift)) & kDigitMask;
   }
   return result;
 }
@@ -255,7 +259,7 @@ HG_INLINE Number<2> number_of(const Canonical& value) {
   Number<2> result;
   HG_UNROLL
   for (int i = 0; i < kDigits; ++i) {
-    result.digit[i] = with_bits(wide.digit[i] | kCounterBits) - kCounter;
+    result.digit[i] = with_bits(wide.digit[i].value | kCounterBits) - kCounter;
   }
   return result;
 }
@@ -265,6 +269,7 @@ HG_INLINE Canonical canonical(const Number<1>& value) {
   Uint<kLimbs256 + 1> by_parity[2] = {};
   HG_UNROLL
   for (int i = 0; i < kDigits; ++i) {
+    HG_BOUND(fits(value.digit[i], 1));
     const double of_prime = (0x1p51 - (i == 0 ? 19 : 1)) * kUnit;
     const u64 digit = bits_of(value.digit[i] + (kCounter + of_prime)) - kCounterBits;
     Limb* const first = &by_parity[i % 2].limb[i * kDigitBits / 32];

@@ -6,6 +6,7 @@
 // more than a few products. The top digit has the sign, and the others are within 2 of [0, 2^29).
 #pragma once
 
+#include "core/bounds.h"
 #include "field/element.h"
 
 #define HG_AVX2 __attribute__((target("avx2")))
@@ -41,6 +42,7 @@ class Quad {
   static HG_INLINE const Quad& one();
 
   HG_AVX2 HG_CALLED void get_rows(Single (&rows)[kSize]) const {
+    HG_BOUND(size() <= 16);
     Quad positive = *this;
     for (int i = 0; i < 16; ++i) {
       positive = positive + modulus();
@@ -76,6 +78,7 @@ class Quad {
 
   // Unrolled, or with a square of its own, this would outgrow the cache of decoded instructions.
   HG_AVX2 HG_CALLED Quad operator*(const Quad& other) const {
+    HG_BOUND(may_multiply(other));
     Lanes sums[kCount];
     HG_UNROLL
     for (Lanes& sum : sums) {
@@ -121,6 +124,31 @@ class Quad {
 
   static HG_INLINE const Quad& modulus();
   static HG_INLINE const Lanes& neg_inverse();
+
+#ifdef HG_CHECKED
+  // The largest row's size, in multiples of p. It stops at a digit that is out of its range.
+  double size() const {
+    double largest = 0;
+    for (int row = 0; row < kSize; ++row) {
+      double value = static_cast<i32>(digit_[kCount - 1][row]);
+      double prime = static_cast<i32>(modulus().digit_[kCount - 1][row]);
+      for (int i = kCount - 2; i >= 0; --i) {
+        const auto digit = static_cast<i32>(digit_[i][row]);
+        HG_BOUND(digit >= -2 && digit <= kMask + 2);
+        value = value * (kMask + 1) + digit;
+        prime = prime * (kMask + 1) + static_cast<i32>(modulus().digit_[i][row]);
+      }
+      largest = __builtin_fmax(largest, __builtin_fabs(value) / prime);
+    }
+    return largest;
+  }
+
+  bool may_multiply(const Quad& other) const {
+    const double ours = size();
+    const double theirs = other.size();
+    return ours * theirs <= (__builtin_fmin(ours, theirs) <= 1.25 ? 1024 * 1.25 : 16 * 16);
+  }
+#endif
 
   HG_AVX2 HG_INLINE Narrow narrow(int i) const { return reinterpret_cast<Narrow>(digit_[i]); }
 

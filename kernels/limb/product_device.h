@@ -106,34 +106,11 @@ HG_INLINE Limb add_multiple(Uint<N>& sum, const Uint<N>& a, Limb b) {
   return total.limb[N];
 }
 
-// low / 2^(32N) mod m, as a value of at most m. `neg_inverse` is -1/m mod 2^32.
-template <int N>
-HG_INLINE Uint<N> divide_by_radix(const Uint<N>& low, const Uint<N>& m, Limb neg_inverse) {
-  SplitSum<N> sum(low);
-  HG_UNROLL
-  for (int row = 0; row < N; ++row) {
-    Limb& lowest = sum.by_parity[row & 1].limb[row];
-    Chain chain;
-    if (row > 0) {
-      lowest = chain.add(lowest, sum.by_parity[~row & 1].limb[row]);
-    }
-    const Limb quotient = lowest * neg_inverse;
-    sum.add_alternate(chain, m, quotient, row, 1);
-    chain = Chain{};
-    sum.add_alternate(chain, m, quotient, row, 0);
-  }
-  Uint<N> result = slice<N, N>(sum.by_parity[0]);
-  add_to(result, slice<N, N>(sum.by_parity[1]));
-  return result;
-}
-
-// The sum of scanned[i] * whole[i], over 2^(32N), mod m. Reducing row by row spares the merges that
-// separate products need. The `whole` factors and m must add up to less than 2^(32N); the result is
-// below m + sum / 2^(32N).
-template <int N, int Terms>
-HG_INLINE Uint<N> montgomery_sum(const Uint<N> (&scanned)[Terms], const Uint<N> (&whole)[Terms],
-                                 const Uint<N>& m, Limb neg_inverse) {
-  SplitSum<N> sum(whole[0], scanned[0].limb[0], 0);
+// Montgomery's reduction, a row at a time. Before each row is cleared, `add_terms(row, add_row)`
+// may add products to it. `neg_inverse` is -1/m mod 2^32.
+template <int N, class AddTerms>
+HG_INLINE Uint<N> reduce_rows(SplitSum<N> sum, const Uint<N>& m, Limb neg_inverse,
+                              const AddTerms& add_terms) {
   HG_UNROLL
   for (int row = 0; row < N; ++row) {
     Limb& lowest = sum.by_parity[row & 1].limb[row];
@@ -147,15 +124,33 @@ HG_INLINE Uint<N> montgomery_sum(const Uint<N> (&scanned)[Terms], const Uint<N> 
       sum.add_alternate(chain, a, b, row, 0);
       chain = Chain{};
     };
-    HG_UNROLL
-    for (int i = row == 0 ? 1 : 0; i < Terms; ++i) {
-      add_row(whole[i], scanned[i].limb[row]);
-    }
+    add_terms(row, add_row);
     add_row(m, lowest * neg_inverse);
   }
   Uint<N> result = slice<N, N>(sum.by_parity[0]);
   add_to(result, slice<N, N>(sum.by_parity[1]));
   return result;
+}
+
+// low / 2^(32N) mod m, as a value of at most m.
+template <int N>
+HG_INLINE Uint<N> divide_by_radix(const Uint<N>& low, const Uint<N>& m, Limb neg_inverse) {
+  return reduce_rows(SplitSum<N>(low), m, neg_inverse, [](int, const auto&) {});
+}
+
+// The sum of scanned[i] * whole[i], over 2^(32N), mod m. Reducing row by row spares the merges that
+// separate products need. The `whole` factors and m must add up to less than 2^(32N); the result is
+// below m + sum / 2^(32N).
+template <int N, int Terms>
+HG_INLINE Uint<N> montgomery_sum(const Uint<N> (&scanned)[Terms], const Uint<N> (&whole)[Terms],
+                                 const Uint<N>& m, Limb neg_inverse) {
+  const auto add_terms = [&](int row, const auto& add_row) {
+    HG_UNROLL
+    for (int i = row == 0 ? 1 : 0; i < Terms; ++i) {
+      add_row(whole[i], scanned[i].limb[row]);
+    }
+  };
+  return reduce_rows(SplitSum<N>(whole[0], scanned[0].limb[0], 0), m, neg_inverse, add_terms);
 }
 
 }  // namespace hg

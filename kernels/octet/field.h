@@ -4,6 +4,7 @@
 // carried, and values lie in [0, 2.1 U), so they are not unique.
 #pragma once
 
+#include "core/bounds.h"
 #include "field/invert.h"
 #include "octet/digits52.h"
 
@@ -54,15 +55,18 @@ struct Octet {
   HG_INLINE Masks equals(const Octet& other) const { return (*this - other).is_zero(); }
 
   HG_CALLED Octet operator+(const Octet& other) const {
+    HG_BOUND(is_bounded() && other.is_bounded());
     return trimmed(by_digit([&](int i) { return number.digit[i] + other.number.digit[i]; }));
   }
   HG_CALLED Octet operator-(const Octet& other) const {
+    HG_BOUND(is_bounded() && other.is_bounded());
     return trimmed(by_digit([&](int i) { return number.digit[i] - other.number.digit[i]; }));
   }
   HG_INLINE Octet operator-() const { return zero() - *this; }
   HG_INLINE Octet negated_if(const Masks& negate) const { return select(negate, -*this, *this); }
 
   HG_CALLED Octet half() const {
+    HG_BOUND(is_bounded());
     const Masks is_odd = -(number.digit[0] & 1);
     const Number even =
         by_digit([&](int i) { return number.digit[i] + (bound->modulus.digit[i] & is_odd.bits); });
@@ -75,9 +79,13 @@ struct Octet {
   }
 
   HG_CALLED Octet operator*(const Octet& other) const {
+    HG_BOUND(is_bounded() && other.is_bounded());
     return divided_by_radix(number.times(other.number));
   }
-  HG_CALLED Octet squared() const { return divided_by_radix(number.squared()); }
+  HG_CALLED Octet squared() const {
+    HG_BOUND(is_bounded());
+    return divided_by_radix(number.squared());
+  }
   HG_INLINE Octet times_hot(const Octet& other) const { return *this * other; }
   HG_INLINE Octet squared_hot() const { return squared(); }
 
@@ -91,6 +99,21 @@ struct Octet {
   static constexpr int kUnitShift = kDigitBits - 4;  // U, in the top digit.
 
   static inline HG_PER_THREAD const Constants* bound;
+
+#ifdef HG_CHECKED
+  HG_CALLED bool is_bounded() const {
+    constexpr i64 kTopLimit = (i64{21} << kUnitShift) / 10;
+    Lanes excess = (kTopLimit - number.digit[kTop]) >> 63;
+    for (const Lanes& digit : number.digit) {
+      excess |= digit >> kDigitBits;
+    }
+    i64 any = 0;
+    for (int row = 0; row < kLanes; ++row) {
+      any |= excess[row];
+    }
+    return declassify(mask_of_zero(static_cast<Limb>(any)));
+  }
+#endif
 
   template <class Digit>
   static HG_INLINE Number by_digit(const Digit& digit) {

@@ -2,6 +2,7 @@
 // be below a quarter of the radix.
 #pragma once
 
+#include "core/bounds.h"
 #include "field/element.h"
 
 // The CPU calls its long additions; on the GPU they stay in the caller's registers.
@@ -22,6 +23,7 @@ struct Wide {
 
   // For factors below 2p.
   static HG_STEP Wide product(const Uint<N>& a, const Uint<N>& b) {
+    HG_BOUND(is_factor(a) && is_factor(b));
 #if defined(HG_HOST) && defined(__x86_64__)
     if (fact<N>(kUseAdx) != 0) {
       return {hg::product<Adx>(a, b)};
@@ -31,6 +33,7 @@ struct Wide {
   }
 
   HG_STEP F reduced() const {
+    HG_BOUND(declassify(F::is_reduced(slice<N, N>(limbs))));
 #ifdef HG_HOST
 #ifdef __x86_64__
     if (fact<N>(kUseAdx) != 0) {
@@ -66,6 +69,12 @@ struct Wide {
   HG_INLINE Wide less(const Wide& other) const { return {difference(limbs, other.limbs)}; }
 
  private:
+#ifdef HG_CHECKED
+  static HG_CALLED bool is_factor(const Uint<N>& value) {
+    return declassify(is_less(value, sum(F::modulus(), F::modulus())));
+  }
+#endif
+
   static HG_CALLED F reduce_halves(In<Uint<N>> low, In<Uint<N>> high) {
     return joined(low, high).reduced();
   }

@@ -23,6 +23,19 @@ Cell: TypeAlias = bytes | bytearray | memoryview | str | int
 ColumnLike: TypeAlias = Cell | Iterable[Cell | None] | Bytes | _DLPackArray
 
 
+class Role(NamedTuple):
+    """An input as its operation declares it."""
+
+    name: str
+    # "str" or "int", where a cell may be one.
+    besides_bytes: str | None = None
+
+
+def roles(operation: _native.Operation) -> list[Role]:
+    """The operation's inputs."""
+    return [Role(*role) for role in operation.roles]
+
+
 class Column(NamedTuple):
     """Cells, and which of them are null."""
 
@@ -30,41 +43,43 @@ class Column(NamedTuple):
     missing: Booleans | None = None
 
 
-def cell(name: str, value: object) -> bytes:
-    """One value of the column `name`. Only messages may be text, and only a field's be numbers."""
+def cell(role: Role, value: object) -> bytes:
+    """One value of an input."""
     if isinstance(value, bytes | bytearray | memoryview):
         return bytes(value)
     if isinstance(value, np.ndarray) and value.dtype == np.uint8 and value.ndim == 1:
         return value.tobytes()
     if isinstance(value, str):
-        _require_text(name)
+        _require_text(role)
         return value.encode()
-    if isinstance(value, int) and name in ("a", "b") and value >= 0:
+    if isinstance(value, int) and role.besides_bytes == "int" and value >= 0:
         return value.to_bytes(max(1, (value.bit_length() + 7) // 8))
-    raise InputError(f"{name}: a cell must be bytes, not {type(value).__name__}")
+    raise InputError(f"{role.name}: a cell must be bytes, not {type(value).__name__}")
 
 
-def column(name: str, values: Any) -> Column:
-    """The column `name`, from anything that the package's functions take."""
+def column(role: Role, values: Any) -> Column:
+    """An input, from anything that the package's functions take."""
     if isinstance(values, Rows):
         return Column(_in_place(values._cells), None if values.ok.all() else ~values.ok)
     if isinstance(values, Cell):
-        return Column(_native.Cells.repeated(cell(name, values)))
+        return Column(_native.Cells.repeated(cell(role, values)))
     if isinstance(values, np.ndarray):
-        return _of_items(name, values) if values.dtype == object else _of_matrix(name, values)
+        return _of_items(role, values) if values.dtype == object else _of_matrix(role, values)
     is_arrow = hasattr(values, "__arrow_c_array__") or hasattr(values, "__arrow_c_stream__")
     if is_arrow and find_spec("pyarrow"):
-        return _of_arrow(name, values)
+        return _of_arrow(role, values)
     if hasattr(values, "__dlpack_device__") and not is_arrow:
-        return _of_dlpack(name, values)
+        return _of_dlpack(role, values)
     if isinstance(values, Iterable) and not isinstance(values, Mapping | AbstractSet):
-        return _of_items(name, values)
-    raise InputError(f"{name}: a column must be a list or an array, not {type(values).__name__}")
+        return _of_items(role, values)
+    raise InputError(
+        f"{role.name}: a column must be a list or an array, not {type(values).__name__}"
+    )
 
 
-def _require_text(name: str) -> None:
-    if name != "message":
-        raise InputError(f"{name}: a cell must be bytes, not text; bytes.fromhex reads hex")
+def _require_text(role: Role) -> None:
+    if role.besides_bytes != "str":
+        raise InputError(f"{role.name}: a cell must be bytes, not text; bytes.fromhex reads hex")
 
 
 def _in_place(cells: Bytes | Ragged | _native.Tensor) -> _native.Cells | _native.Tensor:
@@ -77,48 +92,48 @@ def _in_place(cells: Bytes | Ragged | _native.Tensor) -> _native.Cells | _native
     return _native.Cells.fixed(np.ascontiguousarray(cells), cells.shape[1])
 
 
-def _of_items(name: str, values: Iterable[object]) -> Column:
+def _of_items(role: Role, values: Iterable[object]) -> Column:
     items = list(values)
     if cells := _native.Cells.copied(items):
         return Column(cells)
-    cells = _native.Cells.copied([b"" if item is None else cell(name, item) for item in items])
+    cells = _native.Cells.copied([b"" if item is None else cell(role, item) for item in items])
     assert cells is not None
     return Column(cells, np.array([item is None for item in items]))
 
 
-def _of_matrix(name: str, matrix: Any) -> Column:
+def _of_matrix(role: Role, matrix: Any) -> Column:
     if matrix.dtype != np.uint8 or matrix.ndim != 2:
         raise InputError(
-            f"{name}: an array must be a uint8 matrix with a row for each cell, not {matrix.dtype} "
+            f"{role.name}: an array must be a uint8 matrix with a row for each cell, not {matrix.dtype} "
             f"of shape {matrix.shape}; use a list, or bytes for one cell"
         )
     masked: Any = np.ma.getmaskarray(matrix).any(axis=1) if hasattr(matrix, "mask") else None
     return Column(_in_place(np.asarray(matrix)), masked)
 
 
-def _of_dlpack(name: str, array: Any) -> Column:
+def _of_dlpack(role: Role, array: Any) -> Column:
     if array.__dlpack_device__()[0] != DLPACK_CUDA:
-        return _of_matrix(name, np.from_dlpack(array))
+        return _of_matrix(role, np.from_dlpack(array))
     try:
         return Column(_native.Tensor(array.__dlpack__(stream=_DEFAULT_STREAM)))
     except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+        raise InputError(f"{role.name}: {error}") from None
 
 
-def _of_arrow(name: str, values: Any) -> Column:
+def _of_arrow(role: Role, values: Any) -> Column:
     import pyarrow as pa
 
     try:
         chunks = pa.chunked_array(values if hasattr(values, "__arrow_c_stream__") else [values])
     except pa.ArrowException as error:
-        raise InputError(f"{name}: {error}") from None
+        raise InputError(f"{role.name}: {error}") from None
     if pa.types.is_dictionary(chunks.type):
         chunks = chunks.cast(chunks.type.value_type)
     kind, is_fixed = chunks.type, pa.types.is_fixed_size_binary(chunks.type)
     if kind in (pa.string(), pa.large_string(), pa.string_view()):
-        _require_text(name)
+        _require_text(role)
     elif not (is_fixed or kind in (pa.binary(), pa.large_binary(), pa.binary_view(), pa.null())):
-        raise InputError(f"{name}: an Arrow array must be binary, not {kind}")
+        raise InputError(f"{role.name}: an Arrow array must be binary, not {kind}")
     if not is_fixed:
         chunks = chunks.cast(pa.large_binary())
     array = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()

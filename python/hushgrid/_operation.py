@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias, TypedDict
 import numpy as np
 
 from . import _native
-from ._columns import ColumnLike, column
+from ._columns import ColumnLike, column, roles
 from ._engine import engine
 from ._errors import InputError
 from ._rows import MISSING, Bytes, Ragged, Rows, fetch, view
@@ -106,7 +106,7 @@ def apply(
     names = operation.inputs
     if len(inputs) != len(names):
         raise InputError(f"the inputs are [{', '.join(names)}], but {len(inputs)} came")
-    columns = [column(name, values) for name, values in zip(names, inputs)]
+    columns = [column(role, values) for role, values in zip(roles(operation), inputs)]
     cells = [each.cells for each in columns]
     status, outputs = _on_card(operation, cells, device) or _on_host(
         operation, cells, engine(device, threads)

@@ -4,7 +4,7 @@ from typing import Literal, Unpack, overload
 
 import numpy as np
 
-from ._columns import ColumnLike, cell
+from ._columns import ColumnLike, Role, cell
 from ._errors import InputError
 from ._operation import CurveOptions, SignatureOptions, compute, message_or_digest
 from ._rows import Booleans, Rows
@@ -85,7 +85,7 @@ def verify_aggregate(
         "aggregate-verify",
         [public, message_or_digest(message, digest)],
         curve=curve,
-        signature=cell("signature", signature),
+        signature=cell(Role("signature"), signature),
         digest=digest is not None,
         **options,
     )

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Self
 
 from . import _native
-from ._columns import Cell, cell
+from ._columns import Cell, cell, roles
 from ._engine import engine
 from ._errors import Error, InputError, RowError
 from ._operation import FilePath, prepare
@@ -37,7 +37,7 @@ class _Requests:
         if min(batch_size, capacity) < 1:
             raise InputError("batch_size and capacity must be at least 1")
         prepared = prepare(operation, {"curve": curve, **settings})
-        self._inputs, self._is_check = prepared.inputs, not prepared.outputs
+        self._inputs, self._is_check = roles(prepared), not prepared.outputs
         # The semaphore keeps the limit. A request whose caller gave up may still be running.
         self._queue: _native.Queue | None = _native.Queue(
             engine(device, threads), prepared, min(batch_size, capacity), delay, 1 << 62
@@ -49,11 +49,12 @@ class _Requests:
 
     def _submit(self, cells: tuple[Cell, ...]) -> _native.Ticket:
         if len(cells) != len(self._inputs):
-            raise InputError(f"the inputs are [{', '.join(self._inputs)}], but {len(cells)} came")
+            names = ", ".join(role.name for role in self._inputs)
+            raise InputError(f"the inputs are [{names}], but {len(cells)} came")
         queue = self._queue
         if queue is None:
             raise InputError("the queue is closed")
-        return queue.submit([cell(name, value) for name, value in zip(self._inputs, cells)])
+        return queue.submit([cell(role, value) for role, value in zip(self._inputs, cells)])
 
     def _result(self, ticket: _native.Ticket) -> Any:
         code, outputs = ticket.answer()

@@ -12,6 +12,9 @@ import hushgrid
 import numpy as np
 import pytest
 
+# From the start of a call to its KeyboardInterrupt. Each call would otherwise take far longer.
+MOST_SECONDS = 5
+
 
 def seconds_to_interrupt(call):
     """The signal comes from a Python thread, which can run only if the call releases the GIL."""
@@ -32,7 +35,10 @@ def test_ctrl_c_stops_a_long_batch():
     [point], scalars = hushgrid.keygen("p256", 1).public, np.ones((2_000_000, 32), np.uint8)
     points = np.tile(np.frombuffer(point, np.uint8), (len(scalars), 1))
     options = {"device": "cpu", "threads": 1}
-    assert seconds_to_interrupt(lambda: hushgrid.mul("p256", scalars, points, **options)) < 10
+    assert (
+        seconds_to_interrupt(lambda: hushgrid.mul("p256", scalars, points, **options))
+        < MOST_SECONDS
+    )
     assert hushgrid.keygen("p256", 1, **options).public.ok.all()
 
 
@@ -40,17 +46,20 @@ def test_ctrl_c_stops_an_intersection(tmp_path):
     file = tmp_path / "ids.csv"
     file.write_text("\n".join(["id", *map(str, range(1_000_000))]))
     slow = {"protocol": "dh", "curve": "p256", "device": "cpu", "threads": 1}
-    assert seconds_to_interrupt(lambda: hushgrid.psi(file, "id", other=file, **slow)) < 10
+    assert seconds_to_interrupt(lambda: hushgrid.psi(file, "id", other=file, **slow)) < MOST_SECONDS
 
 
 def test_ctrl_c_stops_garbling():
     long = "ACGT" * 10_000
-    assert seconds_to_interrupt(lambda: hushgrid.align("edit", long, other=long, device="cpu")) < 10
+    assert (
+        seconds_to_interrupt(lambda: hushgrid.align("edit", long, other=long, device="cpu"))
+        < MOST_SECONDS
+    )
 
 
 def test_ctrl_c_stops_the_wait_for_a_peer(trust):
     link = hushgrid.listen("127.0.0.1:0", **trust[0])
-    assert seconds_to_interrupt(lambda: hushgrid.align("edit", "A", link=link)) < 10
+    assert seconds_to_interrupt(lambda: hushgrid.align("edit", "A", link=link)) < MOST_SECONDS
 
 
 @pytest.mark.parametrize("side", ["listen", "connect"])
@@ -62,12 +71,15 @@ def test_ctrl_c_stops_the_wait_for_a_handshake(side, tmp_path):
         held.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{held.getsockname()[1] if side == 'connect' else 0}"
         meet = {side: address}
-        assert seconds_to_interrupt(lambda: hushgrid.handshake(tmp_path / "own", **meet)) < 10
+        assert (
+            seconds_to_interrupt(lambda: hushgrid.handshake(tmp_path / "own", **meet))
+            < MOST_SECONDS
+        )
 
 
 def test_ctrl_c_stops_the_wait_for_a_queue():
     with hushgrid.Queue("public", "ed25519", delay=60) as queue:
-        assert seconds_to_interrupt(lambda: queue.call(bytes(32))) < 10
+        assert seconds_to_interrupt(lambda: queue.call(bytes(32))) < MOST_SECONDS
 
 
 def public_key(secret):

@@ -8,7 +8,6 @@
 mod openssl;
 
 use std::error::Error;
-use std::time::Instant;
 
 use curve25519_dalek::Scalar;
 use curve25519_dalek::ristretto::CompressedRistretto;
@@ -24,11 +23,19 @@ const ROWS: usize = 4096;
 const PAIRINGS: usize = 256;
 const RUNS: usize = 5;
 
+/// This process's time on a core, which other work on the machine does not add to.
+fn processor_seconds() -> f64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it writes one `timespec`.
+    assert_eq!(unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) }, 0);
+    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
+}
+
 /// Rows a second.
 fn rate(rows: usize, work: impl FnOnce() -> bool) -> f64 {
-    let start = Instant::now();
+    let start = processor_seconds();
     assert!(work(), "a result was wrong");
-    rows as f64 / start.elapsed().as_secs_f64()
+    rows as f64 / (processor_seconds() - start)
 }
 
 /// The two take turns, so that a busy machine slows both alike. The peer does its first `rows`.
@@ -186,7 +193,14 @@ fn main() -> Outcome {
     against_ring(&engine)?;
     against_dalek(&engine)?;
     against_pairing_peer(&engine, ("bls12-381", "blst"), pair_by_blst)?;
-    against_pairing_peer(&engine, ("alt-bn128", "arkworks"), pair_by_arkworks)?;
+    if cfg!(all(target_arch = "x86_64", not(all(target_feature = "adx", target_feature = "bmi2"))))
+    {
+        println!(
+            "skipped: arkworks needs RUSTFLAGS='-C target-feature=+adx,+bmi2' for its assembly"
+        );
+    } else {
+        against_pairing_peer(&engine, ("alt-bn128", "arkworks"), pair_by_arkworks)?;
+    }
     if !openssl::is_present() {
         println!("skipped: no OpenSSL 3");
         return Ok(());

@@ -25,6 +25,7 @@ pub use engine::{Device, Engine};
 pub use error::{Error, Result};
 pub use field::Field;
 pub use hushgrid_runtime::{Column, ColumnBuf, Interrupt, Survey, survey};
+pub use names::variant;
 pub use ops::{
     BlsSuite, FieldOperation, Hash, Keys, Message, Profile, Recovered, Scheme, SignatureFormat,
     SignatureOptions, UnaryOperation,

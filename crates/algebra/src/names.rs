@@ -1,5 +1,7 @@
 //! Names as users spell them.
 
+use strum::VariantArray;
+
 use crate::{Error, Result};
 
 /// Whether two names agree, apart from case, hyphens, underscores and spaces.
@@ -18,33 +20,24 @@ pub(crate) fn find<T: Copy>(kind: &str, name: &str, choices: &[(&str, T)]) -> Re
     })
 }
 
-/// Defines a public enum that parses from, and displays as, the given names.
-macro_rules! named_enum {
-    ($(#[$doc:meta])* $name:ident, $kind:literal {
-        $($(#[$variant_doc:meta])* $variant:ident = $text:literal,)*
-    }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, std::hash::Hash)]
-        #[non_exhaustive]
-        pub enum $name {
-            $($(#[$variant_doc])* $variant,)*
-        }
-
+/// Lets an enum be parsed from the names that it displays as, however a user spells them.
+macro_rules! parsed_by_name {
+    ($name:ident, $kind:literal) => {
         impl std::str::FromStr for $name {
             type Err = crate::Error;
 
             fn from_str(name: &str) -> crate::Result<Self> {
-                crate::names::find($kind, name, &[$(($text, Self::$variant)),*])
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.write_str(match self {
-                    $(Self::$variant => $text,)*
-                })
+                crate::names::variant($kind, name)
             }
         }
     };
 }
-pub(crate) use named_enum;
+pub(crate) use parsed_by_name;
+
+/// The variant that displays as `name`, apart from case, hyphens, underscores and spaces.
+///
+/// # Errors
+/// If there is none. The message lists the names, and calls the enum a `kind`.
+pub fn variant<T: VariantArray + Copy + Into<&'static str>>(kind: &str, name: &str) -> Result<T> {
+    find(kind, name, &Vec::from_iter(T::VARIANTS.iter().map(|&value| (value.into(), value))))
+}

@@ -4,16 +4,16 @@ use std::ffi::c_char;
 use std::ptr;
 use std::sync::Arc;
 
-use hushgrid_algebra::{self as algebra, Rows};
+use hushgrid::Rows;
 
 use crate::errors::{Code, Result, guard, invalid};
 use crate::pointers::{array, create, free, object, text};
 
 /// Threads, kernels and tables. Make one, and share it.
-pub struct Engine(pub(crate) Arc<algebra::Engine>);
+pub struct Engine(pub(crate) Arc<hushgrid::Engine>);
 
 /// An operation with its curve and options.
-pub struct Operation(pub(crate) hushgrid_operations::Operation);
+pub struct Operation(pub(crate) hushgrid::Operation);
 
 /// A batch's statuses and output columns. Secret ones are wiped when it is freed.
 pub struct Results(Vec<Rows>);
@@ -34,20 +34,20 @@ pub struct Column {
 }
 
 impl Column {
-    unsafe fn borrow(&self) -> Result<algebra::Column<'_>> {
+    unsafe fn borrow(&self) -> Result<hushgrid::Column<'_>> {
         // SAFETY: the caller's contract covers a column's pointers.
         let data = |bytes| unsafe { array("a column's data", self.data, bytes) };
         if self.repeated {
-            return data(self.width).map(algebra::Column::repeated);
+            return data(self.width).map(hushgrid::Column::repeated);
         }
         if self.offsets.is_null() {
             let data = data(self.rows.saturating_mul(self.width))?;
             let width = if self.rows == 0 { self.width.max(1) } else { self.width };
-            return algebra::Column::fixed(data, width).map_err(invalid);
+            return hushgrid::Column::fixed(data, width).map_err(invalid);
         }
         // SAFETY: as above.
         let offsets = unsafe { array("offsets", self.offsets, self.rows.saturating_add(1)) }?;
-        algebra::Column::variable(data(offsets[self.rows] as usize)?, offsets).map_err(invalid)
+        hushgrid::Column::variable(data(offsets[self.rows] as usize)?, offsets).map_err(invalid)
     }
 }
 
@@ -62,7 +62,7 @@ pub unsafe extern "C" fn hushgrid_engine_new(
     unsafe {
         create(engine, || {
             let (device, threads) = (text("device", device)?.parse()?, Some(threads));
-            Ok(Engine(algebra::Engine::with_threads(device, threads.filter(|&n| n > 0))?.into()))
+            Ok(Engine(hushgrid::Engine::with_threads(device, threads.filter(|&n| n > 0))?.into()))
         })
     }
 }
@@ -91,7 +91,7 @@ pub unsafe extern "C" fn hushgrid_operation_new(
                 setting.split_once('=').ok_or_else(|| invalid(format!("{setting:?} has no =")))
             });
             let pairs = pairs.collect::<Result<Vec<_>>>()?;
-            Ok(Operation(hushgrid_operations::Operation::new(text("name", name)?, &pairs)?))
+            Ok(Operation(hushgrid::Operation::new(text("name", name)?, &pairs)?))
         })
     }
 }

@@ -5,7 +5,7 @@ use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
 
-use hushgrid_algebra::{Error, Status};
+use hushgrid::{Error, Status};
 
 /// How a call ended. Each row has a status of its own besides.
 pub type Code = i32;

@@ -4,8 +4,8 @@ use std::ffi::c_void;
 use std::ptr;
 use std::time::Duration;
 
-use hushgrid_algebra::Status;
-use hushgrid_operations::queue::{self, Limits, Refusal};
+use hushgrid::Status;
+use hushgrid::queue::{self, Limits, Refusal};
 
 use crate::batch::{Engine, Operation};
 use crate::errors::{Code, Failure, HUSHGRID_FULL, Result, guard, invalid};

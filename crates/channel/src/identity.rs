@@ -1,8 +1,8 @@
 //! A party's long-term key, and the fingerprint by which its peer knows it.
 
 use crate::{Error, Result, random};
-use base64ct::{Base64, Encoding};
 use hushgrid_files::{create_secret, read_start};
+use pem_rfc7468::LineEnding;
 use rustls::crypto::ring::sign::any_supported_type;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer};
@@ -75,9 +75,9 @@ impl Identity {
     pub fn load_or_create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         if !path.exists() {
-            let body = Zeroizing::new(Base64::encode_string(&*fresh_pkcs8()?));
-            let pem = ["-----BEGIN PRIVATE KEY-----\n", &body, "\n-----END PRIVATE KEY-----\n"];
-            create_secret(path, Zeroizing::new(pem.concat()).as_bytes()).map_err(refused)?;
+            let pem = pem_rfc7468::encode_string("PRIVATE KEY", LineEnding::LF, &*fresh_pkcs8()?);
+            let pem = Zeroizing::new(pem.expect("the label is valid"));
+            create_secret(path, pem.as_bytes()).map_err(refused)?;
         }
         Self::load(path)
     }

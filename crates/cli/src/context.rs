@@ -2,15 +2,15 @@
 
 use crate::args::CommonArgs;
 use crate::outcome::{Failure, Result};
-use hushgrid_algebra::Engine;
+use hushgrid::Engine;
 use hushgrid_tables::Output;
+use parking_lot::Mutex;
 use serde_json::{Map, Value};
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::Command;
-use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 pub struct Context {
@@ -86,14 +86,13 @@ impl Context {
 
     /// Sets a key of `--report`.
     pub fn record(&self, key: &str, value: impl Into<Value>) {
-        let mut report = self.report.lock().unwrap_or_else(PoisonError::into_inner);
-        report.insert(key.to_owned(), value.into());
+        self.report.lock().insert(key.to_owned(), value.into());
     }
 
     /// Writes `--report`.
     pub fn finish(self) -> Result<()> {
         let Some(mut file) = self.report_file else { return Ok(()) };
-        let mut report = self.report.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut report = self.report.into_inner();
         report.entry("device").or_insert_with(|| self.engine.device_used().into());
         report.insert("seconds".to_owned(), self.started.elapsed().as_secs_f64().into());
         writeln!(file, "{}", Value::Object(report))?;

@@ -7,14 +7,12 @@ mod bench;
 mod commands;
 mod context;
 mod demo;
-mod key;
 mod outcome;
 mod progress;
 mod units;
 
 use clap::Parser;
 use context::Context;
-pub use key::Key;
 pub use outcome::Failure;
 use outcome::{Answer, Result};
 use std::ffi::OsString;

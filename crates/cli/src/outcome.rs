@@ -65,8 +65,8 @@ impl From<Failure> for u8 {
     }
 }
 
-impl From<hushgrid_algebra::Error> for Failure {
-    fn from(error: hushgrid_algebra::Error) -> Self {
+impl From<hushgrid::Error> for Failure {
+    fn from(error: hushgrid::Error) -> Self {
         let kind = if error.is_device_failure() { Self::Device } else { Self::Input };
         kind(error.to_string())
     }

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use hushgrid_algebra::{Column, Curve, Message, SignatureOptions, Strength};
 use hushgrid_channel::Identity;
+use hushgrid_operations::Key;
 
 use crate::{ENGINE, Parser, files, in_file};
 
@@ -11,7 +12,7 @@ pub(crate) const PARSERS: &[Parser] = &[
     Parser {
         name: "key-file",
         feed: |bytes| {
-            in_file(bytes, |path| hushgrid_cli::Key::read(path, None, Strength::AllowInsecure))
+            in_file(bytes, |path| Key::read(path, None, Strength::AllowInsecure))
                 .is_ok_and(|key| key.public(&ENGINE).is_ok())
         },
         seeds: files![

@@ -1,14 +1,21 @@
-//! Batch operations by name, and a queue that gathers single requests into batches. The C and
-//! Python interfaces are built on these. Internal to hushgrid: no stable interface.
+//! Batch operations, each declared once for the command, C, Python, queues and Ray; key files; and
+//! a queue that gathers single requests into batches. Internal to hushgrid: no stable interface.
 #![forbid(unsafe_code)]
 
 mod catalogue;
+pub mod declaration;
+mod key;
 mod operation;
 pub mod queue;
+mod role;
 mod settings;
-mod small_fields;
+mod small_file;
 
+pub use catalogue::{DECLARATIONS, FAMILIES, declared};
+pub use key::Key;
 pub use operation::Operation;
+pub use role::{Role, Spelling};
+pub use small_file::SmallFile;
 
 use hushgrid_algebra::{Error, Result};
 

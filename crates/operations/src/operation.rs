@@ -6,18 +6,20 @@ use std::sync::Arc;
 use hushgrid_algebra::card::Work;
 use hushgrid_algebra::{Column, Engine, Result, Rows};
 
-use crate::settings::Settings;
-use crate::{catalogue, invalid};
+use crate::{Role, declared, invalid};
 
 type Run = dyn Fn(&Engine, &[Column]) -> Result<Vec<Rows>> + Send + Sync;
 
 /// A batch operation with its curve and options. Cloning is cheap.
 #[derive(Clone)]
 pub struct Operation {
-    inputs: &'static [&'static str],
+    inputs: Arc<[&'static str]>,
+    roles: Arc<[Role]>,
     outputs: &'static [&'static str],
     run: Arc<Run>,
     work: Option<Work>,
+    without_last: Option<Arc<Self>>,
+    gives_secrets: bool,
     /// Whether each row's result depends on that row alone.
     pub(crate) is_by_row: bool,
 }
@@ -29,15 +31,12 @@ impl Operation {
     /// # Errors
     /// If the name or a setting is unknown, or the settings do not go together.
     pub fn new(name: &str, settings: &[(&str, &str)]) -> Result<Self> {
-        let mut settings = Settings::new(settings)?;
-        let operation = catalogue::find(name, &mut settings)?;
-        settings.finish(name)?;
-        Ok(operation)
+        declared(name)?.prepare(None, settings)
     }
 
     /// The names of the columns that it takes, in order.
     pub fn inputs(&self) -> &[&'static str] {
-        self.inputs
+        &self.inputs
     }
 
     /// The names of the columns that it gives. A check, such as `verify`, has none.
@@ -60,36 +59,67 @@ impl Operation {
         self.work.as_ref()
     }
 
+    /// What each input holds.
+    #[doc(hidden)]
+    pub fn roles(&self) -> &[Role] {
+        &self.roles
+    }
+
+    /// What to run in its place, if the last input may be left out.
+    #[doc(hidden)]
+    pub fn without_last(&self) -> Option<&Self> {
+        self.without_last.as_deref()
+    }
+
+    /// Whether its results must be kept from other users of the machine.
+    #[doc(hidden)]
+    pub fn gives_secrets(&self) -> bool {
+        self.gives_secrets
+    }
+
     pub(crate) fn check_count(&self, given: usize) -> Result<()> {
-        match self.inputs {
+        match self.inputs() {
             inputs if inputs.len() == given => Ok(()),
             inputs => invalid(format!("the inputs are [{}], but {given} came", inputs.join(", "))),
         }
     }
 
-    /// `run` is given as many columns as there are `inputs`.
+    /// `run` is given as many columns as there are `roles`.
     pub(crate) fn of_several(
-        inputs: &'static [&'static str],
+        roles: &[Role],
         outputs: &'static [&'static str],
         run: impl Fn(&Engine, &[Column]) -> Result<Vec<Rows>> + Send + Sync + 'static,
     ) -> Self {
-        Self { inputs, outputs, run: Arc::new(run), work: None, is_by_row: true }
+        Self {
+            inputs: roles.iter().map(|role| role.name).collect(),
+            roles: roles.into(),
+            outputs,
+            run: Arc::new(run),
+            work: None,
+            without_last: None,
+            gives_secrets: false,
+            is_by_row: true,
+        }
     }
 
     pub(crate) fn of(
-        inputs: &'static [&'static str],
+        roles: &[Role],
         outputs: &'static [&'static str],
         run: impl Fn(&Engine, &[Column]) -> Result<Rows> + Send + Sync + 'static,
     ) -> Self {
-        Self::of_several(inputs, outputs, move |engine, columns| Ok(vec![run(engine, columns)?]))
+        Self::of_several(roles, outputs, move |engine, columns| Ok(vec![run(engine, columns)?]))
     }
 
     pub(crate) fn or_on_card(self, work: Work) -> Self {
         Self { work: Some(work), ..self }
     }
 
-    pub(crate) fn on_whole_batch(self) -> Self {
-        Self { is_by_row: false, ..self }
+    pub(crate) fn or_without_last(self, shorter: Self) -> Self {
+        Self { without_last: Some(shorter.into()), ..self }
+    }
+
+    pub(crate) fn giving_secrets(self) -> Self {
+        Self { gives_secrets: true, ..self }
     }
 }
 

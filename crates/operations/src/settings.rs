@@ -8,7 +8,11 @@ use hushgrid_algebra::{Curve, Error, Group, Result, SignatureOptions, Strength};
 
 use crate::invalid;
 
-pub(crate) struct Settings<'a>(Vec<(String, &'a str)>);
+pub(crate) struct Settings<'a> {
+    unread: Vec<(String, &'a str)>,
+    /// The curve, where the caller has read it from a file.
+    pub loaded_curve: Option<Curve>,
+}
 
 /// Names are the same with hyphens or with underscores.
 pub(crate) fn hyphenated(name: &str) -> String {
@@ -29,19 +33,19 @@ impl<'a> Settings<'a> {
             }
             settings.push((name, value));
         }
-        Ok(Self(settings))
+        Ok(Self { unread: settings, loaded_curve: None })
     }
 
     pub fn finish(self, operation: &str) -> Result<()> {
-        match self.0.first() {
+        match self.unread.first() {
             Some((name, _)) => invalid(format!("{operation} does not take the setting {name}")),
             None => Ok(()),
         }
     }
 
     pub fn text(&mut self, name: &str) -> Option<&'a str> {
-        let index = self.0.iter().position(|(known, _)| known == name)?;
-        Some(self.0.remove(index).1)
+        let index = self.unread.iter().position(|(known, _)| known == name)?;
+        Some(self.unread.remove(index).1)
     }
 
     pub fn optional<T: FromStr<Err: Display>>(&mut self, name: &str) -> Result<Option<T>> {
@@ -81,7 +85,7 @@ impl<'a> Settings<'a> {
 
     /// A setting's text, which stays to be read.
     pub fn peek(&self, name: &str) -> Option<&'a str> {
-        self.0.iter().find(|(known, _)| known == name).map(|&(_, value)| value)
+        self.unread.iter().find(|(known, _)| known == name).map(|&(_, value)| value)
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -93,6 +97,9 @@ impl<'a> Settings<'a> {
     }
 
     pub fn curve(&mut self) -> Result<Curve> {
+        if let Some(curve) = self.loaded_curve.take() {
+            return Ok(curve);
+        }
         let strength = self.strength()?;
         let curve = match self.text("curve-toml") {
             Some(text) => Curve::from_toml(text, strength),

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use hushgrid::{Device, Rows, Status};
 use hushgrid_algebra::card::Input;
-use hushgrid_algebra::{self as algebra, Device, Rows, Status};
+use hushgrid_operations::Spelling;
 use pyo3::prelude::*;
 
 use crate::columns::{Cells, Memory};
@@ -13,7 +14,7 @@ use crate::interruptible::interruptible;
 
 #[pyclass(frozen, module = "hushgrid._native")]
 pub struct Engine {
-    pub shared: Arc<algebra::Engine>,
+    pub shared: Arc<hushgrid::Engine>,
     device: Device,
 }
 
@@ -31,7 +32,7 @@ impl Engine {
     #[new]
     fn new(py: Python, device: &str, threads: Option<usize>) -> Result<Self> {
         let device = device.parse()?;
-        let engine = py.detach(|| algebra::Engine::with_threads(device, threads))?;
+        let engine = py.detach(|| hushgrid::Engine::with_threads(device, threads))?;
         Ok(Self { shared: engine.into(), device })
     }
 
@@ -40,14 +41,17 @@ impl Engine {
     #[staticmethod]
     fn _emulated() -> Result<Self> {
         let device = Device::Cuda(0);
-        Ok(Self { shared: algebra::testing::engine_with_emulated_gpu(device, 64)?.into(), device })
+        Ok(Self {
+            shared: hushgrid_algebra::testing::engine_with_emulated_gpu(device, 64)?.into(),
+            device,
+        })
     }
 
     /// An engine that shares batches among these GPUs, which may repeat. `None` is a CPU core.
     #[cfg(feature = "testing")]
     #[staticmethod]
     fn _with_cards(ordinals: Vec<Option<usize>>) -> Result<Self> {
-        use algebra::testing::{Card, engine_with_cards};
+        use hushgrid_algebra::testing::{Card, engine_with_cards};
         let cards =
             Vec::from_iter(ordinals.into_iter().map(|card| card.map_or(Card::Cpu, Card::Real)));
         Ok(Self { shared: engine_with_cards(&cards)?.into(), device: Device::EveryCuda })
@@ -60,7 +64,7 @@ impl Engine {
 }
 
 #[pyclass(frozen, module = "hushgrid._native")]
-pub struct Operation(pub hushgrid_operations::Operation);
+pub struct Operation(pub hushgrid::Operation);
 
 /// Cells end to end, and either their width or their offsets as native 64-bit numbers.
 type Output = (Memory, Option<usize>, Option<Vec<u8>>);
@@ -82,12 +86,29 @@ impl Operation {
     #[new]
     fn new(name: &str, settings: Vec<(String, String)>) -> Result<Self> {
         let settings = Vec::from_iter(settings.iter().map(|(name, value)| (&**name, &**value)));
-        Ok(Self(hushgrid_operations::Operation::new(name, &settings)?))
+        Ok(Self(hushgrid::Operation::new(name, &settings)?))
     }
 
     #[getter]
     fn inputs(&self) -> Vec<&str> {
         self.0.inputs().to_vec()
+    }
+
+    /// Each input's name, and what a cell may be besides bytes.
+    #[getter]
+    fn roles(&self) -> Vec<(&str, Option<&str>)> {
+        let besides_bytes = |spelling| match spelling {
+            Spelling::Text => Some("str"),
+            Spelling::Number => Some("int"),
+            Spelling::Bytes | Spelling::AnyBytes | Spelling::Scalar => None,
+        };
+        self.0.roles().iter().map(|role| (role.name, besides_bytes(role.spelling))).collect()
+    }
+
+    /// Whether each row's result depends on that row alone, in the operation of this name.
+    #[staticmethod]
+    fn is_by_row(name: &str) -> Result<bool> {
+        Ok(hushgrid_operations::declared(name)?.shape.is_by_row())
     }
 
     #[getter]

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 use std::slice;
 
-use hushgrid_algebra::{Column, ColumnBuf, Rows};
+use hushgrid::{Column, ColumnBuf, Rows};
 use pyo3::buffer::PyBuffer;
 use pyo3::ffi;
 use pyo3::prelude::*;

@@ -47,12 +47,3 @@ impl From<hushgrid::peer::Error> for Raised {
         }
     }
 }
-
-impl From<hushgrid_cli::Failure> for Raised {
-    fn from(failure: hushgrid_cli::Failure) -> Self {
-        match failure {
-            hushgrid_cli::Failure::Device(cause) => device_failure(cause),
-            _ => bad_input(failure),
-        }
-    }
-}

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hushgrid_operations::queue::{self, Limits};
+use hushgrid::queue::{self, Limits};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 

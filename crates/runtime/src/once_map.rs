@@ -1,15 +1,12 @@
 //! Values that are slow to make, made once each.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use crate::Result;
 use crate::cache::Key;
-
-/// Locks a mutex whose contents stay valid if a holder panics.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 type Cell<T> = Arc<Mutex<Option<Arc<T>>>>;
 
@@ -23,8 +20,8 @@ impl<T> OnceMap<T> {
 
     /// A failure is not remembered, so the next caller tries again.
     pub(crate) fn get_or_make(&self, key: Key, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
-        let cell = Arc::clone(lock(&self.0).entry(key).or_default());
-        let mut value = lock(&cell);
+        let cell = Arc::clone(self.0.lock().entry(key).or_default());
+        let mut value = cell.lock();
         match &*value {
             Some(made) => Ok(Arc::clone(made)),
             None => Ok(Arc::clone(value.insert(Arc::new(make()?)))),
@@ -33,6 +30,9 @@ impl<T> OnceMap<T> {
 
     /// Never waits for a value that is being made.
     pub(crate) fn contains(&self, key: Key) -> bool {
-        lock(&self.0).get(&key).is_some_and(|cell| cell.try_lock().is_ok_and(|made| made.is_some()))
+        self.0
+            .lock()
+            .get(&key)
+            .is_some_and(|cell| cell.try_lock().is_some_and(|made| made.is_some()))
     }
 }

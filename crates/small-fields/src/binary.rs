@@ -23,7 +23,8 @@ enum Operation {
 const REORDERED: u8 = 8;
 
 /// The order of an element's bits. With β of order 2m + 1, let γᵢ = βⁱ + β⁻ⁱ.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Basis {
     /// From the highest bit down, the coefficients of γ₁, γ₁², γ₁⁴ and so on.
     #[default]
@@ -36,13 +37,7 @@ impl FromStr for Basis {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        match name.to_ascii_lowercase().as_str() {
-            "normal" => Ok(Self::Normal),
-            "reordered" => Ok(Self::Reordered),
-            _ => Err(Error::UnknownName(format!(
-                "unknown basis {name:?}; choose from normal, reordered"
-            ))),
-        }
+        hushgrid_algebra::variant("basis", name)
     }
 }
 

@@ -1,6 +1,5 @@
 //! The supersingular curves y² = x³ − x ± 1 over GF(3^m), and their η_T pairing.
 
-use std::fmt;
 use std::str::FromStr;
 
 use hushgrid_algebra::foreign::{self, Call, Operand};
@@ -40,7 +39,18 @@ const MULTIPLE: u8 = 1;
 
 /// How a GPU's threads share the products of a pairing. The answers are the same, and the CPU has
 /// one multiplier for all three.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
 pub enum Layout {
     /// A thread for each pairing.
     #[default]
@@ -56,20 +66,11 @@ impl Layout {
     pub const ALL: [Self; 3] = [Self::Thread, Self::Warp, Self::Sliced];
 }
 
-impl fmt::Display for Layout {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_ascii_lowercase())
-    }
-}
-
 impl FromStr for Layout {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let is_named = |layout: &Self| layout.to_string().eq_ignore_ascii_case(name);
-        Self::ALL.into_iter().find(is_named).ok_or_else(|| {
-            Error::UnknownName(format!("unknown layout {name:?}; choose from thread, warp, sliced"))
-        })
+        hushgrid_algebra::variant("layout", name)
     }
 }
 

@@ -6,13 +6,11 @@ from typing import Any
 import pyarrow as pa
 import ray
 
-from .. import _operation
+from .. import _native, _operation
 from .._errors import DeviceError, InputError
 from .._operation import FilePath
 from .._rows import STATUS_TEXTS
 from ._cluster import resources
-
-_WHOLE_BATCH = ("keygen", "aggregate-verify")
 
 
 class Hushgrid:
@@ -62,7 +60,7 @@ def apply(
     name, or to one `bytes` for all rows. There is an actor for each GPU; or for each node if there
     are none, or `device` is "cpu".
     """
-    if operation.replace("_", "-") in _WHOLE_BATCH:
+    if not _native.Operation.is_by_row(operation):
         raise InputError(f"{operation} does not work row by row, so it cannot be a stage")
     # A curve's file is read here, since the workers may not see it.
     spelled = dict(_operation.spelled({"curve": curve, **settings}))

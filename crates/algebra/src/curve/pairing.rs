@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, Zero};
+use strum::{Display, IntoStaticStr, VariantArray};
 
 use super::endomorphism::Endomorphism;
 use super::map::Swu;
@@ -12,18 +13,20 @@ use super::{Curve, Form};
 use crate::Result;
 use crate::error::invalid;
 use crate::kernel::Domain;
-use crate::names::named_enum;
+use crate::names::parsed_by_name;
 use crate::number::{Complex, Modulo, byte_length, hex, to_bytes};
 
-named_enum! {
-    /// One of a pairing curve's two groups of points.
-    Group, "group" {
-        /// Points over the prime field.
-        G1 = "g1",
-        /// Points of the twist, over Fp2.
-        G2 = "g2",
-    }
+/// One of a pairing curve's two groups of points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Group {
+    /// Points over the prime field.
+    G1,
+    /// Points of the twist, over Fp2.
+    G2,
 }
+parsed_by_name!(Group, "group");
 
 /// How points are written. The numbers are those of PairingMode in kernels/pairing/codec.h.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,9 +1,10 @@
 //! One device, with the kernels and tables that it has made so far.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use hushgrid_runtime::{Column, Cpu, Gpu, Job, Kernel, Outcome, Stage, Table};
+use parking_lot::Mutex;
 
 use crate::kernel::device::{self, Tuning};
 use crate::kernel::host::Instructions;
@@ -55,9 +56,6 @@ pub(crate) struct Executor {
 }
 
 /// These caches are whole after every change, so a panic elsewhere leaves them usable.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 impl Executor {
     pub fn new(backend: Backend) -> Self {
@@ -88,7 +86,7 @@ impl Executor {
 
     #[cfg(feature = "testing")]
     pub fn has_made(&self, id: &KernelId) -> bool {
-        lock(&self.kernels).keys().any(|(made, _)| made == id)
+        self.kernels.lock().keys().any(|(made, _)| made == id)
     }
 
     fn kernel_for(&self, id: &KernelId, rows: usize) -> Arc<Kernel> {
@@ -112,7 +110,7 @@ impl Executor {
             // for it, and kernels check the length of every cell whose width a plan leaves open.
             unsafe { Kernel::cooperative(code, threads_per_row) }
         };
-        lock(&self.kernels).entry((id.clone(), instructions)).or_insert_with(make).clone()
+        self.kernels.lock().entry((id.clone(), instructions)).or_insert_with(make).clone()
     }
 
     /// Compiles kernels side by side, rather than each at its first launch.
@@ -151,14 +149,14 @@ impl Executor {
         let Comb { domain, point, mode, .. } = comb.clone();
         let key = CombKey { domain, point, mode, window };
         {
-            let mut combs = lock(&self.combs);
+            let mut combs = self.combs.lock();
             if let Some(index) = combs.iter().position(|(known, _)| *known == key) {
                 combs[..=index].rotate_right(1);
                 return Ok(combs[0].1.clone());
             }
         }
         let table = self.build_comb(&key)?;
-        let mut combs = lock(&self.combs);
+        let mut combs = self.combs.lock();
         combs.insert(0, (key, table.clone()));
         combs.truncate(KEPT_COMBS);
         Ok(table)

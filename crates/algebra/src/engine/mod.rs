@@ -6,9 +6,10 @@ mod spread;
 
 use std::fmt;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use hushgrid_runtime::{Cpu, Gpu};
+use parking_lot::Mutex;
 
 use crate::kernel::KernelId;
 use crate::kernel::host::{self, Instructions};
@@ -16,7 +17,7 @@ use crate::plan::Plan;
 use crate::{Error, Result, Rows};
 pub use choice::Device;
 use choice::{COMPILING_SECONDS, OPENING_SECONDS, gpu_saving};
-use executor::{Backend, Executor, lock};
+use executor::{Backend, Executor};
 
 /// The rows that the CPU works out again, the first time that a GPU kernel runs.
 const KNOWN_ANSWER_ROWS: usize = 64;
@@ -124,28 +125,28 @@ impl Engine {
             return None;
         }
         let batches_to_come = (self.expected_rows.load(Relaxed) as f64 / plan.rows as f64).max(1.0);
-        let gain = *lock(&self.forgone) + saving * batches_to_come;
+        let gain = *self.forgone.lock() + saving * batches_to_come;
         let gpu = if self.gpu.get().is_some() || gain > OPENING_SECONDS {
             self.usable_gpu()
         } else {
             None
         };
         let is_ready = |executor: &Executor, id: &KernelId| {
-            lock(&executor.proven).contains(id)
+            executor.proven.lock().contains(id)
                 || executor.gpu().is_some_and(|gpu| gpu.is_cached(&executor.kernel(id)))
         };
         let gpu = gpu.filter(|executor| {
             gain > COMPILING_SECONDS || plan.kernels().iter().all(|id| is_ready(executor, id))
         });
         if gpu.is_none() {
-            *lock(&self.forgone) += saving;
+            *self.forgone.lock() += saving;
         }
         gpu
     }
 
     /// Checks a GPU's new kernels on a plan's first rows, before a run that cannot check them.
     pub(crate) fn prove(&self, gpu: &Executor, plan: &Plan, rows: usize) -> Result<()> {
-        if plan.kernels().iter().all(|id| lock(&gpu.proven).contains(id)) {
+        if plan.kernels().iter().all(|id| gpu.proven.lock().contains(id)) {
             return Ok(());
         }
         self.run_on_gpu(gpu, plan, rows.min(plan.rows)).map(drop)
@@ -153,7 +154,7 @@ impl Engine {
 
     fn run_on_gpu(&self, gpu: &Executor, plan: &Plan, rows: usize) -> Result<Vec<Rows>> {
         let mut unproven = plan.kernels();
-        unproven.retain(|id| rows > 0 && !lock(&gpu.proven).contains(id));
+        unproven.retain(|id| rows > 0 && !gpu.proven.lock().contains(id));
         gpu.load(&unproven)?;
         let results = gpu.run(plan, rows)?;
         if !unproven.is_empty() {
@@ -172,7 +173,7 @@ impl Engine {
                 )));
             }
             if known[0].failures() < known[0].len() {
-                lock(&gpu.proven).extend(unproven);
+                gpu.proven.lock().extend(unproven);
             }
         }
         self.gpus_used.fetch_max(1, Relaxed);

@@ -6,7 +6,8 @@ use hushgrid_runtime::{Code, Entry};
 
 use super::constants::{Form, Layout};
 use super::{Domain, KernelId, octets};
-use crate::curve::pairing::{Group, PairingCurve};
+use crate::curve::pairing::Group;
+use crate::curve::pairing::PairingCurve::{AltBn128, Bls12381, Nogami};
 
 pub(super) type Find = unsafe extern "C" fn(name: *const c_char) -> Option<Entry>;
 
@@ -35,14 +36,19 @@ const FAMILIES: [(usize, Find); 5] = [
 
 fn family(domain: &Domain) -> (usize, Find) {
     let holds = |&(limbs, _): &(usize, Find)| 64 * limbs as u64 >= domain.bits();
-    match domain {
+    let family: (usize, Find) = match domain {
         Domain::Curve25519 => (4, hg_find_curve25519),
-        Domain::Pairing(PairingCurve::Bls12381, Group::G1) => (6, hg_find_bls_g1),
-        Domain::Pairing(PairingCurve::Bls12381, Group::G2) => (6, hg_find_bls_g2),
-        Domain::Pairing(_, Group::G1) => (4, hg_find_bn_g1),
-        Domain::Pairing(_, Group::G2) => (4, hg_find_bn_g2),
+        // Each curve is named, so that a new one does not compile until it is given its kernels.
+        Domain::Pairing(curve, group) => match (curve, group) {
+            (Bls12381, Group::G1) => (6, hg_find_bls_g1),
+            (Bls12381, Group::G2) => (6, hg_find_bls_g2),
+            (AltBn128 | Nogami, Group::G1) => (4, hg_find_bn_g1),
+            (AltBn128 | Nogami, Group::G2) => (4, hg_find_bn_g2),
+        },
         _ => FAMILIES.into_iter().find(holds).expect("primes are checked for size"),
-    }
+    };
+    assert!(holds(&family), "a curve was given kernels that are too narrow for its prime");
+    family
 }
 
 pub(crate) fn limb_bytes(domain: &Domain) -> usize {

@@ -11,6 +11,8 @@ pub(super) fn family(domain: &Domain, limbs: usize) -> Option<Find> {
     use hushgrid_runtime::Entry;
     use std::ffi::c_char;
 
+    use crate::curve::pairing::PairingCurve::{AltBn128, Bls12381, Nogami};
+
     unsafe extern "C" {
         fn hg_find_octets4(name: *const c_char) -> Option<Entry>;
         fn hg_find_octets6(name: *const c_char) -> Option<Entry>;
@@ -22,8 +24,10 @@ pub(super) fn family(domain: &Domain, limbs: usize) -> Option<Find> {
 
     Some(match (domain, limbs) {
         (Domain::Curve25519, _) => hg_find_octets25519,
-        (Domain::Pairing(..), 4) => hg_find_octets_bn,
-        (Domain::Pairing(..), _) => hg_find_octets_bls,
+        (Domain::Pairing(curve, _), _) => match curve {
+            AltBn128 | Nogami => hg_find_octets_bn,
+            Bls12381 => hg_find_octets_bls,
+        },
         (_, 4) => hg_find_octets4,
         (_, 6) => hg_find_octets6,
         (_, 8) => hg_find_octets8,

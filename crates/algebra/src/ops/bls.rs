@@ -2,27 +2,33 @@
 
 use std::collections::HashSet;
 
+use strum::{Display, IntoStaticStr, VariantArray};
+
 use super::options::Settings;
 use super::pairing::{Groups, MillerLoop};
 use crate::error::invalid;
 use crate::kernel::{Arithmetic, flags};
-use crate::names::named_enum;
+use crate::names::parsed_by_name;
 use crate::plan::{Cell, Plan};
 use crate::{Column, Curve, Engine, Group, Message, Result, Scheme, SignatureOptions, Status};
 
-named_enum! {
-    /// How BLS signatures guard an aggregate against a rogue key.
-    BlsSuite, "BLS suite" {
-        /// Ethereum's: each key comes with a proof of possession.
-        ProofOfPossession = "pop",
-        /// An aggregate's messages must all differ.
-        Basic = "basic",
-        /// The signer's key is put before each message.
-        Augmented = "aug",
-        /// The proofs of possession themselves, whose message is the compressed key.
-        Proof = "proof",
-    }
+/// How BLS signatures guard an aggregate against a rogue key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum BlsSuite {
+    /// Ethereum's: each key comes with a proof of possession.
+    #[strum(serialize = "pop")]
+    ProofOfPossession,
+    /// An aggregate's messages must all differ.
+    Basic,
+    /// The signer's key is put before each message.
+    #[strum(serialize = "aug")]
+    Augmented,
+    /// The proofs of possession themselves, whose message is the compressed key.
+    Proof,
 }
+parsed_by_name!(BlsSuite, "BLS suite");
 
 impl Settings<'_> {
     fn tag(&self) -> Result<Vec<u8>> {

@@ -1,35 +1,41 @@
 //! Arithmetic in a prime field.
 
+use strum::{Display, IntoStaticStr, VariantArray};
+
 use crate::kernel::{Arithmetic, flags};
-use crate::names::named_enum;
+use crate::names::parsed_by_name;
 use crate::plan::Plan;
 use crate::{Column, Engine, Field, Result, Rows, Status};
 
-named_enum! {
-    /// An operation on two numbers.
-    FieldOperation, "field operation" {
-        /// a + b.
-        Add = "add",
-        /// a − b.
-        Sub = "sub",
-        /// a × b.
-        Mul = "mul",
-        /// a to the power b, where b is any number no longer than the modulus. 0⁰ is 1.
-        Pow = "pow",
-    }
+/// An operation on two numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum FieldOperation {
+    /// a + b.
+    Add,
+    /// a − b.
+    Sub,
+    /// a × b.
+    Mul,
+    /// a to the power b, where b is any number no longer than the modulus. 0⁰ is 1.
+    Pow,
 }
+parsed_by_name!(FieldOperation, "field operation");
 
-named_enum! {
-    /// An operation on one number.
-    UnaryOperation, "field operation" {
-        /// a².
-        Sqr = "sqr",
-        /// 1/a.
-        Inv = "inv",
-        /// The even square root of a.
-        Sqrt = "sqrt",
-    }
+/// An operation on one number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum UnaryOperation {
+    /// a².
+    Sqr,
+    /// 1/a.
+    Inv,
+    /// The even square root of a.
+    Sqrt,
 }
+parsed_by_name!(UnaryOperation, "field operation");
 
 /// `mode` is a FieldMode of kernels/ops/field.h, or the length of a chain.
 pub(crate) fn plan<'a>(

@@ -3,31 +3,36 @@
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
+use strum::{Display, IntoStaticStr, VariantArray};
+
 use crate::kernel::{Hashing, flags};
-use crate::names::named_enum;
+use crate::names::parsed_by_name;
 use crate::number::fill_random;
 use crate::plan::{Cell, Plan};
 use crate::{Column, Curve, Engine, Message, Result, Rows, Scheme};
 
-named_enum! {
-    /// A hash function.
-    Hash, "hash" {
-        /// SHA-224.
-        Sha224 = "sha224",
-        /// SHA-256.
-        Sha256 = "sha256",
-        /// SHA-384.
-        Sha384 = "sha384",
-        /// SHA-512.
-        Sha512 = "sha512",
-        /// SM3.
-        Sm3 = "sm3",
-        /// Ethereum's Keccak-256, which is not SHA3-256.
-        Keccak256 = "keccak256",
-        /// Bitcoin's SHA-256 of SHA-256.
-        DoubleSha256 = "sha256d",
-    }
+/// A hash function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Hash {
+    /// SHA-224.
+    Sha224,
+    /// SHA-256.
+    Sha256,
+    /// SHA-384.
+    Sha384,
+    /// SHA-512.
+    Sha512,
+    /// SM3.
+    Sm3,
+    /// Ethereum's Keccak-256, which is not SHA3-256.
+    Keccak256,
+    /// Bitcoin's SHA-256 of SHA-256.
+    #[strum(serialize = "sha256d")]
+    DoubleSha256,
 }
+parsed_by_name!(Hash, "hash");
 
 impl Hash {
     pub(crate) fn bytes(self) -> usize {

@@ -1,7 +1,9 @@
 //! What to sign, and how.
 
+use strum::{Display, IntoStaticStr, VariantArray};
+
 use crate::error::invalid;
-use crate::names::named_enum;
+use crate::names::parsed_by_name;
 use crate::{BlsSuite, Column, Curve, Hash, Result};
 
 /// SM2 counts the bits of an ID in two bytes.
@@ -40,47 +42,53 @@ impl<'a> Message<'a> {
     }
 }
 
-named_enum! {
-    /// A signature scheme.
-    Scheme, "scheme" {
-        /// ECDSA, on any Weierstrass curve.
-        Ecdsa = "ecdsa",
-        /// SM2's own scheme, on any Weierstrass curve.
-        Sm2 = "sm2",
-        /// BIP-340, on secp256k1.
-        Schnorr = "schnorr",
-        /// RFC 8032's Ed25519.
-        Ed25519 = "ed25519",
-        /// BLS, on BLS12-381. Keys are in the curve's group, and signatures in the other.
-        Bls = "bls",
-    }
+/// A signature scheme.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Scheme {
+    /// ECDSA, on any Weierstrass curve.
+    Ecdsa,
+    /// SM2's own scheme, on any Weierstrass curve.
+    Sm2,
+    /// BIP-340, on secp256k1.
+    Schnorr,
+    /// RFC 8032's Ed25519.
+    Ed25519,
+    /// BLS, on BLS12-381. Keys are in the curve's group, and signatures in the other.
+    Bls,
 }
+parsed_by_name!(Scheme, "scheme");
 
-named_enum! {
-    /// How signatures are written. Raw and DER signatures are read whatever the format.
-    SignatureFormat, "signature format" {
-        /// r‖s.
-        Raw = "raw",
-        /// The DER sequence of r and s.
-        Der = "der",
-        /// r‖s‖v, with v from 0 to 3.
-        Recoverable = "recoverable",
-        /// r‖s‖v, with v from 27 to 30.
-        Ethereum = "ethereum",
-    }
+/// How signatures are written. Raw and DER signatures are read whatever the format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum SignatureFormat {
+    /// r‖s.
+    Raw,
+    /// The DER sequence of r and s.
+    Der,
+    /// r‖s‖v, with v from 0 to 3.
+    Recoverable,
+    /// r‖s‖v, with v from 27 to 30.
+    Ethereum,
 }
+parsed_by_name!(SignatureFormat, "signature format");
 
-named_enum! {
-    /// An ecosystem's hash, format and rule for s. Options that are set beside it win.
-    Profile, "profile" {
-        /// Double SHA-256, DER and the low s.
-        Bitcoin = "bitcoin",
-        /// Keccak-256, r‖s‖v and the low s.
-        Ethereum = "ethereum",
-        /// The SHA-2 hash of the curve's size, r‖s and either s.
-        Jose = "jose",
-    }
+/// An ecosystem's hash, format and rule for s. Options that are set beside it win.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Profile {
+    /// Double SHA-256, DER and the low s.
+    Bitcoin,
+    /// Keccak-256, r‖s‖v and the low s.
+    Ethereum,
+    /// The SHA-2 hash of the curve's size, r‖s and either s.
+    Jose,
 }
+parsed_by_name!(Profile, "profile");
 
 /// How to sign and verify. By default: the curve's usual scheme and hash, hedged nonces, r‖s.
 #[derive(Clone, Debug, Default)]

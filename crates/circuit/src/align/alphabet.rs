@@ -1,12 +1,13 @@
 //! The alphabets of edit distance.
 
-use std::fmt;
-use std::str::FromStr;
+use strum::{Display, EnumString, VariantNames};
 
-use crate::{Error, Result};
+use crate::Error;
 
 /// The symbols of a sequence. A smaller alphabet makes a smaller circuit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = Error, parse_err_fn = unknown)]
 #[non_exhaustive]
 pub enum Alphabet {
     /// `acgt`: the four bases, with U read as T.
@@ -18,13 +19,6 @@ pub enum Alphabet {
     /// `bytes`: any byte.
     Bytes,
 }
-
-const NAMES: [(Alphabet, &str); 4] = [
-    (Alphabet::Acgt, "acgt"),
-    (Alphabet::Dna, "dna"),
-    (Alphabet::Protein, "protein"),
-    (Alphabet::Bytes, "bytes"),
-];
 
 impl Alphabet {
     pub(super) fn bits(self) -> usize {
@@ -48,18 +42,6 @@ impl Alphabet {
     }
 }
 
-impl fmt::Display for Alphabet {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(NAMES[*self as usize].1)
-    }
-}
-
-impl FromStr for Alphabet {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        let found = NAMES.iter().find(|(_, known)| known.eq_ignore_ascii_case(name));
-        let unknown = || Error::new(format!("{name:?} is not one of acgt, dna, protein, bytes"));
-        found.map(|&(alphabet, _)| alphabet).ok_or_else(unknown)
-    }
+fn unknown(name: &str) -> Error {
+    Error::new(format!("{name:?} is not one of {}", Alphabet::VARIANTS.join(", ")))
 }

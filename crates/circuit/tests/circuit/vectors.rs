@@ -5,24 +5,7 @@ use crate::support::{bits, number};
 use hushgrid_circuit::align::Matrix;
 use hushgrid_circuit::testing::Dice;
 use hushgrid_circuit::{Program, format};
-use std::io::Read;
-use std::path::{Path, PathBuf};
-
-fn file(name: &str) -> Option<Vec<u8>> {
-    let beside = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/vectors");
-    let folder = std::env::var_os("HUSHGRID_VECTORS").map_or(beside, PathBuf::from);
-    if !folder.is_dir() {
-        eprintln!("skipped: {name} needs the test vectors; set HUSHGRID_VECTORS");
-        return None;
-    }
-    let mut bytes = std::fs::read(folder.join(name)).unwrap();
-    if name.ends_with(".gz") {
-        flate2::read::GzDecoder::new(&std::mem::take(&mut bytes)[..])
-            .read_to_end(&mut bytes)
-            .unwrap();
-    }
-    Some(bytes)
-}
+use hushgrid_testkit::vectors as file;
 
 fn program(name: &str) -> Option<Program> {
     Some(format::read(&file(name)?, None).unwrap())

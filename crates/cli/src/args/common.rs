@@ -1,6 +1,6 @@
 //! The flags of every command.
 
-use hushgrid_algebra::Device;
+use hushgrid::Device;
 use hushgrid_tables::CsvFormat;
 use std::path::PathBuf;
 

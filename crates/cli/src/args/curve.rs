@@ -1,9 +1,8 @@
 //! Choosing the curve: by name, from a TOML file, or from a key.
 
-use super::SmallFile;
-use crate::key::Key;
 use crate::outcome::{Failure, Result};
-use hushgrid_algebra::{Curve, Group, Strength};
+use hushgrid::{Curve, Group, Strength};
+use hushgrid_operations::{Key, SmallFile};
 use hushgrid_small_fields::EtaCurve;
 use std::path::{Path, PathBuf};
 
@@ -67,7 +66,7 @@ impl KeyedCurveArgs {
 }
 
 /// The curve of a `--curve` flag.
-pub fn load_curve(name: &str, insecure: bool) -> Result<Curve> {
+fn load_curve(name: &str, insecure: bool) -> Result<Curve> {
     if EtaCurve::is_named(name) {
         return Err(Failure::input(format!("{name} works only with add, mul and pairing")));
     }
@@ -76,6 +75,7 @@ pub fn load_curve(name: &str, insecure: bool) -> Result<Curve> {
         return Ok(Curve::lookup(name, strength(insecure))?);
     }
     SmallFile::read(path)
+        .map_err(Failure::from)
         .and_then(|file| Ok(Curve::from_toml(&file.text(), strength(insecure))?))
         .map_err(|failure| failure.about(name))
 }

@@ -5,8 +5,6 @@ mod curve;
 mod garbling;
 mod peer;
 mod program;
-mod signature;
-mod small_file;
 mod table;
 
 pub use common::CommonArgs;
@@ -14,6 +12,4 @@ pub use curve::{AnyCurve, CurveArgs, KeyedCurveArgs};
 pub use garbling::GarblingArgs;
 pub use peer::{PeerArgs, seconds};
 pub use program::{ProgramArgs, SourceArgs, record_clear};
-pub use signature::SignatureArgs;
-pub use small_file::SmallFile;
 pub use table::TableArgs;

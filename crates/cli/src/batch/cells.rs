@@ -1,9 +1,10 @@
 //! The decoded inputs of one engine call.
 
-use super::Role;
 use super::decode::{Piece, Rejected};
 use super::input::Layout;
-use hushgrid_algebra::{Column, ColumnBuf, Message};
+use super::spelling::MESSAGE_HEX;
+use hushgrid::{Column, ColumnBuf, Operation};
+use hushgrid_operations::Role;
 
 /// Where a batch lies in its table, and which of its rows never reach the engine.
 #[derive(Default)]
@@ -109,30 +110,15 @@ impl Batch {
         self.extent.rows - self.extent.rejected.len()
     }
 
-    /// An input that may be absent.
-    pub fn find(&self, role: Role) -> Option<Column<'_>> {
-        let input = self.inputs.iter().find(|input| input.role == role)?;
-        Some(if input.repeated {
-            Column::repeated(input.cells.get(0))
-        } else {
-            input.cells.column()
-        })
-    }
-
-    /// An input that the job requires.
-    pub fn column(&self, role: Role) -> Column<'_> {
-        self.find(role).expect("a job reads only the inputs that it declares")
-    }
-
-    /// The column `message` or `message_hex`.
-    pub fn message_bytes(&self) -> Column<'_> {
-        self.find(Role::MESSAGE).unwrap_or_else(|| self.column(Role::MESSAGE_HEX))
-    }
-
-    /// The input that [`Input::message`](super::Input::message) declares.
-    pub fn message(&self) -> Message<'_> {
-        self.find(Role::DIGEST)
-            .map_or_else(|| Message::bytes(self.message_bytes()), Message::digest)
+    /// The operation's inputs, in its order.
+    pub fn columns(&self, operation: &Operation) -> Vec<Column<'_>> {
+        let find = |role| self.inputs.iter().find(|input| input.role == role);
+        let column = |&role| {
+            let input = find(role).or_else(|| find(MESSAGE_HEX));
+            let Cells { cells, repeated, .. } = input.expect("the layout has every input");
+            if *repeated { Column::repeated(cells.get(0)) } else { cells.column() }
+        };
+        operation.roles().iter().map(column).collect()
     }
 }
 

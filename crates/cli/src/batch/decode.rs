@@ -1,8 +1,8 @@
 //! Text cells to bytes, on all threads.
 
-use super::Role;
-use super::role::BadCell;
-use hushgrid_algebra::ColumnBuf;
+use super::spelling::{BadCell, read_cell};
+use hushgrid::ColumnBuf;
+use hushgrid_operations::Role;
 use hushgrid_tables::Chunk;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -42,7 +42,7 @@ fn decode_rows(chunk: &Chunk, rows: Range<usize>, columns: &[(Role, usize)]) -> 
     for index in rows {
         let row = chunk.row(index);
         let decoded = columns.iter().zip(&mut cells).try_for_each(|(&(role, at), bytes)| {
-            role.decode(row.get(at), bytes).map_err(|cause| (role.name, cause))
+            read_cell(role.spelling, row.get(at), bytes).map_err(|cause| (role.name, cause))
         });
         match decoded {
             Ok(()) => piece.columns.iter_mut().zip(&cells).for_each(|(to, cell)| to.push(cell)),

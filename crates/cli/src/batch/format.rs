@@ -1,7 +1,7 @@
 //! Results to CSV text, on all threads.
 
 use super::cells::Extent;
-use hushgrid_algebra::Rows;
+use hushgrid::Rows;
 use hushgrid_tables::CsvFormat;
 use rayon::prelude::*;
 use std::ops::Range;

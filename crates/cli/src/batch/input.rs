@@ -1,10 +1,8 @@
 //! Finding each of a command's inputs, in a flag or in a column of the table.
 
-use super::Role;
 use crate::args::TableArgs;
-use crate::key::Key;
 use crate::outcome::{Failure, Result};
-use hushgrid_algebra::Engine;
+use hushgrid_operations::Role;
 use hushgrid_tables::{ReadOptions, Reader};
 use std::path::PathBuf;
 use zeroize::Zeroizing;
@@ -17,40 +15,20 @@ const CHUNK_ROWS: usize = 16_384;
 pub enum Input {
     /// Exactly one of these columns.
     OneOf(Vec<Role>),
-    Optional(Role),
+    /// One of these columns, or none.
+    AtMostOneOf(Vec<Role>),
     /// One value for all rows.
     Fixed(Role, Zeroizing<Vec<u8>>),
 }
 
 impl Input {
-    pub fn column(role: Role) -> Self {
-        Self::OneOf(vec![role])
-    }
-
-    /// The value if there is one, or else the column.
-    pub fn fixed_or_column(role: Role, value: Option<Zeroizing<Vec<u8>>>) -> Self {
-        value.map_or_else(|| Self::column(role), |value| Self::Fixed(role, value))
-    }
-
-    /// The key's secret if there is a key, or else the column `secret`.
-    pub fn secret(key: Option<&Key>) -> Result<Self> {
-        Ok(Self::fixed_or_column(Role::SECRET, key.map(Key::secret).transpose()?))
-    }
-
-    /// The key's public half if there is a key, or else the column `public`.
-    pub fn public(key: Option<&Key>, engine: &Engine) -> Result<Self> {
-        Ok(Self::fixed_or_column(Role::PUBLIC, key.map(|key| key.public(engine)).transpose()?))
-    }
-
-    /// What is signed, in any of its three forms.
-    pub fn message() -> Self {
-        Self::OneOf(vec![Role::MESSAGE, Role::MESSAGE_HEX, Role::DIGEST])
+    pub fn is_fixed(&self) -> bool {
+        matches!(self, Self::Fixed(..))
     }
 
     fn roles_in_table(&self) -> &[Role] {
         match self {
-            Self::OneOf(roles) => roles,
-            Self::Optional(role) => std::slice::from_ref(role),
+            Self::OneOf(roles) | Self::AtMostOneOf(roles) => roles,
             Self::Fixed(..) => &[],
         }
     }
@@ -62,6 +40,19 @@ pub struct Layout {
     /// Each with its index in the table.
     pub columns: Vec<(Role, usize)>,
     pub fixed: Vec<(Role, Zeroizing<Vec<u8>>)>,
+}
+
+impl Layout {
+    pub fn has(&self, role: Role) -> bool {
+        let fixed = self.fixed.iter().map(|(role, _)| role);
+        self.columns.iter().map(|(role, _)| role).chain(fixed).any(|found| *found == role)
+    }
+}
+
+/// A command's open file, if it has one, and where its inputs are.
+pub struct Table {
+    pub reader: Option<Reader>,
+    pub layout: Layout,
 }
 
 #[derive(clap::Args)]
@@ -81,7 +72,7 @@ impl InputArgs {
     }
 
     /// Opens the table, if there is one, and finds the inputs.
-    pub(super) fn open(&self, inputs: Vec<Input>) -> Result<(Option<Reader>, Layout)> {
+    pub(super) fn open(&self, inputs: Vec<Input>) -> Result<Table> {
         self.check_column_flags(&inputs)?;
         let inputs: Vec<_> = inputs.into_iter().map(|input| self.narrow(input)).collect();
         let open = |file| Reader::open(file, &self.read_options(&inputs));
@@ -90,12 +81,15 @@ impl InputArgs {
         for input in inputs {
             match (input, &reader) {
                 (Input::Fixed(role, value), _) => layout.fixed.push((role, value)),
-                (Input::Optional(_), None) => {}
-                (Input::Optional(role), Some(reader)) => {
-                    layout.columns.extend(self.find(reader, role)?);
+                (Input::AtMostOneOf(_), None) => {}
+                (Input::AtMostOneOf(roles), Some(reader)) => {
+                    layout.columns.extend(self.find_one(reader, &roles)?);
                 }
                 (Input::OneOf(roles), Some(reader)) => {
-                    layout.columns.push(self.find_one(reader, &roles)?);
+                    layout.columns.push(self.find_one(reader, &roles)?.ok_or_else(|| {
+                        let cause = format!("there is no column {}", self.quoted(&roles, " or "));
+                        Failure::input(cause).about(reader.name())
+                    })?);
                 }
                 (Input::OneOf(roles), None) => {
                     return Err(Failure::input(format!(
@@ -110,7 +104,7 @@ impl InputArgs {
                 Err(Failure::input("the flags give every input, so leave the file out")
                     .about(reader.name()))
             }
-            _ => Ok((reader, layout)),
+            _ => Ok(Table { reader, layout }),
         }
     }
 
@@ -166,12 +160,11 @@ impl InputArgs {
         Ok(reader.find_column(self.name(role))?.map(|index| (role, index)))
     }
 
-    fn find_one(&self, reader: &Reader, roles: &[Role]) -> Result<(Role, usize)> {
+    fn find_one(&self, reader: &Reader, roles: &[Role]) -> Result<Option<(Role, usize)>> {
         let found = roles.iter().filter_map(|&role| self.find(reader, role).transpose());
         let found: Vec<_> = found.collect::<Result<_>>()?;
         let cause = match found[..] {
-            [only] => return Ok(only),
-            [] => format!("there is no column {}", self.quoted(roles, " or ")),
+            [] | [_] => return Ok(found.first().copied()),
             [(first, _), ..] => format!(
                 "the columns {} are alternatives; choose one, as in `--column {}`",
                 self.quoted(&Vec::from_iter(found.iter().map(|&(role, _)| role)), " and "),

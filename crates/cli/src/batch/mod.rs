@@ -1,66 +1,71 @@
-//! The shape of every batch command: a table in, one row of results for each row out.
+//! The batch commands: a table in, one row of results for each row out.
 //!
-//! A command describes its columns as a [`Job`], and gives a function from a [`Batch`] to results.
+//! Their flags, help and columns come from the declarations in `hushgrid_operations`.
 
 mod cells;
 mod decode;
+mod flags;
 mod format;
 mod input;
 mod pipeline;
-mod role;
+mod request;
 mod source;
+mod spelling;
 mod whole;
 
-pub use cells::Batch;
-pub use input::{Input, InputArgs};
-pub use role::Role;
+pub use flags::BatchCommand;
 
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
-use hushgrid_algebra::Rows;
+use cells::Batch;
+use hushgrid::Operation;
+use hushgrid_operations::declaration::Shape;
+use input::Table;
+use pipeline::Job;
+use request::Request;
 
-/// One engine call. It gives a [`Rows`] for each result column; the first also gives the status.
-pub trait Compute: Fn(&Batch) -> hushgrid_algebra::Result<Vec<Rows>> + Sync {}
-
-impl<F: Fn(&Batch) -> hushgrid_algebra::Result<Vec<Rows>> + Sync> Compute for F {}
-
-pub struct Job<'a> {
-    context: &'a Context,
-    results: &'a [&'a str],
-    secret: bool,
-}
-
-impl<'a> Job<'a> {
-    /// A job that writes these columns between `row` and `status`.
-    pub fn writing(context: &'a Context, results: &'a [&'a str]) -> Self {
-        Self { context, results, secret: false }
-    }
-
-    /// Says that the results are secrets, to be kept in a private file and wiped from buffers.
-    pub fn secret(self) -> Self {
-        Self { secret: true, ..self }
-    }
-
-    /// Runs on each row of the table. Without a table, flags must give every input, for one row.
-    pub fn on_table(
-        &self,
-        args: &InputArgs,
-        inputs: Vec<Input>,
-        compute: impl Compute,
-    ) -> Result<Answer> {
-        match args.open(inputs)? {
-            (Some(reader), layout) => {
-                let batches = source::TableBatches::start(&self.context.engine, reader, layout)?;
-                pipeline::run(self, batches, compute)
+impl BatchCommand {
+    pub fn run(self, context: &Context) -> Result<Answer> {
+        let request = Request::new(&self, context)?;
+        match self.declared.shape {
+            Shape::Counted => counted(&request, context),
+            Shape::ByRow => {
+                let (operation, table) = request.open()?;
+                by_row(&operation, operation.outputs(), table, context)
             }
-            (None, layout) => {
-                pipeline::run(self, [Ok(Batch::of_flags(&layout))].into_iter(), compute)
+            Shape::Sum if self.given.get_flag("each") => {
+                let (operation, table) = request.open()?;
+                by_row(&operation, operation.inputs(), table, context)
             }
+            Shape::Sum => whole::sum(&request, context),
+            Shape::Verdict => whole::verdict(&request, context),
         }
     }
+}
 
-    /// Runs on `count` rows that have no inputs.
-    pub fn on_count(&self, count: u64, compute: impl Compute) -> Result<Answer> {
-        pipeline::run(self, source::counted_batches(&self.context.engine, count), compute)
+/// Without a file, flags give every input, for one row.
+fn by_row(
+    operation: &Operation,
+    results: &[&str],
+    table: Table,
+    context: &Context,
+) -> Result<Answer> {
+    let job = Job { context, results, secret: operation.gives_secrets() };
+    let compute = |batch: &Batch| Ok(operation.run(&context.engine, &batch.columns(operation))?);
+    match table.reader {
+        Some(reader) => {
+            job.run(source::TableBatches::start(&context.engine, reader, table.layout)?, compute)
+        }
+        None => job.run([Ok(Batch::of_flags(&table.layout))].into_iter(), compute),
     }
+}
+
+fn counted(request: &Request, context: &Context) -> Result<Answer> {
+    let count = request.text("count").and_then(|count| count.parse().ok()).unwrap_or(1);
+    let of_rows = |rows: usize| request.prepare(&[("count", &rows.to_string())]);
+    let operation = of_rows(0)?;
+    let job = Job { context, results: operation.outputs(), secret: operation.gives_secrets() };
+    job.run(source::counted_batches(&context.engine, count), |batch: &Batch| {
+        Ok(of_rows(batch.rows())?.run(&context.engine, &[])?)
+    })
 }

@@ -3,16 +3,30 @@
 //! A stage hands its batch straight to the next, so few are ever in memory. A stage that fails
 //! drops its channels, which ends the others.
 
+use super::cells::Batch;
 use super::format::{Computed, Formatter};
-use super::{Batch, Compute, Job};
+use crate::context::Context;
 use crate::outcome::{Answer, Failure, Result};
 use crate::progress::Progress;
-use hushgrid_algebra::Engine;
+use hushgrid::{Engine, Rows};
 use hushgrid_tables::Output;
 use std::io::{self, Write};
 use std::sync::mpsc::{IntoIter, sync_channel};
 use std::thread::{self, Scope};
 use zeroize::Zeroize;
+
+/// One engine call. It gives a [`Rows`] for each result column; the first also gives the status.
+pub trait Compute: Fn(&Batch) -> Result<Vec<Rows>> + Sync {}
+
+impl<F: Fn(&Batch) -> Result<Vec<Rows>> + Sync> Compute for F {}
+
+pub struct Job<'a> {
+    pub context: &'a Context,
+    /// The columns between `row` and `status`.
+    pub results: &'a [&'a str],
+    /// Whether the results are to be kept in a private file, and wiped from buffers.
+    pub secret: bool,
+}
 
 #[derive(Default)]
 struct Tally {
@@ -27,30 +41,32 @@ struct Text {
     total_rows: Option<u64>,
 }
 
-pub fn run(
-    job: &Job,
-    batches: impl Iterator<Item = Result<Batch>> + Send,
-    compute: impl Compute,
-) -> Result<Answer> {
-    let context = job.context;
-    let engine = &context.engine;
-    let mut output = if job.secret { context.private_output() } else { context.output() }?;
-    let formatter = Formatter { csv: context.args.csv_format(), results: job.results };
+impl Job<'_> {
+    pub fn run(
+        &self,
+        batches: impl Iterator<Item = Result<Batch>> + Send,
+        compute: impl Compute,
+    ) -> Result<Answer> {
+        let context = self.context;
+        let engine = &context.engine;
+        let mut output = if self.secret { context.private_output() } else { context.output() }?;
+        let formatter = Formatter { csv: context.args.csv_format(), results: self.results };
 
-    let Tally { rows, failures } = thread::scope(|scope| {
-        let decoded = stage(scope, batches)?;
-        let computed = stage(scope, decoded.map(|batch| call(engine, batch?, &compute)))?;
-        let texts = stage(scope, computed.map(|batch| Ok(spell(engine, &formatter, &batch?))))?;
-        write(job, texts, &mut output)
-    })?;
-    output.commit()?;
+        let Tally { rows, failures } = thread::scope(|scope| {
+            let decoded = stage(scope, batches)?;
+            let computed = stage(scope, decoded.map(|batch| call(engine, batch?, &compute)))?;
+            let texts = stage(scope, computed.map(|batch| Ok(spell(engine, &formatter, &batch?))))?;
+            write(self, texts, &mut output)
+        })?;
+        output.commit()?;
 
-    context.record("rows", rows);
-    context.record("failed_rows", failures);
-    if failures > 0 {
-        context.note(format_args!("not ok: {failures} of {rows} rows"));
+        context.record("rows", rows);
+        context.record("failed_rows", failures);
+        if failures > 0 {
+            context.note(format_args!("not ok: {failures} of {rows} rows"));
+        }
+        Ok(Answer::yes_if(failures == 0))
     }
-    Ok(Answer::yes_if(failures == 0))
 }
 
 /// Runs `items` on a thread of its own, one item ahead of its consumer, up to the first failure.

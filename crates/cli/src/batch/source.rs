@@ -5,7 +5,7 @@ use super::decode::decode;
 use super::input::Layout;
 use super::pipeline::no_thread;
 use crate::outcome::{Failure, Result};
-use hushgrid_algebra::Engine;
+use hushgrid::Engine;
 use hushgrid_tables::{Chunk, Progress, Reader};
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::thread;

@@ -1,6 +1,6 @@
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
-use hushgrid_algebra::{Curve, Strength};
+use hushgrid::{Curve, Strength};
 use hushgrid_small_fields::EtaCurve;
 use std::io::Write;
 

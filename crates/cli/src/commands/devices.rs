@@ -8,7 +8,7 @@ pub struct Args {}
 
 pub fn run(_: Args, context: &Context) -> Result<Answer> {
     let mut output = context.output()?;
-    writeln!(output, "{}", hushgrid_algebra::survey())?;
+    writeln!(output, "{}", hushgrid::survey())?;
     output.commit()?;
     Ok(Answer::Yes)
 }

@@ -1,7 +1,6 @@
-//! The commands. To add one, write a module with `Args` and `run`, and list it below.
+//! The commands. To add one, write a module with `Args` and `run`, and list it below. Those of
+//! batch operations come from their declarations.
 
-mod add;
-mod aggregate;
 mod align;
 mod bench;
 mod circuit;
@@ -9,27 +8,16 @@ mod compile;
 mod curves;
 mod demo;
 mod devices;
-mod ecdh;
 mod eval;
-mod field;
 mod group;
 mod handshake;
-mod hash_to_curve;
 mod identity;
-mod keygen;
-mod mul;
-mod pairing;
-mod pairing_check;
 mod psi;
-mod public;
 mod records;
-mod recover;
 mod run;
-mod sign;
-mod target_pow;
-mod verify;
 mod warmup;
 
+use crate::batch::BatchCommand;
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
 
@@ -37,12 +25,15 @@ macro_rules! commands {
     ($($variant:ident => $module:ident,)*) => {
         #[derive(clap::Subcommand)]
         pub enum Command {
+            #[command(flatten)]
+            Batch(BatchCommand),
             $($variant(Box<$module::Args>),)*
         }
 
         impl Command {
             pub fn run(self, context: &Context) -> Result<Answer> {
                 match self {
+                    Self::Batch(command) => command.run(context),
                     $(Self::$variant(args) => $module::run(*args, context),)*
                 }
             }
@@ -52,20 +43,6 @@ macro_rules! commands {
 
 // In the order of `--help`, which takes each summary from the doc comment on `Args`.
 commands! {
-    Keygen => keygen,
-    Public => public,
-    Sign => sign,
-    Verify => verify,
-    Recover => recover,
-    Ecdh => ecdh,
-    Mul => mul,
-    Add => add,
-    HashToCurve => hash_to_curve,
-    Pairing => pairing,
-    PairingCheck => pairing_check,
-    TargetPow => target_pow,
-    Aggregate => aggregate,
-    Field => field,
     Identity => identity,
     Psi => psi,
     Align => align,

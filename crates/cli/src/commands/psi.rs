@@ -67,16 +67,8 @@ struct ConventionArgs {
     null: Vec<String>,
 }
 
-/// Units are powers of 1024, however they are spelled.
 fn size(text: &str) -> std::result::Result<u64, &'static str> {
-    let text = text.to_ascii_lowercase();
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let unit = unit.trim_end_matches('b').trim_end_matches('i');
-    let power = ["", "k", "m", "g", "t"].iter().position(|&known| known == unit);
-    match (number.trim().parse::<f64>(), power) {
-        (Ok(number), Some(power)) => Ok((number * 1024f64.powi(power as i32)) as u64),
-        _ => Err("it is not a size such as 500M or 8G"),
-    }
+    hushgrid_runtime::parse_size(text).ok_or("it is not a size such as 500M or 8G")
 }
 
 pub fn run(mut args: Args, context: &Context) -> Result<Answer> {

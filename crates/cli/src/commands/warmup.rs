@@ -1,7 +1,7 @@
 use crate::args::AnyCurve;
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
-use hushgrid_algebra::{Curve, Device};
+use hushgrid::{Curve, Device};
 use hushgrid_small_fields::EtaCurve;
 use std::io::Write;
 use std::time::Instant;

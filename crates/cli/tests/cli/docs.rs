@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 const OTHER_TOOLS: [&str; 5] = ["cargo ", "pip ", "scripts/", "openssl ", "compute-sanitizer "];
 
 /// Stands for `hushgrid`. Lines that need a peer or take long are only parsed, with a
-/// fingerprint for its placeholder. Samples have bad rows, so exit code 1 is in order.
+/// fingerprint for its placeholder. Any other must exit 0, or as a comment `# exits N` on it says.
 const PRELUDE: &str = r#"
 set -eo pipefail
 cp -rL examples copy && rm examples && mv copy examples
@@ -16,7 +16,8 @@ hushgrid() {
   case " $* " in
     *" --listen "* | *" --connect "* | " bench "*)
       "$HUSHGRID" $(sed -E "s/--peer [A-Z_]+/--peer $(printf %064d 0)/" <<<"$*") --help >/dev/null ;;
-    *) "$HUSHGRID" "$@" || [ $? = 1 ] ;;
+    *) code=0; "$HUSHGRID" "$@" || code=$?
+      [ $code = "${EXITS:-0}" ] || { echo "hushgrid $* exits $code, not ${EXITS:-0}" >&2; false; } ;;
   esac
 }
 "#;
@@ -35,6 +36,10 @@ fn blocks<'a>(page: &'a str, opening: &'a str) -> impl Iterator<Item = &'a str> 
 fn shell(script: &str) -> Run {
     let folder = Folder::new();
     let mut bash = folder.command("bash", "-c");
+    let script = String::from_iter(script.lines().map(|line| match line.split_once("# exits ") {
+        Some((command, rest)) => format!("EXITS={rest:.1}; {command}; EXITS=0\n"),
+        None => format!("{line}\n"),
+    }));
     Run::of(bash.arg(format!("{PRELUDE}{script}")).env("HUSHGRID", HUSHGRID), b"")
 }
 
@@ -82,7 +87,8 @@ fn transcripts_show_what_is_printed() {
     let mut transcripts = 0;
     for page in pages().iter().map(|path| fs::read_to_string(path).unwrap()) {
         for (command, shown) in blocks(&page, "\n$ ").filter_map(|block| block.split_once('\n')) {
-            let run = shell(&format!("cd examples/programs\n{command}")).exits(0);
+            let code = u8::from(shown.contains("not ok: "));
+            let run = shell(&format!("cd examples/programs\n{command} # exits {code}")).exits(0);
             assert_eq!(run.stdout + &run.stderr, shown, "{command}");
             transcripts += 1;
         }

@@ -1,6 +1,7 @@
 //! Tables of many batches, pipes and terminals.
 
 use crate::support::{Folder, HUSHGRID, MODULUS, Run, pipe};
+use hushgrid_testkit::finish;
 use std::io::{BufRead, BufReader, Write};
 
 #[test]
@@ -49,7 +50,7 @@ fn results_flow_before_the_input_ends_and_a_closed_pipe_ends_quietly() {
     });
     let second_line = BufReader::new(stdout).lines().nth(1).unwrap().unwrap();
     assert_eq!(second_line, format!("1,{:032x},ok", 4));
-    let ended = child.wait_with_output().unwrap();
+    let ended = finish(child);
     assert_eq!((ended.status.code(), &ended.stderr[..]), (Some(141), &b""[..]));
     endless.join().unwrap();
 }
@@ -76,18 +77,21 @@ fn a_terminal_shows_the_rate_and_the_time_left() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_signal_in_mid_run_leaves_the_old_file_and_no_other() {
     for signal in ["INT", "TERM", "KILL"] {
         let folder = Folder::new();
         folder.write("out.csv", "old");
-        let arguments = format!("field sqr --modulus {MODULUS} -o out.csv -");
-        let mut child = folder.command(HUSHGRID, &arguments).spawn().unwrap();
+        // A shell has its background jobs ignore SIGINT, and their children inherit that.
+        let mut command = folder.command("env", "--default-signal=INT");
+        command.arg(HUSHGRID).args(["field", "sqr", "--modulus", MODULUS, "-o", "out.csv", "-"]);
+        let mut child = command.spawn().unwrap();
         // Far more than a pipe holds, so the command is at work when this returns.
         let mut stdin = child.stdin.take().unwrap();
         stdin.write_all(format!("a\n{}", "02\n".repeat(1 << 20)).as_bytes()).unwrap();
         let kill = format!("kill -{signal} {}", child.id());
         Run::of(folder.command("sh", "-c").arg(kill), b"").exits(0);
-        assert!(!child.wait().unwrap().success());
+        assert!(!finish(child).status.success());
         assert_eq!(folder.read("out.csv"), "old");
         assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 2, "with `examples`");
     }

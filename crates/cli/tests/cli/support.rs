@@ -1,10 +1,11 @@
 //! A scratch folder to run commands in, and what a run left behind.
 
+use hushgrid_testkit::{finish, skip};
 use std::io::Write;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, fs, thread};
+use std::{fs, thread};
 use tempfile::TempDir;
 
 pub const HUSHGRID: &str = env!("CARGO_BIN_EXE_hushgrid");
@@ -35,8 +36,7 @@ impl Folder {
         if Command::new("openssl").arg("version").output().is_ok() {
             return Some(Self::new());
         }
-        assert!(env::var_os("HUSHGRID_REQUIRE_TOOLS").is_none(), "openssl is missing");
-        eprintln!("skipped: openssl is missing");
+        skip("openssl", "HUSHGRID_REQUIRE_TOOLS");
         None
     }
 
@@ -75,7 +75,8 @@ impl Folder {
     /// What `openssl` printed. It must succeed.
     #[track_caller]
     pub fn openssl(&self, arguments: &str) -> Vec<u8> {
-        let ended = self.command("openssl", arguments).output().unwrap();
+        let ended =
+            finish(self.command("openssl", arguments).stdin(Stdio::null()).spawn().unwrap());
         assert!(ended.status.success(), "{arguments}: {}", String::from_utf8_lossy(&ended.stderr));
         ended.stdout
     }
@@ -123,7 +124,7 @@ impl Run {
         let ended = thread::scope(|scope| {
             // A command that refuses its arguments never reads its input.
             scope.spawn(move || stdin.write_all(input).ok());
-            child.wait_with_output().unwrap()
+            finish(child)
         });
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Self { code: ended.status.code(), stdout: text(ended.stdout), stderr: text(ended.stderr) }

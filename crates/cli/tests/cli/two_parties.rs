@@ -1,6 +1,7 @@
 //! `identity` and `psi`, with each side in a process of its own.
 
 use crate::support::{Folder, HUSHGRID, Run, column};
+use hushgrid_testkit::Watchdog;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, ChildStderr, Command};
@@ -18,7 +19,11 @@ pub fn parties() -> (Folder, [String; 2]) {
 }
 
 /// A process that is killed if the test ends first.
-pub struct Side(Child, BufReader<ChildStderr>);
+pub struct Side(
+    Child,
+    BufReader<ChildStderr>,
+    #[expect(dead_code, reason = "it is held")] Watchdog,
+);
 
 impl Side {
     fn start(folder: &Folder, arguments: &str) -> Self {
@@ -28,7 +33,8 @@ impl Side {
     pub fn of(command: &mut Command) -> Self {
         let mut child = command.spawn().unwrap();
         let stderr = BufReader::new(child.stderr.take().unwrap());
-        Self(child, stderr)
+        let watchdog = Watchdog::over(&child);
+        Self(child, stderr, watchdog)
     }
 
     pub fn listen(folder: &Folder, arguments: &str) -> (Self, String) {

@@ -60,8 +60,7 @@ fn a_faulty_kernel_fails_the_check_at_loading() {
 #[test]
 fn nvrtc_compiles_the_kernel() {
     if let Err(error) = hushgrid_runtime::survey().nvrtc {
-        assert!(std::env::var_os("HUSHGRID_REQUIRE_NVRTC").is_none(), "{error}");
-        return eprintln!("skipped: {error}");
+        return hushgrid_testkit::skip(&format!("NVRTC ({error})"), "HUSHGRID_REQUIRE_NVRTC");
     }
     for capability in [(7, 5), (9, 0)] {
         let cubin = hushgrid_runtime::compile_cubin(&gpu::source(), capability).unwrap();

@@ -5,11 +5,12 @@ mod ticket;
 use std::collections::VecDeque;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use hushgrid_algebra::{ColumnBuf, Engine, Error, Result};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::{Operation, invalid};
 use ticket::Delivery;
@@ -80,11 +81,6 @@ impl Batch {
     }
 }
 
-/// No caller's code runs under these locks, so their contents are always whole.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Queue {
     /// Starts the queue's thread. Several queues may share an engine.
     ///
@@ -116,8 +112,9 @@ impl Queue {
     pub fn submit(&self, cells: &[&[u8]]) -> Result<Ticket> {
         let Shared { operation, limits, state, has_room, .. } = &*self.shared;
         operation.check_count(cells.len())?;
-        let state = has_room.wait_while(lock(state), |state| state.unanswered >= limits.capacity);
-        Ok(self.shared.add(state.unwrap_or_else(PoisonError::into_inner), cells))
+        let mut state = state.lock();
+        has_room.wait_while(&mut state, |state| state.unanswered >= limits.capacity);
+        Ok(self.shared.add(state, cells))
     }
 
     /// Like [`Queue::submit`], but it never waits.
@@ -126,7 +123,7 @@ impl Queue {
     /// As [`Queue::submit`], or if the queue is full.
     pub fn try_submit(&self, cells: &[&[u8]]) -> std::result::Result<Ticket, Refusal> {
         self.shared.operation.check_count(cells.len())?;
-        let state = lock(&self.shared.state);
+        let state = self.shared.state.lock();
         if state.unanswered >= self.shared.limits.capacity {
             return Err(Refusal::Full);
         }
@@ -160,7 +157,7 @@ impl Shared {
 
     /// Waits until the oldest batch is full or due. `None` means that the queue has closed.
     fn next_batch(&self) -> Option<Batch> {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         loop {
             let patience = match state.batches.front() {
                 _ if state.is_closing => Duration::ZERO,
@@ -171,8 +168,7 @@ impl Shared {
             if patience.is_zero() {
                 return state.batches.pop_front();
             }
-            let woken = self.has_work.wait_timeout(state, patience);
-            state = woken.unwrap_or_else(PoisonError::into_inner).0;
+            self.has_work.wait_for(&mut state, patience);
         }
     }
 
@@ -183,7 +179,7 @@ impl Shared {
             let results = catch_unwind(AssertUnwindSafe(|| self.operation.run(engine, &columns)));
             let panicked = |_| Err(Error::WrongResult("the batch ended in a panic".into()));
             // Room comes first, so that whoever has an answer can submit again.
-            lock(&self.state).unanswered -= batch.rows();
+            self.state.lock().unanswered -= batch.rows();
             self.has_room.notify_all();
             batch.delivery.complete(results.unwrap_or_else(panicked));
         }
@@ -192,7 +188,7 @@ impl Shared {
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        lock(&self.shared.state).is_closing = true;
+        self.shared.state.lock().is_closing = true;
         self.shared.has_work.notify_one();
         if !self.is_own_thread() {
             self.worker.take().map(JoinHandle::join);

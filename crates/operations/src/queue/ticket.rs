@@ -4,13 +4,12 @@ use std::collections::HashMap;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::Pin;
-use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use hushgrid_algebra::{Result, Rows, Status};
-
-use super::lock;
+use parking_lot::{Condvar, Mutex};
 
 type Callback = Box<dyn FnOnce(Result<Answer>) + Send>;
 
@@ -32,7 +31,7 @@ struct Listeners {
 impl Delivery {
     pub fn complete(&self, results: Result<Vec<Rows>>) {
         let results = self.results.get_or_init(|| results.map(Arc::from));
-        let Listeners { wakers, callbacks } = std::mem::take(&mut *lock(&self.listeners));
+        let Listeners { wakers, callbacks } = std::mem::take(&mut *self.listeners.lock());
         self.completed.notify_all();
         wakers.into_values().for_each(Waker::wake);
         for (row, callback) in callbacks {
@@ -74,8 +73,7 @@ impl Ticket {
         let Delivery { results, listeners, completed } = &*self.delivery;
         let is_running = || results.get().is_none();
         if is_running() && !patience.is_zero() {
-            let woken = completed.wait_timeout_while(lock(listeners), patience, |_| is_running());
-            drop(woken.unwrap_or_else(PoisonError::into_inner));
+            completed.wait_while_for(&mut listeners.lock(), |_| is_running(), patience);
         }
         self.answer()
     }
@@ -83,7 +81,7 @@ impl Ticket {
     /// Has `callback` given the answer: at once if it is there, and else on the queue's thread.
     /// No batch runs meanwhile, so it must be quick, and must not wait for this queue.
     pub fn then(self, callback: impl FnOnce(Result<Answer>) + Send + 'static) {
-        let mut listeners = lock(&self.delivery.listeners);
+        let mut listeners = self.delivery.listeners.lock();
         match self.answer() {
             Some(answer) => {
                 drop(listeners);
@@ -103,7 +101,7 @@ impl Future for Ticket {
     type Output = Result<Answer>;
 
     fn poll(self: Pin<&mut Self>, context: &mut Context) -> Poll<Self::Output> {
-        let mut listeners = lock(&self.delivery.listeners);
+        let mut listeners = self.delivery.listeners.lock();
         let answer = self.answer();
         if answer.is_none() {
             listeners.wakers.insert(self.row, context.waker().clone());

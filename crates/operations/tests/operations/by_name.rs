@@ -1,5 +1,6 @@
 use hushgrid_algebra::Column;
-use hushgrid_operations::Operation;
+use hushgrid_operations::declaration::Value;
+use hushgrid_operations::{DECLARATIONS, Operation};
 use secp256k1::{Message, Secp256k1, SecretKey};
 
 use crate::ENGINE;
@@ -43,4 +44,36 @@ fn mistakes_are_named() {
     }
     let error = Operation::new("add", &[p256]).unwrap().run(&ENGINE, &[]).unwrap_err();
     assert_eq!(error.to_string(), "the inputs are [p, q], but 0 came");
+}
+
+/// The command passes on every flag that is a setting, so its operation must read it.
+#[test]
+fn every_declared_flag_is_a_setting_or_an_input() {
+    for declared in DECLARATIONS {
+        for flag in declared.each_flag() {
+            let mut settings = match (declared.name, flag.name) {
+                ("field", "binary" | "basis") => vec![("operation", "add"), ("binary", "5")],
+                ("field", "ternary") => vec![("operation", "add"), ("ternary", "97")],
+                ("field", _) => {
+                    vec![("operation", "add"), ("modulus", "7fffffffffffffffffffffffffffffff")]
+                }
+                ("keygen", _) => vec![("curve", "p256"), ("count", "1")],
+                ("aggregate-verify", _) => vec![("curve", "bls12-381"), ("signature", "00")],
+                _ => vec![("curve", "bls12-381")],
+            };
+            let operation = Operation::new(declared.name, &settings).unwrap();
+            match flag.value {
+                Value::Mode => {}
+                Value::Cell(input) => assert!(operation.inputs().contains(&input), "{input}"),
+                _ => {
+                    // Each reads the value, and may then refuse it.
+                    settings.retain(|(name, _)| *name != flag.name);
+                    settings.push((flag.name, "01"));
+                    if let Err(error) = Operation::new(declared.name, &settings) {
+                        assert!(!error.to_string().contains("does not take"), "{error}");
+                    }
+                }
+            }
+        }
+    }
 }

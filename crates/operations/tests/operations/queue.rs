@@ -73,7 +73,7 @@ fn a_full_queue_refuses_and_a_dropped_one_finishes() {
         panic!("a callback's panic stops nothing else");
     });
     drop(queue.submit(&[&[1]]).unwrap());
-    has_entered.recv().unwrap();
+    has_entered.recv_timeout(Duration::from_secs(60)).unwrap();
 
     let tickets = [2, 3, 4].map(|a| queue.try_submit(&[&[a]]).unwrap());
     assert!(matches!(queue.try_submit(&[&[5]]), Err(Refusal::Full)));

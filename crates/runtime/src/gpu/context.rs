@@ -72,37 +72,11 @@ fn memory_limit() -> Result<usize> {
     let Some(value) = env::var_os("HUSHGRID_GPU_MEMORY").filter(|value| !value.is_empty()) else {
         return Ok(usize::MAX);
     };
-    value.to_str().and_then(parse_size).ok_or_else(|| {
-        Error::InvalidSetting(format!(
-            "HUSHGRID_GPU_MEMORY is {value:?}; give bytes, or a size such as 512M or 2G"
-        ))
-    })
-}
-
-fn parse_size(text: &str) -> Option<usize> {
-    let text = text.trim().to_ascii_uppercase();
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let shift = match unit {
-        "" | "B" => 0,
-        "K" | "KB" | "KIB" => 10,
-        "M" | "MB" | "MIB" => 20,
-        "G" | "GB" | "GIB" => 30,
-        _ => return None,
-    };
-    number.trim().parse::<usize>().ok()?.checked_mul(1 << shift)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::parse_size;
-
-    #[test]
-    fn sizes_are_read_with_or_without_a_unit() {
-        assert_eq!(parse_size("4096"), Some(4096));
-        assert_eq!(parse_size("512m"), Some(512 << 20));
-        assert_eq!(parse_size(" 2 GiB "), Some(2 << 30));
-        for text in ["G", "-1", "1.5G", "3 pages", "99999999999999G"] {
-            assert_eq!(parse_size(text), None, "{text}");
-        }
-    }
+    value.to_str().and_then(|text| usize::try_from(crate::parse_size(text)?).ok()).ok_or_else(
+        || {
+            Error::InvalidSetting(format!(
+                "HUSHGRID_GPU_MEMORY is {value:?}; give bytes, or a size such as 512M or 2G"
+            ))
+        },
+    )
 }

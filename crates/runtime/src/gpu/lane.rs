@@ -1,6 +1,8 @@
 //! Lanes: what one worker needs to carry a chunk to the GPU and back.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::context::Context;
 use super::memory::{DeviceMemory, PinnedMemory};
@@ -8,7 +10,6 @@ use super::module::Launcher;
 use super::stream::Stream;
 use crate::layout::Layout;
 use crate::memory::wipe;
-use crate::once_map::lock;
 use crate::outcome::Chunk;
 use crate::{Error, Job, Result};
 
@@ -35,7 +36,7 @@ impl LanePool {
     }
 
     pub(super) fn take(&self) -> Result<Lane> {
-        let idle = lock(&self.idle).pop();
+        let idle = self.idle.lock().pop();
         match idle {
             Some(lane) => Ok(lane),
             None => Ok(Lane { stream: Stream::new(&self.context)?, staging: None, arena: None }),
@@ -44,14 +45,14 @@ impl LanePool {
 
     pub(super) fn put_back(&self, lane: Lane) {
         let modest = lane.staging.as_ref().is_none_or(|held| held.len() <= MAX_KEPT_STAGING_BYTES);
-        let mut idle = lock(&self.idle);
+        let mut idle = self.idle.lock();
         if modest && idle.len() < MAX_LANES {
             idle.push(lane);
         }
     }
 
     pub(super) fn clear(&self) {
-        lock(&self.idle).clear();
+        self.idle.lock().clear();
     }
 
     /// If `allocate` finds no memory, frees the idle lanes and tries once more.

@@ -4,15 +4,16 @@
 //! with kernels comes from having several workers.
 
 use std::ops::Range;
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 use std::thread;
+
+use parking_lot::Mutex;
 
 use super::lane::LanePool;
 use super::module::Launcher;
 use super::plan::Plan;
 use crate::cpu::available_threads;
 use crate::layout::Layout;
-use crate::once_map::lock;
 use crate::outcome::Chunk;
 use crate::{Error, Job, Result};
 
@@ -48,7 +49,7 @@ impl Pipeline<'_> {
         let left = Mutex::new(whole);
         let failure = OnceLock::new();
         let next = || {
-            let mut left = lock(&left);
+            let mut left = left.lock();
             let rows = plan.next_rows(self.job, left.rows());
             left.take_front(rows).filter(|_| failure.get().is_none())
         };

@@ -1,8 +1,10 @@
 //! Jobs that stay in GPU memory, to time kernels without copies.
 
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
+
+use parking_lot::Mutex;
 
 use super::Gpu;
 use super::event::Event;
@@ -11,7 +13,6 @@ use super::module::Launcher;
 use super::stream::Stream;
 use crate::layout::Layout;
 use crate::memory::AlignedBytes;
-use crate::once_map::lock;
 use crate::{Batch, Error, Job, Outcome, Result, Table};
 
 /// A whole job in GPU memory.
@@ -66,7 +67,7 @@ impl Resident {
 
     /// The same, with the time of each stage.
     pub fn launch_by_stage(&self) -> Result<Vec<Duration>> {
-        let stream = lock(&self.stream);
+        let stream = self.stream.lock();
         let events = (0..=self.batches.len()).map(|_| Event::new(&stream));
         let events = events.collect::<Result<Vec<_>>>()?;
         stream.complete(|queue| {
@@ -85,7 +86,7 @@ impl Resident {
     pub fn download(&self) -> Result<Outcome> {
         let Layout { inputs_end, results_end, .. } = self.layout;
         let mut results = AlignedBytes::new(results_end - inputs_end, self.secret)?;
-        lock(&self.stream).complete(|queue| {
+        self.stream.lock().complete(|queue| {
             // SAFETY: `results` is not used again until the stream has completed.
             unsafe { queue.download(&self.memory, inputs_end, &mut results) }
         })?;

@@ -6,14 +6,14 @@ use hushgrid_algebra::Strength;
 use hushgrid_runtime::{Error, Source, compile_cubin};
 use hushgrid_small_fields::{Basis, BinaryField, EtaCurve, testing};
 
-use crate::support::lacking;
-
 /// With `HUSHGRID_CUBINS` set to a folder, leaves the cubins there for counting instructions.
 fn compile_for_an_h100(sources: Vec<Source>) {
     for source in sources {
         let started = Instant::now();
         let cubin = match compile_cubin(&source, (9, 0)) {
-            Err(Error::NoNvrtc(_)) => return lacking("NVRTC", "HUSHGRID_REQUIRE_NVRTC"),
+            Err(Error::NoNvrtc(_)) => {
+                return hushgrid_testkit::skip("NVRTC", "HUSHGRID_REQUIRE_NVRTC");
+            }
             compiled => compiled.unwrap_or_else(|error| panic!("{error}")),
         };
         assert_eq!(&cubin[1..4], b"ELF");

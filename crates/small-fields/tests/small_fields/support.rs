@@ -1,6 +1,5 @@
 //! Engines, seeded numbers and cells.
 
-use std::io::Write;
 use std::sync::LazyLock;
 
 use hushgrid_algebra::{ColumnBuf, Device, Engine, Rows, Status, testing};
@@ -11,20 +10,13 @@ pub static CPU: LazyLock<Engine> = LazyLock::new(|| Engine::new(Device::Cpu).unw
 /// A GPU if there is one, or else the GPU's source on the host.
 pub static DEVICE: LazyLock<Engine> = LazyLock::new(|| {
     Engine::new(Device::Cuda(0)).unwrap_or_else(|error| {
-        lacking(&format!("GPU ({error})"), "HUSHGRID_REQUIRE_GPU");
+        hushgrid_testkit::skip(&format!("GPU ({error})"), "HUSHGRID_REQUIRE_GPU");
         testing::emulated_engine().unwrap()
     })
 });
 
 pub fn engines() -> [&'static Engine; 2] {
     [&CPU, &DEVICE]
-}
-
-/// Says that something is missing, and fails if `demand` is in the environment.
-pub fn lacking(what: &str, demand: &str) {
-    assert_eq!(std::env::var_os(demand), None, "{demand} is set, but there is no {what}");
-    // Not `eprintln`, which the harness would hide.
-    writeln!(std::io::stderr(), "skipped: no {what}").ok();
 }
 
 /// Numbers below `bound`, from a linear congruential generator's high bytes.

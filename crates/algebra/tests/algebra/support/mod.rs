@@ -6,6 +6,7 @@ pub mod openssl;
 pub mod pairing_peers;
 
 use hushgrid_algebra::{ColumnBuf, Curve, Rows, Status, Strength};
+pub use hushgrid_testkit::skip;
 use num_bigint::BigUint;
 
 pub use engines::{CPU, GPU, on_every_engine};
@@ -56,14 +57,6 @@ pub fn assert_verdicts(rows: &Rows, expected: impl IntoIterator<Item = Verdict>)
 #[track_caller]
 pub fn assert_cells<T: AsRef<[u8]>>(rows: &Rows, expected: impl IntoIterator<Item = T>) {
     assert_verdicts(rows, expected.into_iter().map(|cell| Ok(cell.as_ref().to_vec())));
-}
-
-/// Says that a test cannot run, or fails it where `variable` demands what is missing.
-pub fn skip(what: &str, variable: &str) {
-    use std::io::Write;
-    assert!(std::env::var_os(variable).is_none(), "{variable} is set, but there is no {what}");
-    // Straight to the stream, which the test harness does not capture.
-    std::io::stderr().write_all(format!("skipped: no {what}\n").as_bytes()).unwrap();
 }
 
 /// SplitMix64.

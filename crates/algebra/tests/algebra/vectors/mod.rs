@@ -7,30 +7,11 @@ mod others;
 mod pairings;
 
 use std::collections::HashMap;
-use std::io::Read;
-use std::path::PathBuf;
 
 use hushgrid_algebra::Hash;
+use hushgrid_testkit::vectors as read_bytes;
 
-use crate::support::{bytes, skip};
-
-/// A file's content, or `None` after saying that the test is skipped.
-fn read_bytes(name: &str) -> Option<Vec<u8>> {
-    let beside = || concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/vectors").into();
-    let path = std::env::var_os("HUSHGRID_VECTORS").map_or_else(beside, PathBuf::from).join(name);
-    let Ok(mut file) = std::fs::File::open(path) else {
-        skip(name, "HUSHGRID_VECTORS");
-        return None;
-    };
-    let mut content = vec![];
-    if name.ends_with(".gz") {
-        flate2::read::GzDecoder::new(file).read_to_end(&mut content)
-    } else {
-        file.read_to_end(&mut content)
-    }
-    .unwrap();
-    Some(content)
-}
+use crate::support::bytes;
 
 fn read(name: &str) -> Option<String> {
     read_bytes(name).map(|content| String::from_utf8(content).unwrap())

@@ -1,9 +1,10 @@
-use crate::args::{SmallFile, seconds};
+use crate::args::seconds;
 use crate::commands::handshake::tell_cost;
 use crate::context::Context;
 use crate::outcome::{Answer, Failure, Result};
 use hushgrid::handshake::Member;
 use hushgrid::records::{Token, fetch};
+use hushgrid_operations::SmallFile;
 use hushgrid_tables::{ReadOptions, Reader};
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
@@ -53,7 +54,7 @@ fn read_token(path: &Path) -> Result<Token> {
     }
     let name = path.display().to_string();
     let source = if name == "-" { Path::new("/dev/stdin") } else { path };
-    let text = SmallFile::read(source).map_err(|failure| failure.about(&name))?.text();
+    let text = SmallFile::read(source).map_err(|error| Failure::from(error).about(&name))?.text();
     let parse = |text: &str| text.parse().map_err(|error| Failure::from(error).about(&name));
     if !text.as_bytes().windows(5).any(|word| word.eq_ignore_ascii_case(b"token")) {
         return parse(&text);

@@ -6,7 +6,6 @@ use crate::testing::{ENGINE, seeded};
 use curve25519_dalek::constants::RISTRETTO_BASEPOINT_POINT as GENERATOR;
 use curve25519_dalek::{RistrettoPoint, Scalar};
 use serde_json::Value;
-use std::path::PathBuf;
 
 /// The blinded element, the evaluated one with its proof, and the output, end to end.
 fn transcript(key: &Key, input: &[u8], blind: [u8; 32], nonce: [u8; 32]) -> Vec<u8> {
@@ -21,11 +20,7 @@ fn transcript(key: &Key, input: &[u8], blind: [u8; 32], nonce: [u8; 32]) -> Vec<
 
 #[test]
 fn the_rfcs_vectors_hold() {
-    let beside = || concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/vectors").into();
-    let folder = std::env::var_os("HUSHGRID_VECTORS").map_or_else(beside, PathBuf::from);
-    let Ok(text) = std::fs::read(folder.join("rfc9497-oprf/allVectors.json")) else {
-        return eprintln!("skipped: rfc9497-oprf is missing; see HUSHGRID_VECTORS");
-    };
+    let Some(text) = hushgrid_testkit::vectors("rfc9497-oprf/allVectors.json") else { return };
     let suites: Vec<Value> = serde_json::from_slice(&text).unwrap();
     let is_ours =
         |suite: &&Value| suite["identifier"] == "ristretto255-SHA512" && suite["mode"] == 1;

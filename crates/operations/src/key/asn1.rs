@@ -1,6 +1,6 @@
 //! The DER structures that hold keys: PKCS#8, SEC 1 and SubjectPublicKeyInfo.
 
-use crate::outcome::{Failure, Result};
+use super::{Refusal, Result};
 use der::asn1::{AnyRef, OctetStringRef};
 use der::oid::ObjectIdentifier;
 use der::{Decode, Reader, SliceReader, Tag, Tagged};
@@ -99,23 +99,23 @@ fn field_tags(der: &[u8]) -> der::Result<Vec<Tag>> {
     })
 }
 
-pub fn encrypted() -> Failure {
-    Failure::input("the key is encrypted; decrypt it with `openssl pkey -in FILE`")
+pub fn encrypted() -> Refusal {
+    Refusal::from("the key is encrypted; decrypt it with `openssl pkey -in FILE`")
 }
 
-pub fn unsupported(kind: &str) -> Failure {
-    Failure::input(format!(
+pub fn unsupported(kind: &str) -> Refusal {
+    Refusal::from(format!(
         "{kind} keys are not supported; give an elliptic-curve key in PEM or DER"
     ))
 }
 
-fn explicit_parameters() -> Failure {
-    Failure::input(
+fn explicit_parameters() -> Refusal {
+    Refusal::from(
         "the key has explicit curve parameters; name its curve with \
          `openssl ec -param_enc named_curve -in FILE`",
     )
 }
 
-fn damaged() -> Failure {
-    Failure::input("this is not a PEM or DER key (SEC 1, PKCS#8 or SubjectPublicKeyInfo)")
+fn damaged() -> Refusal {
+    Refusal::from("this is not a PEM or DER key (SEC 1, PKCS#8 or SubjectPublicKeyInfo)")
 }

@@ -1,8 +1,7 @@
 //! Files that are read whole, such as keys and curves.
 
-use crate::outcome::{Failure, Result};
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 use zeroize::Zeroizing;
 
@@ -12,17 +11,18 @@ const MOST_BYTES: usize = 64 << 10;
 pub struct SmallFile(Zeroizing<Vec<u8>>);
 
 impl SmallFile {
-    pub fn read(path: &Path) -> Result<Self> {
+    /// Reads a file of up to 64 KiB.
+    pub fn read(path: &Path) -> io::Result<Self> {
         // With all the room at once, growing leaves no copy of a key behind.
         let mut bytes = Zeroizing::new(Vec::with_capacity(MOST_BYTES + 1));
         File::open(path)?.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         if bytes.len() > MOST_BYTES {
-            return Err(Failure::input(format!("it is over {} KiB long", MOST_BYTES >> 10)));
+            return Err(io::Error::other(format!("it is over {} KiB long", MOST_BYTES >> 10)));
         }
         Ok(Self(bytes))
     }
 
-    pub fn bytes(&self) -> &[u8] {
+    pub(crate) fn bytes(&self) -> &[u8] {
         &self.0
     }
 

@@ -1,15 +1,18 @@
-//! `--key FILE`: one key, in PEM or DER, as OpenSSL writes it.
+//! A key file: one key, in PEM or DER, as OpenSSL writes it.
 
 mod asn1;
 mod pem;
 
-use crate::args::SmallFile;
-use crate::outcome::{Failure, Result};
+use crate::SmallFile;
 use asn1::{Material, Parsed};
 use der::oid::ObjectIdentifier;
-use hushgrid_algebra::{ColumnBuf, Curve, Engine, Strength};
+use hushgrid_algebra::{ColumnBuf, Curve, Engine, Error, Strength};
 use std::path::Path;
 use zeroize::Zeroizing;
+
+/// What is wrong with a key file, without the file's name.
+type Refusal = Box<dyn std::error::Error>;
+type Result<T, E = Refusal> = std::result::Result<T, E>;
 
 /// A private or public key, from a file.
 pub struct Key {
@@ -20,33 +23,42 @@ pub struct Key {
 
 impl Key {
     /// Reads a key, which must be on the `wanted` curve if there is one.
-    pub fn read(path: &Path, wanted: Option<&Curve>, strength: Strength) -> Result<Self> {
+    pub fn read(path: &Path, wanted: Option<&Curve>, strength: Strength) -> Result<Self, Error> {
         let file_name = path.display().to_string();
         let read = || {
             let parsed = parse(&SmallFile::read(path)?)?;
             Ok((settle_curve(parsed.curve, wanted, strength)?, parsed.material))
         };
-        let (curve, material) = read().map_err(|failure: Failure| failure.about(&file_name))?;
+        let (curve, material) = read().map_err(|cause: Refusal| refuse(&file_name, cause))?;
         Ok(Self { file_name, curve, material })
     }
 
-    pub(crate) fn curve(&self) -> &Curve {
+    /// The curve that it is on.
+    pub fn curve(&self) -> &Curve {
         &self.curve
     }
 
-    pub(crate) fn is_private(&self) -> bool {
+    /// Whether it has a secret.
+    pub fn is_private(&self) -> bool {
         matches!(self.material, Material::Secret(_))
     }
 
-    pub(crate) fn secret(&self) -> Result<Zeroizing<Vec<u8>>> {
+    /// The secret, at the width of its curve.
+    pub fn secret(&self) -> Result<Zeroizing<Vec<u8>>, Error> {
         let Material::Secret(secret) = &self.material else {
-            return Err(self.refuse("this is a public key, and a private key is needed"));
+            return Err(refuse(
+                &self.file_name,
+                "this is a public key, and a private key is needed",
+            ));
         };
         // Some writers drop a secret's leading zeros, and some add one for a sign.
         let width = self.curve.secret_bytes();
         let (excess, digits) = secret.split_at(secret.len().saturating_sub(width));
         if excess.iter().any(|&byte| byte != 0) {
-            return Err(self.refuse(format!("the secret is too long for {}", self.curve.name())));
+            return Err(refuse(
+                &self.file_name,
+                format!("the secret is too long for {}", self.curve.name()),
+            ));
         }
         let mut padded = Zeroizing::new(vec![0; width]);
         padded[width - digits.len()..].copy_from_slice(digits);
@@ -54,23 +66,24 @@ impl Key {
     }
 
     /// The public key. For a private key it is derived, since a file's own copy is optional.
-    pub fn public(&self, engine: &Engine) -> Result<Zeroizing<Vec<u8>>> {
+    pub fn public(&self, engine: &Engine) -> Result<Zeroizing<Vec<u8>>, Error> {
         if let Material::Public(public) = &self.material {
             return Ok(public.clone().into());
         }
         let secret = self.secret()?;
         let derived = engine.public_key(&self.curve, &ColumnBuf::from_iter([secret]))?;
-        let public = derived.get(0).ok_or_else(|| self.refuse(derived.status(0).to_string()))?;
+        let public = derived.get(0).ok_or_else(|| refuse(&self.file_name, derived.status(0)))?;
         Ok(public.to_vec().into())
-    }
-
-    fn refuse(&self, cause: impl Into<String>) -> Failure {
-        Failure::input(cause).about(&self.file_name)
     }
 }
 
+fn refuse(file_name: &str, cause: impl std::fmt::Display) -> Error {
+    Error::InvalidArgument(format!("{file_name}: {cause}"))
+}
+
 fn parse(file: &SmallFile) -> Result<Parsed> {
-    let blocks = pem::blocks(&file.text())?;
+    let text = file.text();
+    let blocks = pem::blocks(&text)?;
     if blocks.is_empty() {
         return asn1::parse_key(file.bytes());
     }
@@ -80,7 +93,7 @@ fn parse(file: &SmallFile) -> Result<Parsed> {
     let key = match labelled(kind).collect::<Vec<_>>()[..] {
         [key] => key,
         [] => return Err(no_key(&blocks[0].label)),
-        ref keys => return Err(Failure::input(format!("it holds {} keys; give one", keys.len()))),
+        ref keys => return Err(Refusal::from(format!("it holds {} keys; give one", keys.len()))),
     };
     if key.is_encrypted() {
         return Err(asn1::encrypted());
@@ -95,12 +108,12 @@ fn parse(file: &SmallFile) -> Result<Parsed> {
     Ok(parsed)
 }
 
-fn no_key(label: &str) -> Failure {
+fn no_key(label: &str) -> Refusal {
     let hint = match label {
         "CERTIFICATE" => "; extract its key with `openssl x509 -pubkey -noout -in FILE`",
         _ => "",
     };
-    Failure::input(format!("it holds {label}, and no key{hint}"))
+    Refusal::from(format!("it holds {label}, and no key{hint}"))
 }
 
 fn settle_curve(
@@ -109,11 +122,11 @@ fn settle_curve(
     strength: Strength,
 ) -> Result<Curve> {
     match (named.map(|oid| oid.to_string()), wanted) {
-        (None, None) => Err(Failure::input("the key does not name its curve; give --curve")),
+        (None, None) => Err(Refusal::from("the key does not name its curve; give --curve")),
         (Some(oid), None) => Ok(Curve::by_oid(&oid, strength)?),
         (Some(oid), Some(wanted)) if wanted.oid() != Some(&oid) => {
             let found = Curve::by_oid(&oid, Strength::AllowInsecure)?;
-            Err(Failure::input(format!("the key is on {}, not {}", found.name(), wanted.name())))
+            Err(Refusal::from(format!("the key is on {}, not {}", found.name(), wanted.name())))
         }
         (_, Some(wanted)) => Ok(wanted.clone()),
     }

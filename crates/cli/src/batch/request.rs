@@ -1,0 +1,159 @@
+//! From a batch command's flags to its operation and its inputs.
+
+use super::BatchCommand;
+use super::input::{Input, InputArgs, Table};
+use super::spelling::{MESSAGE_HEX, parse_flag, to_hex};
+use crate::args::{AnyCurve, CurveArgs, KeyedCurveArgs};
+use crate::context::Context;
+use crate::outcome::{Failure, Result};
+use clap::{ArgMatches, FromArgMatches};
+use hushgrid::{Curve, Engine, Operation};
+use hushgrid_operations::declaration::{Declaration, Rule, Subject, Value};
+use hushgrid_operations::{Key, Role};
+use zeroize::Zeroizing;
+
+pub struct Request<'a> {
+    declared: &'a Declaration,
+    given: &'a ArgMatches,
+    engine: &'a Engine,
+    /// `None` for a field or an eta curve, which the settings name.
+    pub curve: Option<Curve>,
+    key: Option<Key>,
+    settings: Vec<(&'static str, String)>,
+}
+
+impl<'a> Request<'a> {
+    pub fn new(command: &'a BatchCommand, context: &'a Context) -> Result<Self> {
+        let (BatchCommand { declared, given }, engine) = (command, &context.engine);
+        let mut request =
+            Self { declared, given, engine, curve: None, key: None, settings: vec![] };
+        match declared.subject {
+            Subject::Curve => request.curve = Some(request.args::<CurveArgs>()?.load()?),
+            Subject::CurveOrKey => {
+                let (curve, key) = request.args::<KeyedCurveArgs>()?.load()?;
+                (request.curve, request.key) = (Some(curve), key);
+            }
+            Subject::AnyCurve => match request.args::<CurveArgs>()?.load_any()? {
+                AnyCurve::Prime(curve) => request.curve = Some(curve),
+                AnyCurve::Eta(curve) => {
+                    request.settings =
+                        vec![("curve", curve.name().into()), ("insecure", "true".into())];
+                }
+            },
+            Subject::Field => request.check_field()?,
+        }
+        for flag in declared.each_flag() {
+            let value = match (flag.value, request.text(flag.name)) {
+                (Value::Mode | Value::Cell(_), _) | (_, None) => continue,
+                (Value::Hex(spelling), Some(text)) => {
+                    to_hex(&parse_flag(spelling, flag.name, text)?)
+                }
+                (_, Some(text)) => text.into(),
+            };
+            request.settings.push((flag.name, value));
+        }
+        Ok(request)
+    }
+
+    pub fn args<T: FromArgMatches>(&self) -> Result<T> {
+        T::from_arg_matches(self.given).map_err(|error| Failure::input(error.to_string()))
+    }
+
+    /// A flag's value as it was typed, or its default.
+    pub fn text(&self, flag: &str) -> Option<&'a str> {
+        self.given.try_get_raw(flag).ok()??.next()?.to_str()
+    }
+
+    /// The operation, with these settings in place of the flags of their names.
+    pub fn prepare(&self, replaced: &[(&str, &str)]) -> Result<Operation> {
+        let kept =
+            self.settings.iter().filter(|(name, _)| replaced.iter().all(|new| new.0 != *name));
+        let settings = kept.map(|(name, value)| (*name, &**value)).chain(replaced.iter().copied());
+        Ok(self.declared.prepare(self.curve.as_ref(), &Vec::from_iter(settings))?)
+    }
+
+    /// Opens the table, and gives the form of the operation that suits the columns found in it.
+    pub fn open(&self) -> Result<(Operation, Table)> {
+        let (operation, args) = (self.prepare(&[])?, self.args::<InputArgs>()?);
+        let table = args.open(self.inputs(&operation, args.has_file())?)?;
+        let has = |role: &Role| table.layout.has(*role);
+        let operation = match (operation.without_last(), operation.roles()) {
+            _ if has(&Role::DIGEST) => self.prepare(&[("digest", "true")])?,
+            (Some(shorter), [.., last]) if !has(last) && !has(&MESSAGE_HEX) => shorter.clone(),
+            _ if self.text("vartime") == Some("true") && self.curve.is_some() => {
+                let scalar = self.fixed(operation.roles()[0], &operation)?.unwrap_or_default();
+                self.prepare(&[("vartime-scalar", &to_hex(&scalar))])?
+            }
+            _ => operation,
+        };
+        Ok((operation, table))
+    }
+
+    fn inputs(&self, operation: &Operation, has_file: bool) -> Result<Vec<Input>> {
+        for flag in self.declared.each_flag().filter(|flag| self.text(flag.name).is_some()) {
+            if let Value::Cell(input) = flag.value
+                && !operation.inputs().contains(&input)
+            {
+                let name = flag.name;
+                return Err(Failure::input(format!(
+                    "--{name} gives {input}, which this operation does not take"
+                )));
+            }
+        }
+        let mut inputs: Vec<Input> = Vec::new();
+        for (index, &role) in operation.roles().iter().enumerate() {
+            let forms = match role {
+                Role::MESSAGE if self.declared.signs() => vec![role, MESSAGE_HEX, Role::DIGEST],
+                Role::MESSAGE => vec![role, MESSAGE_HEX],
+                _ => vec![role],
+            };
+            let may_lack =
+                index + 1 == operation.roles().len() && operation.without_last().is_some();
+            // If flags give the other inputs, a table can only be there for this one.
+            let is_all_that_is_left = has_file && inputs.iter().all(Input::is_fixed);
+            inputs.push(match self.fixed(role, operation)? {
+                Some(value) => Input::Fixed(role, value),
+                None if may_lack && !is_all_that_is_left => Input::AtMostOneOf(forms),
+                None => Input::OneOf(forms),
+            });
+        }
+        Ok(inputs)
+    }
+
+    /// The one value for all rows that `--key` or another flag gives an input.
+    fn fixed(&self, role: Role, operation: &Operation) -> Result<Option<Zeroizing<Vec<u8>>>> {
+        if let Some(key) = &self.key {
+            let takes = |role| operation.roles().contains(&role);
+            let is_secret = takes(Role::SECRET) && (key.is_private() || !takes(Role::PUBLIC));
+            match role {
+                Role::SECRET if is_secret => return Ok(Some(key.secret()?)),
+                Role::PUBLIC if !is_secret => return Ok(Some(key.public(self.engine)?)),
+                _ => {}
+            }
+        }
+        let mut flags = self.declared.each_flag();
+        let flag =
+            flags.find(|flag| matches!(flag.value, Value::Cell(input) if input == role.name));
+        let given = flag.and_then(|flag| Some((flag.name, self.text(flag.name)?)));
+        given.map(|(flag, text)| parse_flag(role.spelling, flag, text)).transpose()
+    }
+
+    /// Puts in terms of flags what the operation would refuse in terms of settings.
+    fn check_field(&self) -> Result<()> {
+        let operation = self.text("operation").unwrap_or_default();
+        let mut kinds =
+            self.declared.each_flag().filter(|flag| matches!(flag.rule, Rule::OneOf(_)));
+        let kind = kinds.find(|flag| self.text(flag.name).is_some()).map_or("", |flag| flag.name);
+        match (operation, kind) {
+            ("pow" | "sqrt", "binary" | "ternary")
+            | ("cube", "modulus" | "binary")
+            | ("to-reordered" | "to-normal", "modulus" | "ternary") => {
+                Err(Failure::input(format!("`field {operation}` is not offered with --{kind}")))
+            }
+            ("to-reordered" | "to-normal", _) if self.text("basis").is_some() => {
+                Err(Failure::input("a conversion names its bases itself; leave out --basis"))
+            }
+            _ => Ok(()),
+        }
+    }
+}

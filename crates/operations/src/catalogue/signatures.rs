@@ -1,0 +1,118 @@
+//! Keys and signatures.
+
+use hushgrid_algebra::card::{Signing, Work};
+use hushgrid_algebra::{BlsSuite, Hash, Profile, Result, Scheme, SignatureFormat};
+
+use crate::declaration::{Declaration, Flag, Rule, Shape, Subject, Value};
+use crate::settings::Settings;
+use crate::{Operation, Role, Spelling};
+
+/// What [`Settings::signing`] reads.
+#[rustfmt::skip]
+pub(super) const SIGNING: &[Flag] = &[
+    Flag::parsed::<Scheme>("scheme", "SCHEME",
+        "ecdsa, sm2, schnorr, ed25519 or bls [default: by curve]"),
+    Flag::parsed::<Hash>("hash", "HASH",
+        "sha224, sha256, sha384, sha512, sm3, keccak256 or sha256d [default: sha256; sm3 for SM2]"),
+    Flag::parsed::<String>("id", "TEXT", "The SM2 signer's ID [default: 1234567812345678]"),
+    Flag::new("id-hex", Value::Hex(Spelling::AnyBytes), "The SM2 signer's ID, as bytes")
+        .ruled(Rule::Excludes(&["id"])),
+    Flag::new("low-s", Value::Switch, "Produce, or demand, the low s"),
+    Flag::parsed::<SignatureFormat>("format", "FORMAT",
+        "raw (r||s), der, recoverable (r||s||v, v in 0-3) or ethereum (v in 27-30)"),
+    Flag::parsed::<Profile>("profile", "PROFILE",
+        "bitcoin, ethereum or jose: sets the hash, the format and the s rule; other flags override it"),
+    Flag::parsed::<BlsSuite>("suite", "SUITE",
+        "The BLS suite: pop (Ethereum's), basic, aug, or proof for proofs of possession [default: pop]"),
+    Flag::new("dst", Value::Tag, "Replaces the BLS suite's domain separation tag"),
+];
+
+pub(super) fn signed(Signing(_, _, digests): &Signing) -> Role {
+    if *digests { Role::DIGEST } else { Role::MESSAGE }
+}
+
+pub(super) const KEYGEN: Declaration =
+    Declaration::new("keygen", keygen, "Make key pairs: writes `secret` and `public`")
+        .shaped(Shape::Counted)
+        .with(&[&[Flag::parsed::<u64>("count", "N", "How many").ruled(Rule::Default("1"))]]);
+
+fn keygen(settings: &mut Settings) -> Result<Operation> {
+    let (curve, count) = (settings.curve()?, settings.value("count")?);
+    Ok(Operation::of_several(&[], &["secret", "public"], move |engine, _| {
+        engine.keygen(&curve, count).map(|keys| vec![keys.secret, keys.public])
+    })
+    .giving_secrets())
+}
+
+pub(super) const PUBLIC: Declaration =
+    Declaration::new("public", public, "Derive public keys: reads `secret`, writes `public`")
+        .on(Subject::CurveOrKey);
+
+fn public(settings: &mut Settings) -> Result<Operation> {
+    let curve = settings.curve()?;
+    let work = Work::PublicKey(curve.clone());
+    Ok(Operation::of(&[Role::SECRET], &["public"], move |engine, c| {
+        engine.public_key(&curve, c[0])
+    })
+    .or_on_card(work))
+}
+
+pub(super) const SIGN: Declaration = Declaration::new(
+    "sign",
+    sign,
+    "Sign: reads `secret` and `message`, `message_hex` or `digest`, writes `signature`",
+)
+.on(Subject::CurveOrKey)
+.with(&[SIGNING, &[DETERMINISTIC]]);
+
+const DETERMINISTIC: Flag = Flag::new(
+    "deterministic",
+    Value::Switch,
+    "Derive nonces from the key and the message alone, as in RFC 6979 and RFC 8032",
+);
+
+fn sign(settings: &mut Settings) -> Result<Operation> {
+    let Signing(curve, options, digests) = settings.signing()?;
+    let how = Signing(curve, options.deterministic(settings.flag("deterministic")?), digests);
+    let work = Work::Sign(how.clone());
+    Ok(Operation::of(&[Role::SECRET, signed(&how)], &["signature"], move |engine, c| {
+        engine.sign(&how.0, &how.1, c[0], how.message(c[1]))
+    })
+    .or_on_card(work))
+}
+
+pub(super) const VERIFY: Declaration = Declaration::new(
+    "verify",
+    verify,
+    "Check signatures: reads `public`, `signature` and `message`, `message_hex` or `digest`",
+)
+.on(Subject::CurveOrKey)
+.with(&[SIGNING]);
+
+fn verify(settings: &mut Settings) -> Result<Operation> {
+    let how = settings.signing()?;
+    let work = Work::Verify(how.clone());
+    Ok(Operation::of(&[Role::PUBLIC, Role::SIGNATURE, signed(&how)], &[], move |engine, c| {
+        engine.verify(&how.0, &how.1, c[0], c[1], how.message(c[2]))
+    })
+    .or_on_card(work))
+}
+
+pub(super) const RECOVER: Declaration = Declaration::new(
+    "recover",
+    recover,
+    "Find signers: reads `signature` (r||s||v) and a message, writes `public` and, on secp256k1, \
+     `address`",
+)
+.with(&[SIGNING]);
+
+fn recover(settings: &mut Settings) -> Result<Operation> {
+    let how = settings.signing()?;
+    let outputs: &[_] = if how.0.has_addresses() { &["public", "address"] } else { &["public"] };
+    let work = Work::Recover(how.clone());
+    Ok(Operation::of_several(&[Role::SIGNATURE, signed(&how)], outputs, move |engine, c| {
+        let signers = engine.recover(&how.0, &how.1, c[0], how.message(c[1]))?;
+        Ok([signers.public].into_iter().chain(signers.address).collect())
+    })
+    .or_on_card(work))
+}
