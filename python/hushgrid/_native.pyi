@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import Any, Self, TypeAlias, final
+from typing import Any, ClassVar, Self, TypeAlias, final
 
 _Path: TypeAlias = str | os.PathLike[str]
 _Pairs: TypeAlias = Sequence[tuple[str, str]]
@@ -114,8 +114,11 @@ class Matching:
 
 @final
 class Party:
-    def __new__(cls, table: _Path | tuple[str, bytes], settings: object) -> Self: ...
-    def digests(self) -> tuple[Memory, int, str | None]: ...
+    KEY_CLEANING: ClassVar[int]
+    def __new__(
+        cls, table: _Path | tuple[str, bytes], settings: object, output: _Path | None
+    ) -> Self: ...
+    def digests(self) -> tuple[Memory, int, str | None, list[str]]: ...
     def intersect(
         self, engine: Engine, link: Link | None, other: Party | None, output: _Path | None
     ) -> Matching: ...
@@ -185,7 +188,7 @@ class Member:
 
 def seal(
     engine: Engine, table: _Path, provider: _Path, store: _Path, key: str, k: int
-) -> tuple[int, int, int, int]: ...
+) -> tuple[int, int, int, int, list[str]]: ...
 def token(engine: Engine, provider: _Path, store: _Path, key: str) -> tuple[str, bool]: ...
 def fetch(
     engine: Engine, token: str, credentials: _Path, router: str, timeout: float

@@ -2,8 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
@@ -19,22 +19,25 @@ class KeyOptions(TypedDict, total=False):
     """How this side's keys are written, as the command's flags of the same names."""
 
     date_order: str
+    year_pivot: int
     decimal_mark: str
     phone_country: int
     null: str | Sequence[str]
 
 
 class PsiOptions(KeyOptions, total=False):
-    """The command's flags of the same names. `memory` is in bytes."""
+    """The command's flags of the same names. `memory` is in bytes, or a size such as "1G"."""
 
     reveal: str
     protocol: str
     curve: str
-    memory: int
+    memory: int | str
     temp_dir: FilePath
     input_format: str
     separator: str
     encoding: str
+    sheet: str | int
+    no_header: bool
     raw: bool
 
 
@@ -47,24 +50,44 @@ class Settings:
     reveal: str = "both"
     protocol: str = "auto"
     curve: str = "ristretto255"
-    memory: int = 4 << 30
+    memory: int | str = "4G"
     temp_dir: FilePath | None = None
     date_order: str | None = None
+    year_pivot: int | None = None
     decimal_mark: str | None = None
     phone_country: int | None = None
     null: str | Sequence[str] = ()
     input_format: str | None = None
     separator: str | None = None
     encoding: str | None = None
+    sheet: str | int | None = None
+    no_header: bool = False
     raw: bool = False
 
-    def __post_init__(self) -> None:
-        self.keys = [self.keys] if isinstance(self.keys, str) else list(self.keys)
-        self.null = [self.null] if isinstance(self.null, str) else list(self.null)
-        if not self.keys:
+    @staticmethod
+    def of(keys: str | Sequence[str], answer: str, options: Mapping[str, Any]) -> "Settings":
+        """Checked and in the engine's types."""
+        known = [option.name for option in fields(Settings)][2:]
+        for name in options.keys() - known:
+            raise UnknownOption(f"there is no option {name!r}; choose from {', '.join(known)}")
+        settings = Settings(_texts("key", keys), answer, **options)
+        settings.null = _texts("null", settings.null)
+        settings.memory = str(settings.memory)
+        settings.sheet = None if settings.sheet is None else str(settings.sheet)
+        if not settings.keys:
             raise InputError("name at least one key column")
-        if self.phone_country is not None and not 1 <= self.phone_country <= 999:
-            raise InputError("phone_country is a calling code from 1 to 999")
+        return settings
+
+
+class UnknownOption(InputError, TypeError):
+    """A keyword that `psi` does not take."""
+
+
+def _texts(name: str, value: str | Sequence[str]) -> list[str]:
+    texts = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    if not all(isinstance(text, str) for text in texts):
+        raise InputError(f"{name} is a string, or a list of strings")
+    return texts
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +108,10 @@ class Intersection:
     bytes_sent: int
     bytes_received: int
     protocol: str
+    aligned_row_numbers: NDArray[np.int64] | None = field(default=None, repr=False)
+    """With `aligned`, their positions in the aligned order, which is that of `rows`."""
+    warnings: tuple[str, ...] = ()
+    """What may make the answer wrong. Each was also given to `warnings.warn`."""
 
 
 def psi(
@@ -102,49 +129,53 @@ def psi(
 ) -> Intersection:
     """Find the rows whose key the peer has too, and show it no other key.
 
-    `table` is a pandas, Polars or PyArrow table, or a file's path. `key` is "COLUMN[:KIND]", or a
-    list of those. Give a `link` to the peer, or the `other` table to play both sides. With `count`
-    only `shared_keys` is learned. With `aligned`, rows come in the same order on both sides.
-    For a file, `output` names a CSV file for the matching rows.
+    `table` is a pandas, Polars or Arrow table, or the path of a file or a folder of parts. `key` is
+    "COLUMN[:KIND]", or a list of those, which must all match. Give a `link` to the peer, or the
+    `other` table to play both sides. With `count` only `shared_keys` is learned. With `aligned`,
+    rows come in the same order on both sides. For a path, `output` names a file for the matching
+    rows, in the format of its name.
     """
     if count and (aligned or output is not None):
         raise InputError("count gives no rows, so it takes neither aligned nor output")
     if output is not None and not _is_path(table):
         raise InputError("output is for a file; a frame's matching rows are returned")
-    if output is not None and os.path.realpath(output) in {
-        os.path.realpath(file) for file in (table, other) if _is_path(file)
-    }:
-        raise InputError("output would replace an input")
-    settings = Settings(key, "count" if count else "aligned" if aligned else "rows", **options)
-    ours = open_table(table, settings)
+    if link is not None and not isinstance(link, _native.Link):
+        raise InputError("link is what hushgrid.listen or hushgrid.connect gave")
+    if output is not None and not _is_path(output):
+        raise InputError("output is a path")
+    settings = Settings.of(key, "count" if count else "aligned" if aligned else "rows", options)
+    table = table if _is_path(table) else _frames.eager(table)
+    ours = open_table(table, settings, output=output)
     theirs = None if other is None else open_table(other, settings, "the other frame")
     found = ours.intersect(engine(device, threads), link, theirs, output)
     for warning in found.warnings:
         warnings.warn(warning, stacklevel=2)
 
-    rows = numbers = None
+    rows = numbers = in_order = None
     if found.row_numbers is not None:
-        numbers = np.frombuffer(found.row_numbers, np.int64)
-        if not _is_path(table):
-            rows = _frames.take(table, numbers)
-            if aligned:
-                rows = _frames.take(rows, _aligned_order(rows, settings))
-    return Intersection(rows, numbers, found.shared_keys, protocol=found.protocol, **found.counts)
+        in_order = np.frombuffer(found.row_numbers, np.int64)
+        numbers = np.sort(in_order) if aligned else in_order
+        rows = None if _is_path(table) else _frames.take(table, in_order)
+    return Intersection(
+        rows,
+        numbers,
+        found.shared_keys,
+        protocol=found.protocol,
+        aligned_row_numbers=in_order if aligned else None,
+        warnings=tuple(found.warnings),
+        **found.counts,
+    )
 
 
-def open_table(table: Any, settings: Settings, name: str = "the frame") -> _native.Party:
+def open_table(
+    table: Any, settings: Settings, name: str = "the frame", output: FilePath | None = None
+) -> _native.Party:
     """One side's table, ready to be read."""
     if _is_path(table):
-        return _native.Party(table, settings)
-    return _native.Party((name, _frames.keys_as_parquet(table, settings.keys)), settings)
+        return _native.Party(table, settings, output)
+    keys = _frames.keys_as_parquet(_frames.eager(table), settings.keys)
+    return _native.Party((name, keys), settings, None)
 
 
 def _is_path(table: object) -> bool:
     return isinstance(table, str | os.PathLike)
-
-
-def _aligned_order(rows: Any, settings: Settings) -> NDArray[np.int64]:
-    """The command's order: each key's first row by digest, and then the repeats."""
-    digests: Any = open_table(rows, settings).digests()[0]
-    _, firsts = np.unique(np.frombuffer(digests, "V16"), return_index=True)
-    return np.concatenate([firsts, np.setdiff1d(np.arange(len(rows)), firsts)])

@@ -1,6 +1,7 @@
 """Private record look-up: a provider seals a table, a router serves it, and a clinic fetches."""
 
 import logging
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -54,7 +55,10 @@ def seal(
 ) -> Sealed:
     """Seal a table's file into the store `output`. The key file `provider` is made if need be."""
     runner = engine(device, threads)
-    return Sealed(*_native.seal(runner, table, provider, output, key, _count("k", k)))
+    sealed = _native.seal(runner, table, provider, output, key, _count("k", k))
+    for warning in sealed[4]:
+        warnings.warn(warning, stacklevel=2)
+    return Sealed(*sealed[:4])
 
 
 def token(store: FilePath, key: str, *, provider: FilePath) -> Token:

@@ -110,3 +110,81 @@ def test_a_link_needs_credentials_and_a_peer_and_serves_once(trust):
         hushgrid.psi(frame, "id", link=link)
     with pytest.raises(hushgrid.InputError, match="one job"):
         hushgrid.psi(frame, "id", link=link)
+
+
+def views():
+    frame = pl.DataFrame(
+        {
+            "id": ["c", "a", None, "b"],
+            "kind": pl.Series(["c", "a", None, "b"], dtype=pl.Categorical),
+            "tags": [["x"], [], None, ["y", "z"]],
+            "home": [{"town": town} for town in "pqrs"],
+            "photo": [b"1", b"2", b"3", b"4"],
+        }
+    )
+    table = pa.table(frame)
+    runs = pa.RunEndEncodedArray.from_arrays([1, 4], ["one", "rest"])
+    in_pandas = table.to_pandas(types_mapper=pd.ArrowDtype)
+    return [frame, frame.lazy(), table.append_column("run", runs), table.to_batches()[0], in_pandas]
+
+
+@pytest.mark.parametrize("key", ["id", "kind"])
+@pytest.mark.parametrize("frame", views(), ids=lambda frame: type(frame).__name__)
+def test_views_categories_and_lazy_frames(frame, key):
+    whole = pa.table(frame.collect() if isinstance(frame, pl.LazyFrame) else frame).to_pylist()
+    other = pl.DataFrame({key: ["B", "C"]}).lazy()
+    found = hushgrid.psi(frame, key, other=other, memory="1G", aligned=True)
+    assert found.row_numbers.tolist() == sorted(found.aligned_row_numbers) == [0, 3]
+    rows = pa.table(found.rows).select(list(whole[0])).to_pylist()
+    assert rows == [whole[number] for number in found.aligned_row_numbers]
+    with pytest.warns(UserWarning, match="nothing is shared"):
+        assert len(hushgrid.psi(frame, key, other=pa.table({key: ["z"]})).rows) == 0
+
+
+def test_cells_that_python_alone_has():
+    def shared(ours, key, theirs):
+        other = pa.table({"k": theirs})
+        return hushgrid.psi(ours, key, other=other).row_numbers.tolist()
+
+    assert shared(pd.DataFrame({"k": [7, "a", None, 2**70]}), "k", ["7", str(2**70)]) == [0, 3]
+    assert shared(pl.DataFrame({"k": pl.Series([1, 2], dtype=pl.Int128)}), "k", ["2"]) == [1]
+    assert shared(pl.DataFrame({"k": [float("nan"), 1.0]}), "k", [float("nan"), 1.0]) == [1]
+    midnights = pd.to_datetime(["1990-03-25", "1985-07-10"]).tz_localize("Europe/Berlin")
+    for frame in pd.DataFrame({"k": midnights}), pl.from_pandas(pd.DataFrame({"k": midnights})):
+        assert shared(frame, "k:date", ["1990-03-25", "1985-07-09"]) == [0]
+    with pytest.raises(hushgrid.InputError, match="rounded"):
+        shared(pd.DataFrame({"k": [110101199003250011, None]}), "k", ["1"])
+
+
+def test_warnings_of_either_table_are_raised_and_kept():
+    with pytest.warns(UserWarning, match="other side.*--null") as raised:
+        found = hushgrid.psi(pa.table({"k": ["a"]}), "k", other=pa.table({"k": ["a", "N/A"]}))
+    assert found.warnings == tuple(str(warning.message) for warning in raised)
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "cause"),
+    [
+        ({"k": [1]}, {"memory": "much"}, "memory"),
+        ({"k": [1]}, {"memory": -1}, "memory"),
+        ({"k": [1]}, {"phone_country": "UK"}, "phone_country"),
+        ({"k": [1]}, {"phone_country": 999}, "calling code"),
+        ({"k": [1]}, {"null": [None]}, "null"),
+        ({"k": [1]}, {"colour": 1}, "no option 'colour'"),
+        ({"k": [object()]}, {}, "cannot be read"),
+    ],
+)
+def test_mistakes_are_input_errors(table, options, cause):
+    for frame in pd.DataFrame(table), pl.DataFrame(table):
+        with pytest.raises(hushgrid.InputError, match=cause):
+            hushgrid.psi(frame, "k", other=frame, **options)
+
+
+def test_output_has_the_format_of_its_name_and_spares_the_key(trust, tmp_path):
+    (table := tmp_path / "table.csv").write_text("k\n@a\n")
+    hushgrid.psi(table, "k", other=table, output=tmp_path / "out.parquet")
+    assert pl.read_parquet(tmp_path / "out.parquet").to_dicts() == [{"k": "@a"}]
+    (tmp_path / "link").hardlink_to(trust[0]["identity"])
+    link = hushgrid.listen("127.0.0.1:0", timeout=5, **trust[0])
+    with pytest.raises(hushgrid.InputError, match="replace an input"):
+        hushgrid.psi(table, "k", link=link, output=tmp_path / "link")

@@ -116,11 +116,9 @@ pub(crate) fn unusable(path: &Path, cause: impl fmt::Display) -> Error {
     Error::Input(format!("{}: {cause}", path.display()))
 }
 
-/// PEM is ASCII, so dropping all else undoes the byte-order marks and UTF-16 of Windows editors.
 fn read_pem(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
-    let mut bytes = read_start(path, MOST_PEM_BYTES).map_err(refused)?;
-    bytes.retain(|byte| (1..128).contains(byte));
-    Ok(bytes)
+    let bytes = read_start(path, MOST_PEM_BYTES).map_err(refused)?;
+    Ok(Zeroizing::new(hushgrid_files::text::decode(&bytes).0.into_owned().into_bytes()))
 }
 
 pub(crate) fn read_private_key(path: &Path) -> Result<PrivateKeyDer<'static>> {

@@ -2,19 +2,10 @@
 
 use std::borrow::Cow;
 
-/// Decodes UTF-8 or UTF-16, drops a byte-order mark, and ends each line with LF.
-/// What cannot be decoded becomes U+FFFD, which no format here accepts outside a comment.
+/// A file's text, with each line ended by LF. No format here has more than ASCII outside its names
+/// and comments, so a guessed encoding cannot change an answer.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let (pairs, odd) = bytes.as_chunks();
-        let units = pairs.iter().map(|&pair| unit(pair)).chain(odd.iter().map(|_| 0xfffd));
-        Cow::Owned(String::from_utf16_lossy(&Vec::from_iter(units)))
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] | rest @ [1..=255, 0, ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] | rest @ [0, 1..=255, ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
-    };
+    let (text, _) = hushgrid_files::text::decode(bytes);
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
 }
 

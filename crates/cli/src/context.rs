@@ -3,7 +3,7 @@
 use crate::args::CommonArgs;
 use crate::outcome::{Failure, Result};
 use hushgrid::Engine;
-use hushgrid_tables::Output;
+use hushgrid_tables::{Output, Writer};
 use parking_lot::Mutex;
 use serde_json::{Map, Value};
 use std::ffi::OsString;
@@ -20,6 +20,7 @@ pub struct Context {
     started: Instant,
     report_file: Option<Output>,
     report: Mutex<Map<String, Value>>,
+    warnings: Mutex<Vec<String>>,
 }
 
 impl Context {
@@ -31,7 +32,8 @@ impl Context {
         let engine = Engine::with_threads(args.device, args.threads())?;
         // Only the engine shares work among GPUs.
         args.device = args.device.single();
-        Ok(Self { args, engine, launcher, started, report_file, report: Mutex::default() })
+        let (report, warnings) = Default::default();
+        Ok(Self { args, engine, launcher, started, report_file, report, warnings })
     }
 
     /// Another process of this program, with no arguments yet.
@@ -49,9 +51,11 @@ impl Context {
         Ok(Output::create(self.args.output.as_deref())?)
     }
 
-    /// Like [`output`](Self::output), but only its owner can read a file.
-    pub fn private_output(&self) -> Result<Output> {
-        Ok(Output::create_private(self.args.output.as_deref())?)
+    /// Like [`output`](Self::output), for CSV, which becomes the format that the name asks for.
+    /// Only its owner can read a private file.
+    pub fn table_output(&self, is_private: bool) -> Result<Writer> {
+        let create = if is_private { Writer::create_private } else { Writer::create };
+        Ok(create(self.args.output.as_deref())?)
     }
 
     /// The path of `-o`, for a result that cannot go to standard output.
@@ -60,27 +64,21 @@ impl Context {
         path.ok_or_else(|| Failure::input(format!("name a file for {what} with -o FILE")))
     }
 
-    /// Refuses an `-o` or a `--report` that would replace one of these files.
-    pub fn check_output_spares<'a>(&self, kept: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-        let outputs = || self.args.output.iter().chain(&self.args.report);
-        kept.into_iter().try_for_each(|kept| outputs().try_for_each(|path| check_apart(path, kept)))
-    }
-
-    /// Refuses a second output that is the first, or that would replace one of these files.
-    pub fn check_side_output<'a>(
-        &self,
-        path: &Path,
-        kept: impl IntoIterator<Item = &'a Path>,
-    ) -> Result<()> {
-        self.check_output_spares([path])?;
-        kept.into_iter().try_for_each(|kept| check_apart(path, kept))
-    }
-
     /// Tells the user something on standard error, unless `--quiet` was given.
     pub fn note(&self, message: impl Display) {
         if !self.args.quiet {
             // A closed standard error is no reason to abandon the work.
             let _ = writeln!(io::stderr(), "{message}");
+        }
+    }
+
+    /// Tells the user, once, of something that bears on the answer: under `--quiet` too, and in
+    /// `--report`.
+    pub fn warn(&self, warning: impl Display) {
+        let (warning, mut given) = (warning.to_string(), self.warnings.lock());
+        if !given.contains(&warning) {
+            let _ = writeln!(io::stderr(), "warning: {warning}");
+            given.push(warning);
         }
     }
 
@@ -94,16 +92,9 @@ impl Context {
         let Some(mut file) = self.report_file else { return Ok(()) };
         let mut report = self.report.into_inner();
         report.entry("device").or_insert_with(|| self.engine.device_used().into());
+        report.insert("warnings".to_owned(), self.warnings.into_inner().into());
         report.insert("seconds".to_owned(), self.started.elapsed().as_secs_f64().into());
         writeln!(file, "{}", Value::Object(report))?;
         Ok(file.commit()?)
     }
-}
-
-fn check_apart(output: &Path, kept: &Path) -> Result<()> {
-    let resolve = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    if output != Path::new("-") && resolve(output) == resolve(kept) {
-        return Err(Failure::input(format!("an output would replace {}", kept.display())));
-    }
-    Ok(())
 }

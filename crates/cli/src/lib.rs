@@ -13,6 +13,7 @@ mod units;
 
 use clap::Parser;
 use context::Context;
+use hushgrid_files::Run;
 pub use outcome::Failure;
 use outcome::{Answer, Result};
 use std::ffi::OsString;
@@ -46,6 +47,9 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>, launcher: Vec<OsStrin
 
 fn run(cli: Cli, launcher: Vec<OsString>) -> Result<Answer> {
     let context = Context::start(cli.common, launcher)?;
+    // Benchmarks rewrite their own scratch files, and read none of the user's.
+    let is_bench = matches!(cli.command, commands::Command::Bench(_));
+    let _run = (!is_bench).then(|| Run::begin(context.args.output.as_deref())).transpose()?;
     let answer = cli.command.run(&context)?;
     context.finish()?;
     Ok(answer)

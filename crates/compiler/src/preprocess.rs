@@ -59,6 +59,15 @@ enum Output {
     TooSlow,
 }
 
+/// The files that the preprocessor says it entered are inputs too, which no output may replace.
+fn claim_headers(text: String) -> io::Result<String> {
+    let entered = text.lines().filter_map(|line| line.strip_prefix("# 1 \"")?.strip_suffix("\" 1"));
+    for header in entered {
+        hushgrid_files::Claim::reading(Path::new(header)).map_err(io::Error::other)?;
+    }
+    Ok(text)
+}
+
 fn run(mut command: Command, path: &Path, text: &str, options: &Options) -> io::Result<Output> {
     let folder = tempfile::tempdir()?;
     let [headers, input, log] = ["include", "input", "log"].map(|name| folder.path().join(name));
@@ -91,7 +100,7 @@ fn run(mut command: Command, path: &Path, text: &str, options: &Options) -> io::
     match bytes {
         Some(bytes) if bytes.len() <= limits::SOURCE_BYTES => {
             match child.wait()?.code() {
-                Some(0) => return Ok(Output::Text(tidy(&bytes))),
+                Some(0) => return claim_headers(tidy(&bytes)).map(Output::Text),
                 // The shell's codes for a program that it cannot find or start.
                 Some(126 | 127) => {
                     return Err(io::Error::other("install gcc or clang, or set HUSHGRID_CC"));

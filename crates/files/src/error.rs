@@ -20,6 +20,7 @@ pub struct Error {
 /// An [`Error`] on its way up from code that does not know the file's name.
 #[derive(Debug)]
 pub struct Fault {
+    part: String,
     line: Option<u64>,
     cause: String,
     io_kind: Option<io::ErrorKind>,
@@ -28,7 +29,7 @@ pub struct Fault {
 impl Fault {
     /// A fault of the content, on no particular line.
     pub fn new(cause: impl fmt::Display) -> Self {
-        Self { line: None, cause: cause.to_string(), io_kind: None }
+        Self { part: String::new(), line: None, cause: cause.to_string(), io_kind: None }
     }
 
     /// Says on which line it lies.
@@ -41,9 +42,19 @@ impl Fault {
         Self { cause: format!("{place}: {}", self.cause), ..self }
     }
 
+    /// Says in which part of a table it lies, by what follows the table's name: `/part-1.csv`.
+    pub fn in_part(self, suffix: &str) -> Self {
+        Self { part: suffix.to_owned() + &self.part, ..self }
+    }
+
     /// Names the file.
     pub fn in_file(self, file: &str) -> Error {
-        Error { file: file.to_owned(), line: self.line, cause: self.cause, io_kind: self.io_kind }
+        Error {
+            file: file.to_owned() + &self.part,
+            line: self.line,
+            cause: self.cause,
+            io_kind: self.io_kind,
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! A destination whose file appears whole or not at all.
 
+use crate::claim::{Claim, Use};
 use crate::error::{Error, Fault};
 use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, BufWriter, Seek, Write};
@@ -18,6 +19,7 @@ const OWNER_ONLY: u32 = 0o600;
 pub struct Output {
     name: String,
     sink: Sink,
+    _claim: Claim,
 }
 
 #[derive(Debug)]
@@ -29,7 +31,8 @@ enum Sink {
 
 impl Output {
     /// Writes to `path`, or to standard output for `None` or `-`. A file that is replaced keeps
-    /// its permissions. Call this before long work: it fails at once if the folder is unusable.
+    /// its permissions. Call this before long work: it fails at once if the folder is unusable,
+    /// or if the file is an input or another output.
     pub fn create(path: Option<&Path>) -> Result<Self, Error> {
         Self::open(path, false)
     }
@@ -42,11 +45,20 @@ impl Output {
     fn open(path: Option<&Path>, private: bool) -> Result<Self, Error> {
         let Some(path) = path.filter(|&path| path != Path::new("-")) else {
             let sink = Sink::Stdout(BufWriter::new(io::stdout()));
-            return Ok(Self { name: "standard output".to_owned(), sink });
+            let name = "standard output".to_owned();
+            let claim = Claim::new(Path::new("/dev/stdout"), &name, Use::Append)?;
+            return Ok(Self { name, sink, _claim: claim });
         };
         let name = path.display().to_string();
+        let used = if is_descriptor(&follow_links(path)) { Use::Append } else { Use::Replace };
+        let claim = Claim::new(path, &name, used)?;
         let sink = open_sink(path, private).map_err(|error| cannot_write(error, &name))?;
-        Ok(Self { name, sink })
+        Ok(Self { name, sink, _claim: claim })
+    }
+
+    /// What messages call it: its path, or `standard output`.
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     /// Flushes everything and, for a file, syncs it and puts it in place.
@@ -86,16 +98,19 @@ impl Write for Output {
 
 /// Puts a file of mode 0600 in place, whole, and so that it outlasts a power cut.
 pub fn replace_secret(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    write_secret(&follow_links(path), bytes, true)
-        .map_err(|error| cannot_write(error, &path.display().to_string()))
+    let name = path.display().to_string();
+    let _claim = Claim::new(path, &name, Use::Update)?;
+    write_secret(&follow_links(path), bytes, true).map_err(|error| cannot_write(error, &name))
 }
 
 /// Like [`replace_secret`], but gives `false` and changes nothing if there is such a file.
 pub fn create_secret(path: &Path, bytes: &[u8]) -> Result<bool, Error> {
+    let name = path.display().to_string();
+    let _claim = Claim::new(path, &name, Use::Update)?;
     match write_secret(path, bytes, false) {
         Ok(()) => Ok(true),
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-        Err(error) => Err(cannot_write(error, &path.display().to_string())),
+        Err(error) => Err(cannot_write(error, &name)),
     }
 }
 
@@ -138,12 +153,12 @@ fn open_sink(path: &Path, private: bool) -> io::Result<Sink> {
 }
 
 /// `/dev/stdout` and the like stand for a file that is already open, which must not be replaced.
-fn is_descriptor(path: &Path) -> bool {
+pub(crate) fn is_descriptor(path: &Path) -> bool {
     path.starts_with("/dev/fd") || path.starts_with("/proc")
 }
 
 /// Unlike `canonicalize`, this follows a link whose target does not exist yet.
-fn follow_links(path: &Path) -> PathBuf {
+pub(crate) fn follow_links(path: &Path) -> PathBuf {
     const MOST_LINKS: usize = 40;
     let mut path = path.to_owned();
     for _ in 0..MOST_LINKS {
@@ -155,7 +170,7 @@ fn follow_links(path: &Path) -> PathBuf {
     path
 }
 
-fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 

@@ -17,8 +17,12 @@ mod tables;
 #[doc(hidden)]
 pub mod threads;
 
+#[doc(hidden)]
+pub use keys::KEY_CLEANING;
 pub use keys::{Conventions, DateOrder, DecimalMark, Key, KeyKind};
 pub use options::{Answer, Options, Protocol, Reveal, Stage};
+#[doc(hidden)]
+pub use party::Digests;
 pub use party::{Intersection, Party};
 #[doc(hidden)]
 pub use storage::key_set::MOST_ROWS;

@@ -1,6 +1,6 @@
 //! What a caller can ask of an intersection.
 
-use crate::keys::{Conventions, Key};
+use crate::keys::{Conventions, KEY_CLEANING, Key};
 use crate::{Error, Result};
 use hushgrid_algebra::Curve;
 use hushgrid_channel::unknown_name;
@@ -107,6 +107,10 @@ pub struct Options {
     pub separator: Option<Separator>,
     /// Likewise for the encoding.
     pub encoding: Option<Encoding>,
+    /// A workbook's sheet, by name or by number from 1. By default, the first that has rows.
+    pub sheet: Option<String>,
+    /// Whether the first row is data. The columns are then `1`, `2`, ...
+    pub no_header: bool,
     /// Whether an output cell that a spreadsheet would run gets a leading `'`. It does by default.
     pub escape_formulas: bool,
     /// Bytes of memory to stay within, by spilling: 4 GiB by default.
@@ -132,6 +136,8 @@ impl Options {
             format: None,
             separator: None,
             encoding: None,
+            sheet: None,
+            no_header: false,
             escape_formulas: true,
             memory: 4 << 30,
             spill_folder: std::env::temp_dir(),
@@ -162,7 +168,8 @@ impl Options {
     /// Column names stay private: only their kinds must agree.
     pub(crate) fn job(&self, curve: &Curve) -> Job {
         let kinds: Vec<_> = self.keys.iter().map(|key| key.kind.to_string()).collect();
-        Job::new("psi")
+        // As part of the job's name, it is named by releases that know no such setting too.
+        Job::new(&format!("psi, with key cleaning {KEY_CLEANING}"))
             .with("--key (kinds)", kinds.join(", "))
             .with("the answer (--count, --aligned)", self.answer)
             .with("--reveal", self.reveal)

@@ -2,7 +2,7 @@
 
 use crate::options::{Answer, Options, Protocol};
 use crate::storage::key_set::{KeySet, Marks};
-use crate::tables::table::Census;
+use crate::tables::census::Census;
 use hushgrid_channel::Traffic;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -32,17 +32,28 @@ pub struct Summary {
     pub bytes_received: u64,
     /// Bytes written to temporary files.
     pub bytes_spilled: u64,
-    /// Sentences for the user about what may not be as expected.
+    /// Sentences for the user about what may not be as expected: lost or doubtful matches, or a
+    /// guessed encoding. Show them.
     pub warnings: Vec<String>,
 }
 
 impl Summary {
-    pub(crate) fn new(census: Census, keys: &KeySet, peer_keys: u64, protocol: Protocol) -> Self {
+    /// These warnings, and then the other side's, for a program that plays both.
+    #[doc(hidden)]
+    pub fn warnings_beside(&self, theirs: &[String]) -> Vec<String> {
+        let is_news = |warning: &&String| !self.warnings.contains(warning);
+        let theirs =
+            theirs.iter().filter(is_news).map(|warning| format!("on the other side, {warning}"));
+        self.warnings.iter().cloned().chain(theirs).collect()
+    }
+
+    pub(crate) fn new(census: &Census, keys: &KeySet, peer_keys: u64, protocol: Protocol) -> Self {
         let mut warnings = Vec::new();
         if let Some(first) = &census.first_invalid {
             warnings
                 .push(format!("{first}; rows like this never match ({} in all)", census.invalid));
         }
+        warnings.extend(census.doubts(keys.len()));
         if keys.merged_by_case > 0 {
             warnings.push(format!(
                 "folding letter case merged different spellings of {} key(s); \
@@ -64,6 +75,22 @@ impl Summary {
             bytes_spilled: 0,
             warnings,
         }
+    }
+
+    /// Says what to try if both sides have keys, and this one learned that none is shared.
+    pub(crate) fn advise(&mut self, census: &Census, options: &Options) {
+        if self.shared_keys != Some(0) || self.peer_keys == 0 || census.keyed_rows() == 0 {
+            return;
+        }
+        let mut advice =
+            vec!["check that both sides name columns that hold the same thing".to_owned()];
+        if options.keys.len() > 1 {
+            advice.push(
+                "a row matches only if all of its key columns do, in the peer's order".into(),
+            );
+        }
+        advice.extend(census.advice(false));
+        self.warnings.push(format!("nothing is shared; {}", advice.join("; ")));
     }
 
     /// `marks` is `None` on a side that does not learn the answer.

@@ -104,13 +104,10 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 
 /// Refuses to write a file of this format over a file that holds anything else, such as a key.
 pub(crate) fn check_replaceable(path: &Path, format: &Format) -> Result<()> {
-    if !path.is_file() {
-        return Ok(());
-    }
-    read(path, PREAMBLE_BYTES, |start| {
-        let is_safe = start.is_empty() || start.starts_with(format.magic);
-        is_safe.then_some(()).ok_or(format!("it is not {}, so it is not replaced", format.what))
-    })
+    let is_safe = !path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
+        || hushgrid_files::starts_with(path, format.magic).map_err(refused)?;
+    let refusal = || unusable(path, format!("it is not {}, so it is not replaced", format.what));
+    is_safe.then_some(()).ok_or_else(refusal)
 }
 
 /// Waits until no other process or thread has the file locked. Closing it lets them go on.

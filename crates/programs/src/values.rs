@@ -2,7 +2,7 @@
 
 use crate::parse_file;
 use crate::{Result, bad_input};
-use hushgrid_circuit::{Party, Program, text};
+use hushgrid_circuit::{Party, Program};
 use hushgrid_compiler::whole_number;
 use serde_core::de::{Deserializer, MapAccess, Visitor};
 use serde_json::{Map, Value};
@@ -40,7 +40,9 @@ fn read_members<'a>(
 ) -> Result<()> {
     for path in paths {
         parse_file(path, |file| {
-            let text = text::decode(file);
+            let (text, None) = hushgrid_files::text::decode(file) else {
+                return Err(bad_input("it is not UTF-8, as JSON must be; save it so"));
+            };
             let mut json = serde_json::Deserializer::from_str(&text);
             let members =
                 json.deserialize_map(Members).and_then(|members| json.end().map(|()| members));

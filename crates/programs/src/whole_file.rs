@@ -5,9 +5,9 @@ use std::path::Path;
 
 const MOST_BYTES: usize = 1 << 30;
 
-/// Parses a file, or standard input for `-`. Any complaint names it.
+/// Parses a file, or standard input for `-`, decompressed if need be. Any complaint names it.
 pub fn parse_file<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
-    let bytes = hushgrid_files::read_or_stdin(path, MOST_BYTES).map_err(bad_input)?;
+    let bytes = hushgrid_files::read_decompressed(path, MOST_BYTES).map_err(bad_input)?;
     parse(&bytes).map_err(|error| bad_input(format!("{}: {error}", path.display())))
 }
 

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use hushgrid::align::{self, Gaps, Matrix};
 use hushgrid::program::{CompileOptions, Options};
 use hushgrid_circuit::{Audience, Party, format};
+use hushgrid_files::Claim;
 use hushgrid_programs::{self as programs, Loaded, Wiring};
 use hushgrid_tables::Output;
 use pyo3::prelude::*;
@@ -69,8 +70,9 @@ impl Comparison {
     }
 }
 
+/// The claim keeps `save` from replacing its source.
 #[pyclass(frozen, module = "hushgrid._native")]
-pub struct Program(Loaded);
+pub struct Program(Loaded, #[expect(dead_code)] Option<Claim>);
 
 fn object(json: &str) -> Result<Map<String, Value>> {
     serde_json::from_str(json).map_err(|error| bad_input(format!("the inputs: {error}")))
@@ -99,7 +101,10 @@ impl Program {
         let mut options = CompileOptions::default();
         (options.entry, options.defines, options.includes) = (entry, defines, includes);
         (options.unwind, options.loops) = (unwind, programs::loops(loops).map_err(bad_input)?);
-        interruptible(py, || Ok(Self(programs::load(&file, Some(&options), &Wiring::default())?)))
+        let source = Claim::reading(&file).map_err(bad_input)?;
+        let loaded =
+            interruptible(py, || Ok(programs::load(&file, Some(&options), &Wiring::default())?))?;
+        Ok(Self(loaded, Some(source)))
     }
 
     #[staticmethod]
@@ -113,7 +118,7 @@ impl Program {
     ) -> Result<Self> {
         let reveal = programs::audience(reveal).map_err(bad_input)?;
         let wiring = Wiring { fmt, split, msb_first, reveal };
-        interruptible(py, || Ok(Self(programs::load(&file, None, &wiring)?)))
+        interruptible(py, || Ok(Self(programs::load(&file, None, &wiring)?, None)))
     }
 
     #[getter]

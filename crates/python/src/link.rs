@@ -6,6 +6,7 @@ use std::time::Duration;
 use hushgrid::peer::{self, Error};
 use hushgrid_algebra::Interrupt;
 use hushgrid_channel::{self as channel, Channel, Credentials, Identity, Job, Side};
+use hushgrid_files::Claim;
 use parking_lot::Mutex;
 use pyo3::prelude::*;
 
@@ -42,6 +43,8 @@ pub struct Link {
     /// The port that a listener took, which tells what was picked for port 0. Else None.
     #[pyo3(get)]
     port: Option<u16>,
+    /// The files of its credentials, which no output may replace.
+    _claims: Vec<Claim>,
 }
 
 #[derive(FromPyObject)]
@@ -63,6 +66,12 @@ impl Link {
     #[staticmethod]
     fn _open(address: &str, listens: bool, trust: Trust, timeout: f64) -> Result<Self> {
         let timeout = patience(timeout)?;
+        let files = match &trust {
+            Trust::Pinned(own, _) => vec![own],
+            Trust::Certified(cert, key, ca, _) => vec![cert, key, ca],
+        };
+        let claims = files.into_iter().map(|file| Claim::reading(file).map_err(bad_input));
+        let _claims = claims.collect::<Result<_>>()?;
         let credentials = match trust {
             Trust::Pinned(own, peer) => Credentials::pinned(&Identity::load(own)?, peer.parse()?),
             Trust::Certified(cert, key, ca, name) => {
@@ -71,7 +80,11 @@ impl Link {
         };
         let open = if listens { channel::Link::listen } else { channel::Link::connect };
         let link = open(address, credentials, timeout)?;
-        Ok(Self { port: link.local_address().map(|address| address.port()), link: Once::new(link) })
+        Ok(Self {
+            port: link.local_address().map(|address| address.port()),
+            link: Once::new(link),
+            _claims,
+        })
     }
 }
 

@@ -14,7 +14,7 @@ use crate::errors::{Result, device_failure};
 use crate::interruptible::{STACK_BYTES, interruptible};
 use crate::link::{Once, patience};
 
-/// The records, the buckets, the fewest records in one, and its bytes.
+/// The records, the buckets, the fewest records in one, its bytes, and warnings.
 #[pyfunction]
 pub fn seal(
     py: Python,
@@ -24,13 +24,13 @@ pub fn seal(
     store: PathBuf,
     key: &str,
     k: u32,
-) -> Result<(u64, u32, u32, u64)> {
+) -> Result<(u64, u32, u32, u64, Vec<String>)> {
     let mut options = SealOptions::new(key);
     options.k = k;
     interruptible(py, || {
         let provider = Provider::load_or_create(provider)?;
         let sealed = provider.seal(&engine.shared, table, store, &options)?;
-        Ok((sealed.records, sealed.buckets, sealed.fewest, sealed.bucket_bytes))
+        Ok((sealed.records, sealed.buckets, sealed.fewest, sealed.bucket_bytes, sealed.warnings))
     })
 }
 

@@ -1,8 +1,27 @@
 //! A batch of rows that owns its text.
 
+use crate::options::ReadOptions;
+use hushgrid_files::Fault;
 use std::ops::Range;
 
-/// Where a cell lies in its chunk's text.
+const MOST_CHUNK_BYTES: usize = 1 << 30;
+/// The limits on chunks and rows keep every offset below this bit.
+const TOP_BIT: u32 = 1 << 31;
+
+/// What a cell was before it was spelled as text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CellKind {
+    /// Any cell of CSV, a string, a null, or a value of another type, such as a date.
+    Text = 0,
+    /// Bytes of Parquet, spelled in hex.
+    Binary = 1,
+    /// A number of JSON, Parquet or a workbook, spelled in decimal. A float may be `NaN` or `inf`.
+    Number = 2,
+    /// A number so large that its type cannot hold it and the next whole number apart.
+    RoundedNumber = 3,
+}
+
+/// Where a cell lies in its chunk's text. The top bits of the two offsets are its kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Span {
     start: u32,
@@ -10,13 +29,27 @@ pub(crate) struct Span {
 }
 
 impl Span {
-    pub const NULL: Self = Self { start: u32::MAX, end: u32::MAX };
+    pub const NULL: Self = Self { start: !TOP_BIT, end: !TOP_BIT };
     pub const EMPTY: Self = Self { start: 0, end: 0 };
 
-    /// The limits on chunks and rows keep every offset far below 2^32.
     pub fn new(range: Range<usize>) -> Self {
-        Self { start: range.start as u32, end: range.end as u32 }
+        Self::of_kind(range, CellKind::Text)
     }
+
+    pub fn of_kind(range: Range<usize>, kind: CellKind) -> Self {
+        let (high, low) = (kind as u32 >> 1, kind as u32 & 1);
+        Self {
+            start: range.start as u32 | (high * TOP_BIT),
+            end: range.end as u32 | (low * TOP_BIT),
+        }
+    }
+}
+
+/// Where a column of a table in parts comes from.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Column(usize),
+    Constant(Option<String>),
 }
 
 /// Consecutive rows of a table. It borrows nothing, so it can go to another thread.
@@ -28,6 +61,7 @@ pub struct Chunk {
     row_ends: Vec<u32>,
     lines: Vec<u64>,
     pub(crate) first_row: u64,
+    pub(crate) part: Option<String>,
 }
 
 impl Chunk {
@@ -44,6 +78,12 @@ impl Chunk {
     /// How many rows of the table come before this chunk.
     pub fn first_row(&self) -> u64 {
         self.first_row
+    }
+
+    /// What to put after the table's name to name the file that these rows' lines are in. It is
+    /// empty unless the table has several parts.
+    pub fn part(&self) -> &str {
+        self.part.as_deref().unwrap_or_default()
     }
 
     /// The row at `index` in this chunk.
@@ -71,6 +111,47 @@ impl Chunk {
         self.lines.push(line);
     }
 
+    /// Has `read_row` append rows until there are enough, or until it gives `false`, as this then does.
+    #[inline]
+    pub(crate) fn fill(
+        &mut self,
+        options: &ReadOptions,
+        mut read_row: impl FnMut(&mut Self) -> Result<bool, Fault>,
+    ) -> Result<bool, Fault> {
+        let most_bytes = options.chunk_bytes.min(MOST_CHUNK_BYTES);
+        while read_row(self)? {
+            if self.len() >= options.chunk_rows || self.bytes() >= most_bytes {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Gives every row one cell for each of `origins`.
+    pub(crate) fn rearrange(&mut self, origins: &[Origin]) {
+        if origins.iter().enumerate().all(|(place, origin)| *origin == Origin::Column(place)) {
+            return;
+        }
+        let fallbacks = Vec::from_iter(origins.iter().map(|origin| match origin {
+            Origin::Constant(Some(value)) => {
+                self.text.push_str(value);
+                Span::new(self.text.len() - value.len()..self.text.len())
+            }
+            _ => Span::NULL,
+        }));
+        let (old, mut start) = (std::mem::take(&mut self.cells), 0);
+        for end in &mut self.row_ends {
+            let row = &old[std::mem::replace(&mut start, *end as usize)..*end as usize];
+            self.cells.extend(origins.iter().zip(&fallbacks).map(
+                |(origin, fallback)| match origin {
+                    Origin::Column(column) => *row.get(*column).unwrap_or(fallback),
+                    Origin::Constant(_) => *fallback,
+                },
+            ));
+            *end = self.cells.len() as u32;
+        }
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         self.text.len() + size_of_val(self.cells.as_slice())
     }
@@ -89,13 +170,29 @@ impl<'a> Row<'a> {
     #[inline]
     pub fn get(&self, column: usize) -> Option<&'a str> {
         let span = self.cells.get(column).filter(|&&span| span != Span::NULL)?;
-        Some(&self.text[span.start as usize..span.end as usize])
+        Some(&self.text[(span.start & !TOP_BIT) as usize..(span.end & !TOP_BIT) as usize])
     }
 
     /// The cell, with a null read as empty text.
     #[inline]
     pub fn text(&self, column: usize) -> &'a str {
         self.get(column).unwrap_or_default()
+    }
+
+    /// What the cell was before it was spelled as text.
+    #[inline]
+    pub fn kind(&self, column: usize) -> CellKind {
+        let span = self.cells.get(column).unwrap_or(&Span::NULL);
+        match (span.start >= TOP_BIT, span.end >= TOP_BIT) {
+            (false, false) => CellKind::Text,
+            (false, true) => CellKind::Binary,
+            (true, false) => CellKind::Number,
+            (true, true) => CellKind::RoundedNumber,
+        }
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        self.cells.len()
     }
 
     /// The line on which the row starts, from 1. For Parquet, the row's number.

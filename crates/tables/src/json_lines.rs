@@ -1,10 +1,10 @@
 //! JSON Lines: one object a line, whose keys are the columns.
 
-use crate::chunk::{Chunk, Span};
+use crate::chunk::{CellKind, Chunk, Span};
 use crate::header::fold;
 use crate::limits;
 use crate::options::ReadOptions;
-use crate::reader::Table;
+use crate::source::Table;
 use crate::text::{TextWindow, first_line};
 use hushgrid_files::Fault;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Visitor};
@@ -78,6 +78,16 @@ impl JsonLines {
         }
         Ok(Self { window, columns })
     }
+
+    /// Appends the next row to `chunk`, or gives `false` at the end.
+    fn read_row(&mut self, chunk: &mut Chunk) -> Result<bool, Fault> {
+        let Some(len) = seek_row(&mut self.window)? else { return Ok(false) };
+        let number = self.window.line;
+        self.columns.parse(&self.window.rest()[..len], chunk).map_err(|fault| fault.at(number))?;
+        chunk.end_row(number);
+        self.window.consume(len, 1);
+        Ok(true)
+    }
 }
 
 /// Brings the next line that is not blank to the window's start, and gives its length.
@@ -101,13 +111,12 @@ impl Table for JsonLines {
         self.window.bytes_read()
     }
 
-    fn read_row(&mut self, chunk: &mut Chunk) -> Result<bool, Fault> {
-        let Some(len) = seek_row(&mut self.window)? else { return Ok(false) };
-        let number = self.window.line;
-        self.columns.parse(&self.window.rest()[..len], chunk).map_err(|fault| fault.at(number))?;
-        chunk.end_row(number);
-        self.window.consume(len, 1);
-        Ok(true)
+    fn warnings(&self) -> Vec<String> {
+        self.window.warnings()
+    }
+
+    fn fill(&mut self, chunk: &mut Chunk, options: &ReadOptions) -> Result<bool, Fault> {
+        chunk.fill(options, |chunk| self.read_row(chunk))
     }
 }
 
@@ -189,7 +198,9 @@ impl Columns {
             return Err(limits::cell_too_long());
         }
         chunk.cells.resize(chunk.cells.len().max(base + column + 1), Span::NULL);
-        chunk.cells[base + column] = Span::new(start..chunk.text.len());
+        let is_number = matches!(json.as_bytes(), [b'-' | b'0'..=b'9', ..]);
+        let kind = if is_number { CellKind::Number } else { CellKind::Text };
+        chunk.cells[base + column] = Span::of_kind(start..chunk.text.len(), kind);
         Ok(column)
     }
 }

@@ -1,11 +1,11 @@
-//! Users' files in and out: CSV, TSV, JSON Lines and Parquet in, CSV out.
+//! Users' tables in and out: CSV, TSV, JSON Lines and Parquet, and Excel workbooks in.
 //!
 //! A [`Reader`] finds a file's format, encoding, separator and header, then yields owned
 //! [`Chunk`]s of rows to hand to other threads. A [`CsvFormat`] turns rows into bytes on any
-//! thread, and an [`Output`] makes them appear whole or not at all.
+//! thread, and a [`Writer`] makes them appear in the format of its name, whole or not at all.
 //!
 //! ```
-//! use hushgrid_tables::{CsvFormat, Output, ReadOptions, Reader};
+//! use hushgrid_tables::{CsvFormat, ReadOptions, Reader, Writer};
 //! use std::io::Write;
 //!
 //! # let folder = tempfile::tempdir()?;
@@ -14,7 +14,7 @@
 //!
 //! let reader = Reader::open(&input, &ReadOptions::requiring(["id", "name"]))?;
 //! let (id, name) = (reader.column("id")?, reader.column("name")?);
-//! let mut output = Output::create(Some(&result))?;
+//! let mut output = Writer::create(Some(&result))?;
 //! for chunk in reader {
 //!     let mut bytes = Vec::new();
 //!     for row in chunk?.rows() {
@@ -36,13 +36,21 @@ pub mod hex;
 mod json_lines;
 pub mod limits;
 mod options;
+mod panics;
 mod parquet;
+mod parts;
 mod reader;
 mod source;
+mod store;
 mod text;
+mod time;
+mod workbook;
+mod writer;
 
-pub use chunk::{Chunk, Row};
+pub use chunk::{CellKind, Chunk, Row};
 pub use csv_format::{CsvFormat, CsvRow};
+pub use hushgrid_files::text::Encoding;
 pub use hushgrid_files::{Error, Output};
-pub use options::{Encoding, Format, ReadOptions, Separator};
+pub use options::{Format, ReadOptions, Separator};
 pub use reader::{Progress, Reader};
+pub use writer::Writer;

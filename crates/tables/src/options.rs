@@ -1,5 +1,6 @@
 //! What a caller can ask of a reader.
 
+use hushgrid_files::text::Encoding;
 use std::str::FromStr;
 
 /// How to read a table. The default detects everything and takes the first row as the header.
@@ -20,6 +21,13 @@ pub struct ReadOptions {
     pub separator: Option<Separator>,
     /// Overrides the encoding found from the content. A byte-order mark still wins.
     pub encoding: Option<Encoding>,
+    /// A workbook's sheet, by name or by number from 1. By default, the first that has rows.
+    pub sheet: Option<String>,
+    /// The first row of delimited text or of a sheet is data, and the columns are `1`, `2`, ...
+    pub no_header: bool,
+    /// Reads a binary column of Parquet as text if its first cells are text, for writers that do
+    /// not mark strings. Otherwise binary cells are always hex.
+    pub finds_unmarked_text: bool,
     /// The most rows in a chunk: 65,536 by default.
     pub chunk_rows: usize,
     /// A chunk ends with the row that brings it to this size: 4 MiB by default, 1 GiB at most.
@@ -36,6 +44,9 @@ impl Default for ReadOptions {
             format: None,
             separator: None,
             encoding: None,
+            sheet: None,
+            no_header: false,
+            finds_unmarked_text: false,
             chunk_rows: 65_536,
             chunk_bytes: 4 << 20,
         }
@@ -53,7 +64,7 @@ impl ReadOptions {
     }
 }
 
-/// A file format. Parses from `csv`, `tsv`, `jsonl` (or `ndjson`) and `parquet`.
+/// A file format. Parses from `csv`, `tsv`, `jsonl` (or `ndjson`), `parquet` and `xlsx`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
@@ -65,6 +76,8 @@ pub enum Format {
     JsonLines,
     /// Apache Parquet.
     Parquet,
+    /// An Excel workbook.
+    Xlsx,
 }
 
 impl FromStr for Format {
@@ -76,7 +89,8 @@ impl FromStr for Format {
             "tsv" => Ok(Self::Tsv),
             "jsonl" | "ndjson" => Ok(Self::JsonLines),
             "parquet" => Ok(Self::Parquet),
-            _ => Err(format!("unknown format {name:?}; choose csv, tsv, jsonl or parquet")),
+            "xlsx" => Ok(Self::Xlsx),
+            _ => Err(format!("unknown format {name:?}; choose csv, tsv, jsonl, parquet or xlsx")),
         }
     }
 }
@@ -95,19 +109,5 @@ impl FromStr for Separator {
             _ if name.eq_ignore_ascii_case("tab") => Ok(Self(b'\t')),
             _ => Err(format!("{name:?} is no separator; give `tab` or one punctuation mark")),
         }
-    }
-}
-
-/// A text encoding. Parses from the web's labels: `utf-8`, `utf-16le`, `windows-1252`, `gbk`, ...
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Encoding(pub(crate) &'static encoding_rs::Encoding);
-
-impl FromStr for Encoding {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        encoding_rs::Encoding::for_label_no_replacement(name.as_bytes()).map(Self).ok_or_else(
-            || format!("unknown encoding {name:?}; try utf-8, utf-16le, utf-16be or windows-1252"),
-        )
     }
 }

@@ -1,104 +1,169 @@
-//! Where bytes come from: a file, a pipe, or a private copy of a pipe.
+//! Telling what an input holds, and starting a pass over it.
 
-use chacha20::ChaCha20;
-use chacha20::cipher::{KeyIvInit, StreamCipher, StreamCipherSeek};
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::SystemTime;
-use tempfile::SpooledTempFile;
+use crate::chunk::Chunk;
+use crate::delimited::Delimited;
+use crate::json_lines::{JsonLines, looks_like_json};
+use crate::limits::EXPANDED_BYTES;
+use crate::options::{Format, ReadOptions};
+use crate::parquet::{self, Parquet};
+use crate::parts::{Part, Parts};
+use crate::store::{Store, Tally};
+use crate::text::TextWindow;
+use crate::workbook::{Sheet, SheetRows};
+use hushgrid_files::{Error, Fault, Stream, decompress, peek};
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
 
-/// A copy of a pipe stays in memory up to this size.
-const COPY_IN_MEMORY_BYTES: usize = 16 << 20;
+/// One pass over a table in some format.
+pub(crate) trait Table: Send {
+    fn names(&self) -> &[String];
 
-pub(crate) type Stream = Box<dyn Read + Send>;
+    /// Says where the header is, in a fault about it.
+    fn at_header(&self, fault: Fault) -> Fault {
+        fault
+    }
 
-/// Bytes that can be read at any offset, any number of times.
-pub(crate) struct Store {
-    backing: Mutex<Backing>,
-    pub len: u64,
+    fn bytes_read(&self) -> u64;
+
+    fn warnings(&self) -> Vec<String>;
+
+    /// Puts the next rows, if any, into an empty chunk. Gives `false` at the end.
+    fn fill(&mut self, chunk: &mut Chunk, options: &ReadOptions) -> Result<bool, Fault>;
 }
 
-enum Backing {
-    File {
-        file: File,
-        modified: Option<SystemTime>,
-    },
-    /// Encrypted under a key that lives only here, so that the disk never holds the user's rows.
-    Copy {
-        file: SpooledTempFile,
-        cipher: Box<ChaCha20>,
-    },
+/// A table that can be read any number of times.
+pub(crate) enum Source {
+    /// It may be compressed, and is then decompressed on each pass.
+    Text(Arc<Store>),
+    Parquet(Arc<Store>),
+    Sheet(Arc<Sheet>),
+    Parts(Arc<[Part]>),
 }
 
-impl Store {
-    pub fn of_file(file: File) -> io::Result<Arc<Self>> {
-        let metadata = file.metadata()?;
-        let backing = Backing::File { file, modified: metadata.modified().ok() };
-        Ok(Arc::new(Self { backing: Mutex::new(backing), len: metadata.len() }))
-    }
+enum Content {
+    Text,
+    Parquet,
+    Workbook,
+}
 
-    pub fn copy_of(mut stream: Stream) -> io::Result<Arc<Self>> {
-        let mut key = [0; 32];
-        getrandom::fill(&mut key).map_err(|error| io::Error::other(error.to_string()))?;
-        // The key is used once, so the nonce can be fixed.
-        let mut cipher = Box::new(ChaCha20::new(&key.into(), &[0; 12].into()));
-        let mut file = SpooledTempFile::new(COPY_IN_MEMORY_BYTES);
-        let (mut block, mut len) = (Vec::new(), 0);
-        while stream.by_ref().take(1 << 18).read_to_end(&mut block)? > 0 {
-            apply(&mut cipher, &mut block)?;
-            file.write_all(&block).map_err(|error| {
-                io::Error::new(error.kind(), format!("cannot keep a copy under TMPDIR: {error}"))
-            })?;
-            len += block.len() as u64;
-            block.clear();
-        }
-        Ok(Arc::new(Self { backing: Mutex::new(Backing::Copy { file, cipher }), len }))
-    }
-
-    pub fn read_from(self: &Arc<Self>, offset: u64) -> StoreReader {
-        StoreReader { store: Arc::clone(self), offset }
-    }
-
-    /// Whether the file was written to since it was opened.
-    pub fn has_changed(&self) -> io::Result<bool> {
-        match &*self.backing.lock().unwrap_or_else(PoisonError::into_inner) {
-            Backing::File { file, modified } => {
-                let now = file.metadata()?;
-                Ok(now.len() != self.len || now.modified().ok() != *modified)
-            }
-            Backing::Copy { .. } => Ok(false),
+impl Source {
+    pub fn of(store: Arc<Store>, options: &ReadOptions) -> Result<Self, Fault> {
+        match identify(Box::new(store.read_from(0)), options)? {
+            (Content::Text, ..) => Ok(Self::Text(store)),
+            (content, stream, true) => Self::binary(content, expanded(stream)?, options),
+            (content, _, false) => Self::binary(content, store, options),
         }
     }
-}
 
-fn apply(cipher: &mut ChaCha20, bytes: &mut [u8]) -> io::Result<()> {
-    cipher
-        .try_apply_keystream(bytes)
-        .map_err(|_| io::Error::other("a pipe is copied up to 256 GiB; save it as a file"))
-}
+    pub fn of_folder(folder: &Path) -> Result<Self, Error> {
+        Ok(Self::Parts(Part::all_in(folder)?.into()))
+    }
 
-pub(crate) struct StoreReader {
-    store: Arc<Store>,
-    offset: u64,
-}
-
-impl Read for StoreReader {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.offset >= self.store.len {
-            return Ok(0);
-        }
-        let position = SeekFrom::Start(self.offset);
-        let count = match &mut *self.store.backing.lock().unwrap_or_else(PoisonError::into_inner) {
-            Backing::File { file, .. } => file.seek(position).and_then(|_| file.read(buffer))?,
-            Backing::Copy { file, cipher } => {
-                let count = file.seek(position).and_then(|_| file.read(buffer))?;
-                cipher.seek(self.offset);
-                apply(cipher, &mut buffer[..count])?;
-                count
+    /// The first pass, and the source of further ones if the pipe was copied.
+    pub fn of_pipe(
+        stream: Stream,
+        options: &ReadOptions,
+    ) -> Result<(Option<Self>, Box<dyn Table>), Fault> {
+        let source = if options.rewindable {
+            Self::of(Store::copy_of(stream)?, options)?
+        } else {
+            let (stream, tally) = Tally::of(stream);
+            match identify(stream, options)? {
+                (Content::Text, text, _) => {
+                    return Ok((None, text_table(text, tally, options, &[])?));
+                }
+                (content, stream, true) => Self::binary(content, expanded(stream)?, options)?,
+                (content, stream, false) => {
+                    Self::binary(content, Store::copy_of(stream)?, options)?
+                }
             }
         };
-        self.offset += count as u64;
-        Ok(count)
+        let table = source.table(options, &[])?;
+        Ok((Some(source), table))
     }
+
+    fn binary(content: Content, store: Arc<Store>, options: &ReadOptions) -> Result<Self, Fault> {
+        if matches!(content, Content::Workbook) {
+            return Ok(Self::Sheet(Arc::new(Sheet::read(&store, options)?)));
+        }
+        Ok(match &parquet::joined_files(&store)?[..] {
+            [_] => Self::Parquet(store),
+            files => Self::Parts((1..).zip(files).map(|(n, file)| Part::joined(n, file)).collect()),
+        })
+    }
+
+    /// `known` holds the columns met in an earlier pass, which keep their places.
+    pub fn table(&self, options: &ReadOptions, known: &[String]) -> Result<Box<dyn Table>, Fault> {
+        Ok(match self {
+            Self::Text(store) => {
+                let (stream, tally) = Tally::of(Box::new(store.read_from(0)));
+                text_table(decompress(stream)?.0, tally, options, known)?
+            }
+            Self::Parquet(store) => Box::new(Parquet::new(store, options)?),
+            Self::Sheet(sheet) => Box::new(SheetRows::new(sheet, options)),
+            Self::Parts(parts) => Box::new(Parts::new(parts, options, known)?),
+        })
+    }
+
+    pub fn bytes(&self) -> u64 {
+        match self {
+            Self::Text(store) | Self::Parquet(store) => store.len,
+            Self::Sheet(sheet) => sheet.file_bytes,
+            Self::Parts(parts) => parts.iter().map(|part| part.bytes).sum(),
+        }
+    }
+
+    pub fn check_unchanged(&self) -> Result<(), Fault> {
+        match self {
+            Self::Text(store) | Self::Parquet(store) => store.check_unchanged(),
+            // It was read whole, once.
+            Self::Sheet(_) => Ok(()),
+            Self::Parts(parts) => parts.iter().try_for_each(Part::check_unchanged),
+        }
+    }
+}
+
+/// What a stream holds, its content, and whether that had to be decompressed.
+fn identify(stream: Stream, options: &ReadOptions) -> Result<(Content, Stream, bool), Fault> {
+    let (stream, compression) = decompress(stream)?;
+    let (start, stream) = peek(stream, 5)?;
+    let content = match (options.format, &start[..]) {
+        (Some(Format::Parquet), _) => Content::Parquet,
+        (Some(Format::Xlsx), _) | (None, [b'P', b'K', 3, 4, ..]) => Content::Workbook,
+        // The byte after the magic tells Parquet from a CSV file whose first column is `PAR1`.
+        (None, &[b'P', b'A', b'R', b'1', next]) if next < b' ' && !next.is_ascii_whitespace() => {
+            Content::Parquet
+        }
+        _ => Content::Text,
+    };
+    Ok((content, stream, compression.is_some()))
+}
+
+/// A copy of what a compressed file holds, for a format that cannot be read as a stream.
+fn expanded(content: Stream) -> Result<Arc<Store>, Fault> {
+    let store = Store::copy_of(Box::new(content.take(EXPANDED_BYTES + 1)))?;
+    if store.len > EXPANDED_BYTES {
+        let limit = EXPANDED_BYTES >> 30;
+        return Err(Fault::new(format!("it expands past the limit of {limit} GiB; decompress it")));
+    }
+    Ok(store)
+}
+
+fn text_table(
+    text: Stream,
+    tally: Tally,
+    options: &ReadOptions,
+    known: &[String],
+) -> Result<Box<dyn Table>, Fault> {
+    let window = TextWindow::new(text, tally, options.encoding)?;
+    let is_json = match options.format {
+        Some(format) => format == Format::JsonLines,
+        None => looks_like_json(window.rest()),
+    };
+    Ok(if is_json {
+        Box::new(JsonLines::new(window, options, known)?)
+    } else {
+        Box::new(Delimited::new(window, options)?)
+    })
 }

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from .._errors import InputError
-from .._frames import key_columns
+from .._frames import key_columns, take
 from .._psi import Settings, open_table
 
 # A part is one file's rows in one bucket: each key's digest, and its row in the file.
@@ -54,7 +54,7 @@ def padded_size(keys: int, buckets: int) -> int:
 
 
 def cut(source: Source, settings: Settings, buckets: int) -> tuple[Any, ...]:
-    """A part for each bucket, and then the number of invalid keys with the first of them."""
+    """A part for each bucket, and then the number of invalid keys, the first, and warnings."""
     file = source.open()
     if file.metadata.num_rows >= 1 << 32:
         raise InputError(f"{source.path}: a file may have at most 2^32 - 1 rows")
@@ -65,12 +65,14 @@ def cut(source: Source, settings: Settings, buckets: int) -> tuple[Any, ...]:
         raise InputError(f"{source.path}: {error}") from None
     entries, start = np.zeros(file.metadata.num_rows, PART), 0
     invalid, first_invalid = 0, None
+    doubts: list[str] = []
     for batch in file.iter_batches(_BATCH_ROWS, columns=wanted):
         name = f"{source.path} after row {start}" if start else str(source.path)
         digests: Any
-        digests, count, first = open_table(pa.table(batch), settings, name).digests()
+        digests, count, first, found = open_table(pa.table(batch), settings, name).digests()
         entries["digest"][start : start + len(batch)] = np.frombuffer(digests, "V16")
         invalid, first_invalid, start = invalid + count, first_invalid or first, start + len(batch)
+        doubts = doubts or found
     source.check()
 
     entries["row"] = np.arange(len(entries))
@@ -79,7 +81,7 @@ def cut(source: Source, settings: Settings, buckets: int) -> tuple[Any, ...]:
     entries, bucket = entries[has_key], words[has_key, 1] % np.uint64(buckets)
     order = np.argsort(bucket, kind="stable")
     ends = np.searchsorted(bucket[order], np.arange(1, buckets, dtype=np.uint64))
-    return *np.split(entries[order], ends), (invalid, first_invalid)
+    return *np.split(entries[order], ends), (invalid, first_invalid, doubts)
 
 
 def _words(entries: Part) -> NDArray[np.uint64]:
@@ -124,7 +126,8 @@ def write_matches(source: Source, target: Path, marks: list[bytes], *parts: Part
     draft = target.with_name(f".{os.urandom(8).hex()}")
     with pq.ParquetWriter(draft, file.schema_arrow) as writer:
         for batch in file.iter_batches(_BATCH_ROWS):
-            writer.write_batch(batch.filter(keep[start : start + len(batch)]))
+            rows = np.flatnonzero(keep[start : start + len(batch)])
+            writer.write_table(take(pa.table(batch), rows))
             start += len(batch)
     source.check()
     draft.replace(target)

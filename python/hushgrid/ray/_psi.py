@@ -24,6 +24,8 @@ from ._worker import Matched, Worker
 _BUCKET_ROWS = 1 << 23
 _MOST_BUCKETS = 1 << 14
 _TRIES = 4
+# Each file is judged alone, and thousands may have the same fault.
+_MOST_WARNINGS = 10
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def psi(
     side they take ports from `first_port` up, or any. A bucket is tried again if its worker dies,
     or is silent for `timeout` seconds. `progress` is given the buckets done, and their total.
     """
-    settings, nodes = Settings(key, **options), resources()
+    settings, nodes = Settings.of(key, "rows", options), resources()
     sources, target = _sources(Path(folder)), Path(output).absolute()
     if target.exists() or not target.parent.is_dir():
         raise InputError(f"{target} must not exist yet, and its parent must")
@@ -80,7 +82,8 @@ def psi(
 
     kinds = [name.rpartition(":")[2].lower() if ":" in name else "text" for name in settings.keys]
     terms = [("key kinds", ", ".join(kinds)), ("reveal", reveal)]
-    peer = _native.Conversation(link, "psi in buckets", terms)
+    job = f"psi in buckets, with key cleaning {_native.Party.KEY_CLEANING}"
+    peer = _native.Conversation(link, job, terms)
     try:
         their_buckets, their_workers = exchange(peer, [buckets, workers], int)
         if not (1 <= their_buckets <= _MOST_BUCKETS and their_workers >= 1):
@@ -101,6 +104,8 @@ def psi(
         peer.end(went_well=False)
 
     learns = matched[0].marks is not None
+    if learns and any(cutting.counts) and their_size and not any(m.shared_keys for m in matched):
+        warnings.warn("nothing is shared; check the key's columns and kinds", stacklevel=2)
     return ClusterIntersection(
         shared_keys=sum(bucket.shared_keys for bucket in matched) if learns else None,
         matching_rows=cutting.write(matched, target) if learns else None,
@@ -147,12 +152,14 @@ class _Cutting:
         faults = _get([parts[-1] for parts in cuts])
         count = ray.remote(_buckets.count_keys)
         self.counts: list[int] = _get([count.remote(*parts) for parts in zip(*self._by_file)])
-        self.invalid_keys: int = sum(invalid for invalid, _ in faults)
-        if first := next((first for _, first in faults if first), None):
+        self.invalid_keys: int = sum(invalid for invalid, _, _ in faults)
+        if first := next((first for _, first, _ in faults if first), None):
             if not any(self.counts):
                 raise InputError(f"no row has a valid key: {first}")
             warning = f"{first}; rows like this never match ({self.invalid_keys} in all)"
             warnings.warn(warning, stacklevel=3)
+        for doubt in [doubt for _, _, doubts in faults for doubt in doubts][:_MOST_WARNINGS]:
+            warnings.warn(doubt, stacklevel=3)
         self.size = _buckets.padded_size(sum(self.counts), buckets)
         if max(self.counts) > self.size:
             raise InputError("the keys are spread too unevenly; try another number of buckets")

@@ -1,6 +1,7 @@
 """An actor that matches one bucket at a time with its counterpart in the peer's cluster."""
 
 import tempfile
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,8 +52,9 @@ class Worker:
     def match(self, dummies: int, *parts: Part) -> Matched:
         """Intersect a bucket, padded with `dummies` keys."""
         table = padded_table(parts, dummies)
-        found = psi(
-            table, "d:exact", link=self._link, device="cpu", threads=self._threads, **self._options
-        )
+        # The driver warns about the keys; these are only their digests.
+        with warnings.catch_warnings(action="ignore"):
+            link, threads = self._link, self._threads
+            found = psi(table, "d:exact", link=link, device="cpu", threads=threads, **self._options)
         marks = None if found.row_numbers is None else marks_of(parts, found.row_numbers)
         return Matched(marks, found.shared_keys or 0, found.bytes_sent, found.bytes_received)

@@ -1,7 +1,7 @@
 //! The flags of every command.
 
 use hushgrid::Device;
-use hushgrid_tables::CsvFormat;
+use hushgrid_tables::{CsvFormat, Writer};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -13,10 +13,11 @@ pub struct CommonArgs {
     /// CPU threads [default: one a core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Write results to FILE, which appears whole or not at all
+    /// Write results to FILE, which appears whole or not at all. A table may be .parquet, .jsonl,
+    /// .tsv, .gz or .zst
     #[arg(short, long, global = true, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// Show no progress and no notes
+    /// Show no progress and no notes, only warnings that bear on the answer
     #[arg(short, long, global = true)]
     pub quiet: bool,
     /// Write the device, seconds and rows to FILE as one JSON object
@@ -24,7 +25,7 @@ pub struct CommonArgs {
     pub report: Option<PathBuf>,
     /// Do not escape cells that a spreadsheet would run as formulas
     #[arg(long, global = true)]
-    raw: bool,
+    pub raw: bool,
 }
 
 impl CommonArgs {
@@ -33,6 +34,6 @@ impl CommonArgs {
     }
 
     pub fn csv_format(&self) -> CsvFormat {
-        CsvFormat { raw: self.raw }
+        Writer::csv_format(self.output.as_deref(), self.raw)
     }
 }

@@ -54,7 +54,7 @@ fn by_row(
     let compute = |batch: &Batch| Ok(operation.run(&context.engine, &batch.columns(operation))?);
     match table.reader {
         Some(reader) => {
-            job.run(source::TableBatches::start(&context.engine, reader, table.layout)?, compute)
+            job.run(source::TableBatches::start(context, reader, table.layout)?, compute)
         }
         None => job.run([Ok(Batch::of_flags(&table.layout))].into_iter(), compute),
     }

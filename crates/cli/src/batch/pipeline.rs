@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::outcome::{Answer, Failure, Result};
 use crate::progress::Progress;
 use hushgrid::{Engine, Rows};
-use hushgrid_tables::Output;
+use hushgrid_tables::Writer;
 use std::io::{self, Write};
 use std::sync::mpsc::{IntoIter, sync_channel};
 use std::thread::{self, Scope};
@@ -49,7 +49,7 @@ impl Job<'_> {
     ) -> Result<Answer> {
         let context = self.context;
         let engine = &context.engine;
-        let mut output = if self.secret { context.private_output() } else { context.output() }?;
+        let mut output = context.table_output(self.secret)?;
         let formatter = Formatter { csv: context.args.csv_format(), results: self.results };
 
         let Tally { rows, failures } = thread::scope(|scope| {
@@ -111,7 +111,7 @@ fn spell(engine: &Engine, formatter: &Formatter, batch: &Computed) -> Text {
 fn write(
     job: &Job,
     texts: impl Iterator<Item = Result<Text>>,
-    output: &mut Output,
+    output: &mut Writer,
 ) -> Result<Tally> {
     let progress = Progress::new(job.context);
     let mut tally = Tally::default();

@@ -4,6 +4,7 @@ use super::cells::{Batch, Extent, Room};
 use super::decode::decode;
 use super::input::Layout;
 use super::pipeline::no_thread;
+use crate::context::Context;
 use crate::outcome::{Failure, Result};
 use hushgrid::Engine;
 use hushgrid_tables::{Chunk, Progress, Reader};
@@ -41,10 +42,10 @@ pub fn counted_batches(engine: &Engine, count: u64) -> impl Iterator<Item = Resu
 
 /// A table's batches: at least one, so that even no rows get a header.
 pub struct TableBatches<'a> {
-    engine: &'a Engine,
+    context: &'a Context,
     layout: Layout,
     /// `None` marks the end, so that a reader that dies cannot pass for a shorter table.
-    chunks: Receiver<(Result<Option<Chunk>>, Progress)>,
+    chunks: Receiver<(Result<Option<Chunk>>, Progress, Vec<String>)>,
     room: Room,
     rows: u64,
     ended: bool,
@@ -52,34 +53,35 @@ pub struct TableBatches<'a> {
 
 impl<'a> TableBatches<'a> {
     /// Starts reading on a thread of its own, so that parsing never waits for decoding.
-    pub fn start(engine: &'a Engine, mut reader: Reader, layout: Layout) -> Result<Self> {
+    pub fn start(context: &'a Context, mut reader: Reader, layout: Layout) -> Result<Self> {
         let (sender, chunks) = sync_channel(2);
         let read = move || {
             loop {
                 let chunk = reader.next().transpose().map_err(Failure::from);
                 let is_last = !matches!(chunk, Ok(Some(_)));
-                if sender.send((chunk, reader.progress())).is_err() || is_last {
+                if sender.send((chunk, reader.progress(), reader.warnings())).is_err() || is_last {
                     break;
                 }
             }
         };
         thread::Builder::new().spawn(read).map_err(no_thread)?;
-        Ok(Self { engine, layout, chunks, room: Room::default(), rows: 0, ended: false })
+        Ok(Self { context, layout, chunks, room: Room::default(), rows: 0, ended: false })
     }
 
     fn fill(&mut self) -> Result<Batch> {
         let mut batch = Batch::starting_at(self.rows, &self.layout, &self.room);
         while !self.is_full(&batch) {
-            let (chunk, progress) = self
+            let (chunk, progress, warnings) = self
                 .chunks
                 .recv()
                 .map_err(|_| Failure::input("the table was not read to its end"))?;
+            warnings.iter().for_each(|warning| self.context.warn(warning));
             let Some(chunk) = chunk? else {
                 self.ended = true;
                 batch.extent.total_rows = Some(self.rows);
                 break;
             };
-            let pieces = self.engine.install(|| decode(&chunk, &self.layout.columns));
+            let pieces = self.context.engine.install(|| decode(&chunk, &self.layout.columns));
             pieces.into_iter().for_each(|piece| batch.append(piece));
             self.rows = progress.rows;
             batch.extent.total_rows = estimate_rows(progress);
@@ -91,7 +93,7 @@ impl<'a> TableBatches<'a> {
 
     fn is_full(&self, batch: &Batch) -> bool {
         let rows = batch.extent.rows;
-        batch.bytes() >= BATCH_BYTES || rows >= batch_rows(self.engine, rows as u64)
+        batch.bytes() >= BATCH_BYTES || rows >= batch_rows(&self.context.engine, rows as u64)
     }
 }
 

@@ -60,6 +60,7 @@ fn read(Table { reader, layout }: Table, context: &Context) -> Result<Batch> {
             return refuse(format!("the cells come to more than {} MiB", MOST_BYTES >> 20));
         }
     }
+    reader.warnings().iter().for_each(|warning| context.warn(warning));
     context.record("rows", table.rows());
     if table.rows() == 0 { refuse("there are no rows".into()) } else { Ok(table) }
 }

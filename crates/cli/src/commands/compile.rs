@@ -23,10 +23,6 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     if target.is_none() && !args.explain {
         return Err(Failure::input("name the circuit file with -o, or use --explain"));
     }
-    let existing = target.and_then(|path| path.canonicalize().ok());
-    if existing.is_some() && existing == args.program.canonicalize().ok() {
-        return Err(Failure::input("-o would replace the source with its circuit"));
-    }
     let output = target.map(|_| context.output()).transpose()?;
     let (compiled, explanation) = match args.explain {
         true => build(&args.program, &args.source.options(), explain)?,

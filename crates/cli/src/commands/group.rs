@@ -79,7 +79,6 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
 }
 
 fn show(path: &Path, context: &Context) -> Result<()> {
-    context.check_output_spares([path, &path.join("authority")])?;
     let (format, mut table) = (context.args.csv_format(), Vec::new());
     if path.is_dir() {
         format.row(&mut table, ["member", "status"]);
@@ -93,7 +92,7 @@ fn show(path: &Path, context: &Context) -> Result<()> {
         let row = format.start_row(&mut table).text(&supply.name).number(supply.issued.into());
         row.number(supply.left.into()).number(supply.revoked as u64).end();
     }
-    let mut output = context.output()?;
+    let mut output = context.table_output(false)?;
     output.write_all(&table)?;
     output.commit().map_err(Failure::from)
 }

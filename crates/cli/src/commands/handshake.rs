@@ -32,9 +32,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
-    let inputs = || args.with.iter().chain([&args.credentials]).map(PathBuf::as_path);
-    context.check_output_spares(inputs())?;
-    args.key_out.iter().try_for_each(|path| context.check_side_output(path, inputs()))?;
     let key_file = args.key_out.as_deref().map(|path| Output::create_private(Some(path)));
     let (key_file, mut output) = (key_file.transpose()?, context.output()?);
     let outcome = args.meet(context)?;

@@ -1,5 +1,5 @@
 use crate::context::Context;
-use crate::outcome::{Answer, Failure, Result};
+use crate::outcome::{Answer, Result};
 use hushgrid::peer::Identity;
 use std::io::Write;
 use std::path::PathBuf;
@@ -13,10 +13,6 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let identity = Identity::load_or_create(&args.file)?;
-    let target = context.args.output.as_ref().and_then(|path| path.canonicalize().ok());
-    if target.is_some() && target == args.file.canonicalize().ok() {
-        return Err(Failure::input("-o would replace the key with its fingerprint"));
-    }
     let mut output = context.output()?;
     writeln!(output, "{}", identity.fingerprint())?;
     output.commit()?;

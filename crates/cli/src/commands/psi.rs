@@ -4,9 +4,10 @@ use crate::outcome::{Answer, Failure, Result};
 use crate::progress::Progress;
 use crate::units::with_prefix;
 use hushgrid::psi::{
-    self, DateOrder, DecimalMark, Intersection, Key, Options, Party, Protocol, Reveal, Stage,
-    Summary,
+    self, DateOrder, DecimalMark, Format, Intersection, Key, Options, Party, Protocol, Reveal,
+    Stage, Summary,
 };
+use hushgrid_tables::Writer;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
@@ -16,9 +17,11 @@ use std::time::Instant;
 /// Find the rows whose key a peer has too, and show it no other key
 #[derive(clap::Args)]
 pub struct Args {
-    /// A table, or - for standard input
+    /// A table, a folder of its parts, or - for standard input
     file: Option<PathBuf>,
-    /// The key's columns. KIND is text (the default), exact, email, phone, date or number
+    /// The key's columns, which must all match: `--key a --key b` means both, not either.
+    /// KIND is text (the default), exact, name, id, email, phone, date, number, email-sha256 or
+    /// phone-sha256
     #[arg(long, required = true, num_args = 1.., value_name = "COLUMN[:KIND]")]
     key: Vec<String>,
     /// Print only the number of shared distinct keys; neither side learns which they are
@@ -53,9 +56,12 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "How this side's keys are written")]
 struct ConventionArgs {
-    /// dmy or mdy, for dates such as 01/02/2003
+    /// dmy, mdy or ymd, for dates such as 01/02/2003
     #[arg(long, value_name = "ORDER")]
     date_order: Option<DateOrder>,
+    /// The earliest year that two digits stand for: with 1930, 29 is 2029 and 30 is 1930
+    #[arg(long, value_name = "YEAR")]
+    year_pivot: Option<u16>,
     /// point or comma, for numbers such as 1,234
     #[arg(long, value_name = "MARK")]
     decimal_mark: Option<DecimalMark>,
@@ -63,7 +69,7 @@ struct ConventionArgs {
     #[arg(long, value_name = "CODE", value_parser = clap::value_parser!(u16).range(1..=999))]
     phone_country: Option<u16>,
     /// A cell that means "no value", such as NULL; may be repeated
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     null: Vec<String>,
 }
 
@@ -73,16 +79,19 @@ fn size(text: &str) -> std::result::Result<u64, &'static str> {
 
 pub fn run(mut args: Args, context: &Context) -> Result<Answer> {
     let (start, file) = (Instant::now(), args.take_file()?);
-    let mut output = context.output()?;
+    let mut output = context.table_output(false)?;
     let summary = thread::scope(|scope| {
         let (steps, shown) = mpsc::channel();
         scope.spawn(|| show_progress(context, shown));
         let mut options = args.options(context)?;
         options.on_progress(move |stage, done, total| _ = steps.send((stage, done, total)));
         let mut shared = args.intersect(&file, options, context)?;
+        // The other formats have no bare values.
+        let is_csv = Writer::format_of(context.args.output.as_deref()) == Format::Csv;
+        let header = if is_csv { "" } else { "count\n" };
         match (shared.summary().matching_rows, shared.summary().shared_keys) {
             (Some(_), _) => shared.write_csv(&mut output)?,
-            (None, Some(count)) => writeln!(output, "{count}")?,
+            (None, Some(count)) => writeln!(output, "{header}{count}")?,
             (None, None) => {}
         }
         Ok::<_, Failure>(shared.summary().clone())
@@ -114,12 +123,14 @@ impl Args {
         (options.reveal, options.protocol) = (self.reveal, self.protocol);
         options.curve.clone_from(&self.curve);
         options.conventions.date_order = self.conventions.date_order;
+        options.conventions.year_pivot = self.conventions.year_pivot;
         options.conventions.decimal_mark = self.conventions.decimal_mark;
         options.conventions.phone_country = self.conventions.phone_country;
         options.conventions.nulls.clone_from(&self.conventions.null);
         let table = self.table.read_options();
         (options.format, options.separator, options.encoding) =
             (table.format, table.separator, table.encoding);
+        (options.sheet, options.no_header) = (table.sheet, table.no_header);
         options.escape_formulas = !context.args.csv_format().raw;
         options.memory = self.memory;
         if self.peer.with.is_some() {
@@ -145,18 +156,17 @@ impl Args {
         }
         let (ours, engine) = (Party::open(file, options)?, &context.engine);
         let Some(other_file) = &self.peer.with else {
-            return Ok(ours.intersect(engine, self.peer.link(context)?)?);
+            let ours = ours.intersect(engine, self.peer.link(context)?)?;
+            ours.summary().warnings.iter().for_each(|warning| context.warn(warning));
+            return Ok(ours);
         };
         let theirs = Party::open(other_file, self.options(context)?)?;
         let (ours, theirs) = self.peer.both_sides(
             |link| ours.intersect(engine, link),
             |link| theirs.intersect(engine, link),
         )?;
-        for warning in &theirs.summary().warnings {
-            if !ours.summary().warnings.contains(warning) {
-                context.note(format_args!("warning: on the other side, {warning}"));
-            }
-        }
+        let warnings = ours.summary().warnings_beside(&theirs.summary().warnings);
+        warnings.iter().for_each(|warning| context.warn(warning));
         Ok(ours)
     }
 }
@@ -176,7 +186,6 @@ fn show_progress(context: &Context, steps: mpsc::Receiver<(Stage, u64, u64)>) {
 
 fn tell(summary: &Summary, start: Instant, context: &Context) {
     let Summary { rows, empty_keys, invalid_keys, duplicates, peer_keys, protocol, .. } = *summary;
-    summary.warnings.iter().for_each(|warning| context.note(format_args!("warning: {warning}")));
     context.note(format_args!(
         "rows read: {rows}; empty keys: {empty_keys}; invalid keys: {invalid_keys}; \
          duplicates: {duplicates}; the peer's keys: {peer_keys}"

@@ -23,7 +23,9 @@ fn text_dialects_give_the_same_answer() {
     }
     assert_adds("", format!("\u{feff}Points\r\n\r\nQ;Note;P\r\n\r\n{G2};\"two\r\nlines\";{G}"));
     assert_adds("", format!("p,q\n 0x{} ,\"0X{G2}\"\n", G.to_uppercase()));
-    assert_adds("", Vec::from_iter(plain.encode_utf16().flat_map(u16::to_le_bytes)));
+    let utf16 = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    assert_adds("", utf16(&format!("\u{feff}{plain}")));
+    assert_adds("--encoding utf-16le", utf16(&plain));
     assert_adds("", format!("{{\"q\": \"{G2}\", \"id\": 7, \"P\": \"{G}\"}}\n"));
 }
 

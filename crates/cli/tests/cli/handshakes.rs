@@ -101,7 +101,7 @@ fn mistakes_are_named_and_destroy_nothing() {
         ("group issue g --count 1", "-o FILE"),
         ("group issue g --count 0 -o c", "from 1 to"),
         ("group issue g --count 1 --member =x -o c", "cannot be a member's name"),
-        ("group issue g --count 1 -o g/authority", "not replaced"),
+        ("group issue g --count 1 -o g/authority", "would replace"),
         ("group revoke g a nobody", "no member nobody"),
         ("group revoke g a -o b", "not replaced"),
         ("group show g -o g/authority", "would replace"),

@@ -3,10 +3,12 @@
 
 mod arithmetic;
 mod bad_input;
+mod cases;
 mod circuits;
 mod common_flags;
 mod dialects;
 mod docs;
+mod files;
 mod handshakes;
 mod keys;
 mod limits;

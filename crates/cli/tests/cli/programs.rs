@@ -49,7 +49,7 @@ fn each_party_sees_its_own_outputs_and_bad_input_is_named() {
     play("--party a --input a --with b").is_refused("p.c:3: this loop has no static bound");
     folder.run("eval p.c -D K=2 --unwind 3 --input a --input a").is_refused("given twice");
     folder.run("eval examples/less-8.txt --unwind 3").is_refused("C source");
-    folder.run("compile p.c -o p.c").is_refused("would replace the source");
+    folder.run("compile p.c -o p.c").is_refused("would replace an input");
     folder.run("compile p.c").is_refused("-o");
 }
 

@@ -88,7 +88,7 @@ fn identity_prints_one_stable_fingerprint_and_keeps_its_key() {
     let folder = Folder::new();
     let fingerprint = folder.run("identity key").exits(0).stdout;
     assert_eq!((fingerprint.len(), folder.mode("key")), (65, 0o600));
-    folder.run("identity key -o ./key").is_refused("would replace the key");
+    folder.run("identity key -o ./key").is_refused("would replace an input");
     assert_eq!(folder.run("identity key").exits(0).stdout, fingerprint);
 }
 

@@ -1,4 +1,6 @@
 //! Files in and out.
 
+mod claims;
 mod input;
 mod output;
+mod text;

@@ -1,16 +1,26 @@
 //! From a row's cells to the 128-bit digest that stands for its key.
 
 mod date;
+mod digester;
+mod doubts;
+mod email;
+pub(crate) mod frequent;
 mod number;
 mod phone;
+mod rounded;
 mod text;
+
+pub(crate) use digester::{Digested, Digester};
+pub(crate) use doubts::{Advice, advise};
 
 use crate::{Error, Result};
 use hushgrid_channel::unknown_name;
-use hushgrid_ot::symmetric::hash;
-use hushgrid_tables::Row;
 use std::str::FromStr;
 use strum::{Display, EnumString, VariantNames};
+
+/// The edition of the rules that clean keys. Two sides whose editions differ refuse each other, so
+/// it must grow with any change, here or in a library, that gives a cell another spelling.
+pub const KEY_CLEANING: u32 = 2;
 
 /// Which spellings of a cell count as the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
@@ -18,7 +28,8 @@ use strum::{Display, EnumString, VariantNames};
 #[strum(parse_err_ty = Error, parse_err_fn = unknown_name::<Self>)]
 #[non_exhaustive]
 pub enum KeyKind {
-    /// Trimmed, in Unicode's NFC, and with case folded. Named `text`.
+    /// Ignores case, width, invisible marks, the kind and number of spaces, the kind of apostrophe
+    /// and hyphen, and a spreadsheet's guards. Named `text`.
     Text,
     /// Exactly as written. Named `exact`.
     Exact,
@@ -30,6 +41,16 @@ pub enum KeyKind {
     Date,
     /// An exact decimal value. Named `number`.
     Number,
+    /// As text, and ignores accents, punctuation and spaces. Named `name`.
+    Name,
+    /// Letters and digits alone, in any case. Named `id`.
+    Id,
+    /// 64 hex digits, or an email address that is cleaned and then hashed. Named `email-sha256`.
+    #[strum(serialize = "email-sha256")]
+    EmailSha256,
+    /// 64 hex digits, or a phone number that is put in E.164 and then hashed. Named `phone-sha256`.
+    #[strum(serialize = "phone-sha256")]
+    PhoneSha256,
 }
 
 /// How to read `01/02/2003`.
@@ -44,6 +65,9 @@ pub enum DateOrder {
     /// The second of January. Named `mdy`.
     #[strum(serialize = "mdy")]
     MonthFirst,
+    /// For years of two digits: `01/02/03` is in 2001. Named `ymd`.
+    #[strum(serialize = "ymd")]
+    YearFirst,
 }
 
 /// What separates a number's fraction.
@@ -91,12 +115,28 @@ impl FromStr for Key {
 pub struct Conventions {
     /// The order of day and month in dates that end with the year.
     pub date_order: Option<DateOrder>,
+    /// The earliest year that one of two digits stands for: with 1930, `29` is 2029.
+    pub year_pivot: Option<u16>,
     /// The decimal mark of numbers.
     pub decimal_mark: Option<DecimalMark>,
     /// The calling code, such as 44, of phone numbers that are written without one.
     pub phone_country: Option<u16>,
     /// Cells that mean "no value", such as `NULL`, in any case.
     pub nulls: Vec<String>,
+}
+
+impl Conventions {
+    pub(crate) fn check(&self) -> Result<()> {
+        if let Some(code) = self.phone_country.filter(|&code| phone::region_of(code).is_none()) {
+            return Err(Error::Input(format!(
+                "--phone-country: {code} is no country's calling code"
+            )));
+        }
+        if self.year_pivot.is_some_and(|year| !(1000..=9900).contains(&year)) {
+            return Err(Error::Input("--year-pivot is a year of four digits, such as 1930".into()));
+        }
+        Ok(())
+    }
 }
 
 /// Why a row has no key.
@@ -107,71 +147,11 @@ pub(crate) enum NoKey {
     Invalid,
     /// It has two readings. The text says which, and what settles it.
     Ambiguous(&'static str),
+    /// It is a number that has lost its last digits.
+    Rounded,
 }
 
 type Spelled = std::result::Result<(), NoKey>;
-
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Digested {
-    pub digest: u128,
-    /// Differs, but for chance, between rows that have one digest only because case was folded.
-    pub letter_case: u32,
-}
-
-/// Digests rows. Each thread has its own, for the buffers.
-pub(crate) struct Digester<'a> {
-    keys: &'a [Key],
-    columns: &'a [usize],
-    conventions: &'a Conventions,
-    part: String,
-    whole: Vec<u8>,
-}
-
-impl<'a> Digester<'a> {
-    pub fn new(keys: &'a [Key], columns: &'a [usize], conventions: &'a Conventions) -> Self {
-        Self { keys, columns, conventions, part: String::new(), whole: Vec::new() }
-    }
-
-    /// A failure comes with the position of the key column at fault.
-    pub fn digest(&mut self, row: Row<'_>) -> std::result::Result<Digested, (usize, NoKey)> {
-        self.whole.clear();
-        let mut letter_case = 0;
-        for (position, (key, &column)) in self.keys.iter().zip(self.columns).enumerate() {
-            self.part.clear();
-            spell(key.kind, row.text(column), self.conventions, &mut self.part, &mut letter_case)
-                .map_err(|why| (position, why))?;
-            // The length keeps ("a,b", "c") apart from ("a", "b,c").
-            self.whole.extend_from_slice(&(self.part.len() as u32).to_le_bytes());
-            self.whole.extend_from_slice(self.part.as_bytes());
-        }
-        Ok(Digested { digest: hash(&[&self.whole]), letter_case })
-    }
-}
-
-/// Writes the one spelling that all equal cells share.
-fn spell(
-    kind: KeyKind,
-    cell: &str,
-    conventions: &Conventions,
-    out: &mut String,
-    letter_case: &mut u32,
-) -> Spelled {
-    let trimmed = text::trim(cell);
-    if trimmed.is_empty() || conventions.nulls.iter().any(|null| null.eq_ignore_ascii_case(trimmed))
-    {
-        return Err(NoKey::Empty);
-    }
-    let value = || text::plain_value(trimmed);
-    match kind {
-        KeyKind::Exact => out.push_str(cell),
-        KeyKind::Text => text::fold(trimmed, out, letter_case),
-        KeyKind::Email => text::fold(text::address(trimmed)?, out, letter_case),
-        KeyKind::Phone => phone::spell(&value(), conventions.phone_country, out)?,
-        KeyKind::Date => date::spell(&value(), conventions.date_order, out)?,
-        KeyKind::Number => number::spell(&value(), conventions.decimal_mark, out)?,
-    }
-    Ok(())
-}
 
 #[cfg(test)]
 mod tests;

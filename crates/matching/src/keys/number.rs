@@ -3,13 +3,10 @@
 use super::{DecimalMark, NoKey, Spelled};
 use std::fmt::Write;
 
-/// From this exponent on, a spreadsheet saves a whole number rounded, as `1.23457E+11`.
-const ROUNDED_EXPONENT: i32 = 11;
-
 pub(super) fn spell(cell: &str, mark: Option<DecimalMark>, out: &mut String) -> Spelled {
-    let negative = cell.strip_prefix(['-', '−']);
+    let negative = cell.strip_prefix('-');
     let unsigned = negative.or_else(|| cell.strip_prefix('+')).unwrap_or(cell);
-    let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+    let (mantissa, exponent) = unsigned.split_once('e').unwrap_or((unsigned, "0"));
     let exponent: i32 = exponent.parse().map_err(|_| NoKey::Invalid)?;
     let mark = match mark.map_or_else(|| find_mark(mantissa), Ok)? {
         DecimalMark::Point => '.',
@@ -21,9 +18,6 @@ pub(super) fn spell(cell: &str, mark: Option<DecimalMark>, out: &mut String) -> 
         return Err(NoKey::Invalid);
     }
     let scale = i64::from(exponent) - fraction.len() as i64;
-    if exponent >= ROUNDED_EXPONENT && scale > 0 && unsigned.contains("E+") {
-        return Err(NoKey::Ambiguous("a spreadsheet has rounded it; export the column as text"));
-    }
     let significant = digits.trim_end_matches('0');
     let scale = scale + (digits.len() - significant.len()) as i64;
     // Writing to a string cannot fail.
@@ -51,8 +45,7 @@ fn find_mark(mantissa: &str) -> Result<DecimalMark, NoKey> {
 
 /// Drops thousands separators if they stand where such separators can, Indian style included.
 fn ungroup(whole: &str) -> Option<String> {
-    let groups: Vec<_> =
-        whole.split(|c: char| c.is_whitespace() || matches!(c, ',' | '.' | '\'' | '’')).collect();
+    let groups: Vec<_> = whole.split(|c: char| matches!(c, ' ' | ',' | '.' | '\'')).collect();
     let plausible = match groups[..] {
         [first, ref middle @ .., last] => {
             (1..=3).contains(&first.len())

@@ -102,6 +102,30 @@ impl RowWriter<'_> {
     }
 }
 
+/// The numbers of the `first_rows`, in the order in which [`RowWriter::aligned`] writes them.
+pub(crate) fn aligned_numbers(
+    table: &mut Table,
+    options: &Options,
+    memory: &Memory,
+    first_rows: &Bits,
+) -> Result<Vec<u64>> {
+    let (columns, mut found) = (table.key_columns.clone(), Vec::new());
+    let digest_chunk = |chunk: &Chunk| {
+        let mut digester = Digester::new(&options.keys, &columns, &options.conventions);
+        let rows =
+            (chunk.first_row()..).zip(chunk.rows()).filter(|&(number, _)| first_rows.get(number));
+        Ok(Vec::from_iter(
+            rows.filter_map(|(number, row)| Some((digester.digest(row).ok()?.digest, number))),
+        ))
+    };
+    table.pass(options, memory, &AtomicBool::new(false), digest_chunk, |keys| {
+        found.extend(keys);
+        Ok(())
+    })?;
+    found.sort_unstable();
+    Ok(found.into_iter().map(|(_, number)| number).collect())
+}
+
 pub(crate) fn write(out: &mut dyn Write, bytes: &[u8]) -> Result<()> {
     out.write_all(bytes).map_err(Error::Output)
 }

@@ -1,8 +1,9 @@
 //! One side's table: the pass that finds its keys, and the one that fetches its rows.
 
-use crate::keys::{Digested, Digester, NoKey};
+use super::census::Census;
+use crate::keys::Digested;
 use crate::options::{Answer, Options, Stage};
-use crate::storage::key_set::{KeySet, MOST_ROWS, add_record};
+use crate::storage::key_set::{KeySet, add_record};
 use crate::storage::memory::Memory;
 use crate::storage::shelf::{Batch, Shelf};
 use crate::threads::map_in_order;
@@ -36,6 +37,9 @@ pub(crate) fn read_options(options: &Options, file_bytes: Option<u64>) -> ReadOp
         format: options.format,
         separator: options.separator,
         encoding: options.encoding,
+        sheet: options.sheet.clone(),
+        no_header: options.no_header,
+        finds_unmarked_text: true,
     }
 }
 
@@ -45,28 +49,6 @@ pub(crate) struct Table {
     hasher: RandomState,
     /// Of the first pass's key cells. A file can change and keep its size and time stamp.
     checksum: Option<u64>,
-}
-
-/// What the first pass counted.
-#[derive(Default)]
-pub(crate) struct Census {
-    pub rows: u64,
-    pub empty: u64,
-    pub invalid: u64,
-    pub first_invalid: Option<String>,
-}
-
-impl Census {
-    fn add(&mut self, later: Self) {
-        self.rows += later.rows;
-        self.empty += later.empty;
-        self.invalid += later.invalid;
-        self.first_invalid = self.first_invalid.take().or(later.first_invalid);
-    }
-
-    pub fn keyed_rows(&self) -> u64 {
-        self.rows - self.empty - self.invalid
-    }
 }
 
 impl Table {
@@ -92,7 +74,7 @@ impl Table {
         let shelve = |chunk: &Chunk| {
             let mut batch = Batch::default();
             let keep = |key, row| add_record(&mut batch, &key, row);
-            let census = digest_chunk(chunk, &name, &columns, options, keep)?;
+            let census = Census::of(chunk, &name, &columns, options, keep)?;
             shelf.add(&batch).map(|()| census)
         };
         self.pass(options, memory, stop, shelve, |census| {
@@ -102,22 +84,22 @@ impl Table {
         if stop.load(Relaxed) {
             return Ok(None);
         }
-        if let (0, Some(first)) = (total.keyed_rows(), &total.first_invalid) {
-            return Err(Error::Input(format!("{first}, and no row has a valid key")));
-        }
+        total.check_some_valid()?;
+        (total.file, total.guesses) = (name, self.reader.warnings());
         Ok(Some((KeySet::new(shelf, total.keyed_rows())?, total)))
     }
 
     /// Each row's digest, or zero if it has no key.
-    pub fn read_digests(self, options: &Options) -> Result<(Vec<u128>, Census)> {
+    pub fn read_digests(mut self, options: &Options) -> Result<(Vec<u128>, Census)> {
         let (name, mut digests, mut total) =
             (self.reader.name().to_owned(), vec![], Census::default());
-        for chunk in self.reader {
+        for chunk in &mut self.reader {
             let chunk = chunk?;
             digests.resize(digests.len() + chunk.len(), 0);
             let keep = |key: Digested, row| digests[row as usize] = key.digest;
-            total.add(digest_chunk(&chunk, &name, &self.key_columns, options, keep)?);
+            total.add(Census::of(&chunk, &name, &self.key_columns, options, keep)?);
         }
+        (total.file, total.guesses) = (name, self.reader.warnings());
         Ok((digests, total))
     }
 
@@ -174,40 +156,4 @@ fn checksum_of(chunk: &Chunk, columns: &[usize], hasher: &RandomState) -> u64 {
         columns.iter().for_each(|&column| row.text(column).hash(&mut hasher));
         sum ^ hasher.finish()
     })
-}
-
-fn digest_chunk(
-    chunk: &Chunk,
-    file: &str,
-    columns: &[usize],
-    options: &Options,
-    mut keep: impl FnMut(Digested, u64),
-) -> Result<Census> {
-    if chunk.first_row() + chunk.len() as u64 > MOST_ROWS {
-        return Err(Error::Input(format!("{file}: psi takes at most {MOST_ROWS} rows")));
-    }
-    let mut digester = Digester::new(&options.keys, columns, &options.conventions);
-    let mut census = Census { rows: chunk.len() as u64, ..Census::default() };
-    for (number, row) in (chunk.first_row()..).zip(chunk.rows()) {
-        let describe = |position: usize, what: &str| {
-            let (key, line) = (&options.keys[position], row.line());
-            let cell: String = row.text(columns[position]).chars().take(60).collect();
-            format!(
-                "{file}, line {line}: {cell:?} in column {:?} is {what} {}",
-                key.column, key.kind
-            )
-        };
-        match digester.digest(row) {
-            Ok(key) => keep(key, number),
-            Err((_, NoKey::Empty)) => census.empty += 1,
-            Err((position, NoKey::Invalid)) => {
-                census.invalid += 1;
-                census.first_invalid.get_or_insert_with(|| describe(position, "not a valid"));
-            }
-            Err((position, NoKey::Ambiguous(why))) => {
-                return Err(Error::Input(format!("{}: {why}", describe(position, "an ambiguous"))));
-            }
-        }
-    }
-    Ok(census)
 }

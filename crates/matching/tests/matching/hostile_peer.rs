@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 const TABLE: &str = "id\nalpha\nbeta\n";
 
 fn claim(link: Link, protocol: Protocol, keys: u64) -> Result<Channel> {
-    let job = Job::new("psi")
+    let job = Job::new("psi, with key cleaning 2")
         .with("--key (kinds)", "text")
         .with("the answer (--count, --aligned)", "rows")
         .with("--reveal", "both")

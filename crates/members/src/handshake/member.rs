@@ -83,6 +83,7 @@ pub(crate) struct Header {
 impl Member {
     /// Opens a file that [`Authority::issue`](super::Authority::issue) wrote.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let _claim = hushgrid_files::Claim::reading(path.as_ref()).map_err(stored::refused)?;
         let member = Self { path: path.as_ref().to_owned() };
         member.supply().map(|_| member)
     }

@@ -9,7 +9,7 @@ use crate::derive::{Signer, Verifier};
 use crate::{Error, Result, stored};
 use hushgrid_algebra::Engine;
 use hushgrid_channel::random;
-use hushgrid_tables::{CsvFormat, Encoding, Format, Output, ReadOptions, Reader, Row, Separator};
+use hushgrid_tables::{Encoding, Format, Output, ReadOptions, Reader, Row, Separator, Writer};
 use rayon::prelude::*;
 use std::fs::File;
 use std::io::Write;
@@ -27,7 +27,7 @@ pub struct SealOptions {
     pub key: String,
     /// The fewest records in a bucket, unless the table has fewer: 64 by default.
     pub k: u32,
-    /// A CSV file to write, with mode 0600, that has the `key` and `token` of every record.
+    /// A table to write, with mode 0600, that has the `key` and `token` of every record.
     pub tokens: Option<PathBuf>,
     /// Whether keys that a spreadsheet would run as formulas are escaped there, as by default.
     pub escape_formulas: bool,
@@ -37,6 +37,10 @@ pub struct SealOptions {
     pub separator: Option<Separator>,
     /// Overrides its encoding.
     pub encoding: Option<Encoding>,
+    /// A workbook's sheet, by name or by number from 1. By default, the first that has rows.
+    pub sheet: Option<String>,
+    /// Whether the first row is data. The columns are then `1`, `2`, ...
+    pub no_header: bool,
     progress: Box<dyn Fn(u64, u64) + Send + Sync>,
 }
 
@@ -45,7 +49,19 @@ impl SealOptions {
     pub fn new(key: impl Into<String>) -> Self {
         let (format, separator, encoding, progress) = (None, None, None, Box::new(|_, _| {}));
         let (key, k, tokens, escape_formulas) = (key.into(), 64, None, true);
-        Self { key, k, tokens, escape_formulas, format, separator, encoding, progress }
+        let (sheet, no_header) = (None, false);
+        Self {
+            key,
+            k,
+            tokens,
+            escape_formulas,
+            format,
+            separator,
+            encoding,
+            sheet,
+            no_header,
+            progress,
+        }
     }
 
     /// Has `observer` told, now and then, how many records are encrypted and how many there are.
@@ -54,9 +70,10 @@ impl SealOptions {
     }
 
     fn reading(&self) -> ReadOptions {
-        let Self { format, separator, encoding, .. } = *self;
-        let named = ReadOptions::requiring([&self.key]);
-        ReadOptions { rewindable: true, format, separator, encoding, ..named }
+        let Self { format, separator, encoding, no_header, .. } = *self;
+        let named =
+            ReadOptions { sheet: self.sheet.clone(), ..ReadOptions::requiring([&self.key]) };
+        ReadOptions { rewindable: true, format, separator, encoding, no_header, ..named }
     }
 }
 
@@ -72,6 +89,8 @@ pub struct Sealed {
     pub fewest: u32,
     /// The size of each bucket, which is what a look-up downloads.
     pub bucket_bytes: u64,
+    /// What had to be guessed about the table, such as its encoding. Show them.
+    pub warnings: Vec<String>,
 }
 
 /// A record's place among all, and its slot in the scratch file.
@@ -111,11 +130,12 @@ impl Provider {
         }
         stored::check_replaceable(store, &store::FORMAT)?;
         let mut output = Output::create_private(Some(store))?;
-        let tokens = options.tokens.as_deref().map(|path| Output::create_private(Some(path)));
+        let tokens = options.tokens.as_deref().map(|path| Writer::create_private(Some(path)));
         let mut tokens = tokens.transpose()?;
         let mut reader = Reader::open(table, &options.reading())?;
         let survey = Survey::of(&mut reader, &options.key)?;
         survey.check_bucket(survey.records.min(options.k as usize))?;
+        let warnings = reader.warnings();
         reader.rewind()?;
         engine.expect_rows(survey.records as u64);
 
@@ -135,13 +155,13 @@ impl Provider {
         sealing.sort()?;
         let sealed = sealing.write(&signer, &mut output)?;
         output.commit()?;
-        tokens.map(Output::commit).transpose()?;
-        Ok(sealed)
+        tokens.map(Writer::commit).transpose()?;
+        Ok(Sealed { warnings, ..sealed })
     }
 }
 
 impl Sealing<'_> {
-    fn encrypt(&mut self, reader: Reader, mut tokens: Option<&mut Output>) -> Result<()> {
+    fn encrypt(&mut self, reader: Reader, mut tokens: Option<&mut Writer>) -> Result<()> {
         if let Some(tokens) = &mut tokens {
             tokens.write_all(b"key,token\n").map_err(Error::Output)?;
         }
@@ -160,7 +180,7 @@ impl Sealing<'_> {
         Ok(())
     }
 
-    fn encrypt_rows(&mut self, rows: &[Row<'_>], listing: Option<&mut Output>) -> Result<()> {
+    fn encrypt_rows(&mut self, rows: &[Row<'_>], listing: Option<&mut Writer>) -> Result<()> {
         let Survey { key_column, slot_bytes, ref columns, .. } = self.survey;
         let token = |row: &Row<'_>| self.provider.token_for(&self.verifier, row.text(key_column));
         let tokens: Vec<_> = self.engine.install(|| rows.par_iter().map(token).collect());
@@ -183,7 +203,8 @@ impl Sealing<'_> {
         }
 
         let Some(listing) = listing else { return Ok(()) };
-        let format = CsvFormat { raw: !self.options.escape_formulas };
+        let format =
+            Writer::csv_format(self.options.tokens.as_deref(), !self.options.escape_formulas);
         let mut line = Zeroizing::new(Vec::with_capacity(1024));
         for (row, token) in rows.iter().zip(&tokens) {
             line.clear();
@@ -272,6 +293,6 @@ impl Sealing<'_> {
                 .map_err(Error::Output)?;
         }
         let (records, bucket_bytes) = (self.entries.len() as u64, description.bucket_bytes());
-        Ok(Sealed { records, buckets, fewest: fewest as u32, bucket_bytes })
+        Ok(Sealed { records, buckets, fewest: fewest as u32, bucket_bytes, warnings: Vec::new() })
     }
 }

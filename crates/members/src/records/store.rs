@@ -103,7 +103,7 @@ pub(super) struct Store {
 impl Store {
     /// Checks all but the buckets, which those who read them check.
     pub fn open(path: &Path) -> Result<Self> {
-        let file = File::open(path).map_err(|error| unusable(path, error))?;
+        let file = hushgrid_files::open(path).map_err(crate::stored::refused)?;
         Self::parse(path, file).map_err(|cause| unusable(path, cause))
     }
 

@@ -1,11 +1,12 @@
 //! CSV and TSV.
 
-mod record;
+pub(crate) mod record;
 mod sniff;
 
 use crate::chunk::{Chunk, Span};
+use crate::header::numbered;
 use crate::options::ReadOptions;
-use crate::reader::Table;
+use crate::source::Table;
 use crate::text::TextWindow;
 use hushgrid_files::Fault;
 use record::{Extent, Field};
@@ -16,6 +17,8 @@ pub(crate) struct Delimited {
     /// The header has a space after every separator, so that space is no part of a cell.
     spaced: bool,
     names: Vec<String>,
+    has_header: bool,
+    /// Without a header, the line of the first row.
     header_line: u64,
     /// The width and line of the first row, which every other row must match.
     first_row: Option<(usize, u64)>,
@@ -30,6 +33,7 @@ impl Delimited {
             separator,
             spaced: false,
             names: Vec::new(),
+            has_header: !options.no_header,
             header_line: 0,
             first_row: None,
             fields: Vec::new(),
@@ -37,6 +41,11 @@ impl Delimited {
         let extent = table
             .next_record()?
             .ok_or_else(|| Fault::new("it is empty: there is no header row"))?;
+        table.header_line = table.window.line;
+        if options.no_header {
+            table.names = numbered(table.fields.len());
+            return Ok(table);
+        }
         for field in &table.fields {
             let mut name = String::new();
             field.append_to(table.window.rest(), &mut name);
@@ -44,7 +53,6 @@ impl Delimited {
         }
         table.spaced =
             table.fields[1..].iter().all(|field| field.is_spaced(table.window.rest(), separator));
-        table.header_line = table.window.line;
         table.window.consume(extent.bytes, extent.lines);
         Ok(table)
     }
@@ -71,7 +79,8 @@ impl Delimited {
     fn repeats_header(&self) -> bool {
         let record = self.window.rest();
         let cells = self.fields.iter().map(|field| &record[field.range.clone()]);
-        self.names.len() > 1
+        self.has_header
+            && self.names.len() > 1
             && cells.map(|cell| cell.trim_start_matches('\u{feff}').trim_ascii()).eq(&self.names)
     }
 
@@ -89,6 +98,7 @@ impl Delimited {
         let other = match (agrees_with_header, found == usual) {
             (true, true) => return Ok(()),
             (true, false) => format!("the row on line {usual_line} has {usual}"),
+            (false, _) if !self.has_header => format!("the row on line {usual_line} has {usual}"),
             (false, _) => format!("the header on line {} has {expected}", self.header_line),
         };
         Err(Fault::new(format!(
@@ -98,21 +108,8 @@ impl Delimited {
         ))
         .at(line))
     }
-}
 
-impl Table for Delimited {
-    fn names(&self) -> &[String] {
-        &self.names
-    }
-
-    fn header_line(&self) -> Option<u64> {
-        Some(self.header_line)
-    }
-
-    fn bytes_read(&self) -> u64 {
-        self.window.bytes_read()
-    }
-
+    /// Appends the next row to `chunk`, or gives `false` at the end.
     fn read_row(&mut self, chunk: &mut Chunk) -> Result<bool, Fault> {
         let extent = loop {
             match self.next_record()? {
@@ -144,5 +141,27 @@ impl Table for Delimited {
         chunk.end_row(self.window.line);
         self.window.consume(extent.bytes, extent.lines);
         Ok(true)
+    }
+}
+
+impl Table for Delimited {
+    fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    fn at_header(&self, fault: Fault) -> Fault {
+        fault.at(self.header_line)
+    }
+
+    fn bytes_read(&self) -> u64 {
+        self.window.bytes_read()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.window.warnings()
+    }
+
+    fn fill(&mut self, chunk: &mut Chunk, options: &ReadOptions) -> Result<bool, Fault> {
+        chunk.fill(options, |chunk| self.read_row(chunk))
     }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 /// The separator of a table with one column: a byte that UTF-8 never holds.
 pub(super) const NO_SEPARATOR: u8 = 0xff;
 
-pub(super) struct Field {
+pub(crate) struct Field {
     /// Where the text lies in the record, without enclosing quotes.
     pub range: Range<usize>,
     pub has_doubled_quotes: bool,
@@ -39,7 +39,7 @@ impl Field {
 }
 
 /// How much of the text a record takes up, with its line end.
-pub(super) struct Extent {
+pub(crate) struct Extent {
     pub bytes: usize,
     pub lines: u64,
 }
@@ -53,7 +53,7 @@ pub(super) fn is_blank(record: &str, fields: &[Field]) -> bool {
 /// Splits the record at the start of `text`, which lies on `line`. Gives `None` if there is no
 /// whole record yet; `complete` says that no more text will come.
 #[inline]
-pub(super) fn split(
+pub(crate) fn split(
     text: &[u8],
     complete: bool,
     separator: u8,

@@ -29,14 +29,16 @@ pub(super) fn seek_header(window: &mut TextWindow, options: &ReadOptions) -> Res
         options.separator.or((options.format == Some(Format::Tsv)).then_some(Separator(b'\t')));
     let known = forced.or(declared).map(|separator| separator.0);
     let separators = known.map_or(b",;\t|".to_vec(), |separator| vec![separator]);
-    let wanted: Vec<String> = options.named_columns().map(fold).collect();
+    let wanted: Vec<String> =
+        options.named_columns().filter(|_| !options.no_header).map(fold).collect();
 
     window.look_ahead(SAMPLE_BYTES)?;
     let mut candidates = Vec::new();
     for &separator in &separators {
         candidates.extend(sample(window, separator, &wanted)?);
     }
-    let Some(header) = choose(&candidates, !options.required.is_empty())? else {
+    let names_required = !options.required.is_empty() && !options.no_header;
+    let Some(header) = choose(&candidates, names_required)? else {
         // No row could be split. Reading the header will say why.
         return Ok(separators[0]);
     };

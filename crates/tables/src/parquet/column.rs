@@ -2,50 +2,65 @@
 
 use super::guard::{self, damaged};
 use super::spelling::{Meaning, Spell};
+use crate::chunk::CellKind;
 use crate::limits;
-use crate::source::Store;
+use crate::store::Store;
 use hushgrid_files::Fault;
+use parquet::basic::Repetition;
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::DataType;
 use parquet::file::metadata::ColumnChunkMetaData;
-use parquet::schema::types::ColumnDescPtr;
+use parquet::schema::types::{ColumnDescPtr, Type};
 use std::sync::Arc;
 
 pub(super) trait Column: Send {
-    /// Decodes the next `rows` rows.
-    fn load(&mut self, rows: usize) -> Result<(), Fault>;
+    /// Decodes the next `rows` rows. Their values settle a `meaning` that was left open.
+    fn load(&mut self, rows: usize, meaning: &mut Meaning) -> Result<(), Fault>;
 
-    /// Appends the next cell to `out`, or gives `false` for a null.
-    fn spell_next(&mut self, out: &mut String) -> Result<bool, Fault>;
+    /// Appends the next cell to `out`, or gives `None` for a null.
+    fn spell_next(&mut self, out: &mut String) -> Result<Option<CellKind>, Fault>;
 }
 
+/// `root` is the field of the table that the column lies in.
 pub(super) fn open(
     store: &Arc<Store>,
     chunk: &ColumnChunkMetaData,
+    root: &Type,
 ) -> Result<Box<dyn Column>, Fault> {
     let leaf = chunk.column_descr_ptr();
-    if leaf.max_rep_level() > 1 {
-        let name = super::name_of(&leaf);
-        return Err(Fault::new(format!(
-            "column {name:?} holds lists of lists; drop or flatten it"
-        )));
+    let lists = list_levels(root, &leaf.path().parts()[1..]);
+    if lists.len() != leaf.max_rep_level() as usize {
+        return Err(damaged("two fields of a group have one name"));
     }
     Ok(match get_column_reader(Arc::clone(&leaf), guard::pages(store, chunk)?) {
-        ColumnReader::BoolColumnReader(reader) => Cursor::boxed(reader, leaf),
-        ColumnReader::Int32ColumnReader(reader) => Cursor::boxed(reader, leaf),
-        ColumnReader::Int64ColumnReader(reader) => Cursor::boxed(reader, leaf),
-        ColumnReader::Int96ColumnReader(reader) => Cursor::boxed(reader, leaf),
-        ColumnReader::FloatColumnReader(reader) => Cursor::boxed(reader, leaf),
-        ColumnReader::DoubleColumnReader(reader) => Cursor::boxed(reader, leaf),
-        ColumnReader::ByteArrayColumnReader(reader) => Cursor::boxed(reader, leaf),
-        ColumnReader::FixedLenByteArrayColumnReader(reader) => Cursor::boxed(reader, leaf),
+        ColumnReader::BoolColumnReader(reader) => Cursor::boxed(reader, leaf, lists),
+        ColumnReader::Int32ColumnReader(reader) => Cursor::boxed(reader, leaf, lists),
+        ColumnReader::Int64ColumnReader(reader) => Cursor::boxed(reader, leaf, lists),
+        ColumnReader::Int96ColumnReader(reader) => Cursor::boxed(reader, leaf, lists),
+        ColumnReader::FloatColumnReader(reader) => Cursor::boxed(reader, leaf, lists),
+        ColumnReader::DoubleColumnReader(reader) => Cursor::boxed(reader, leaf, lists),
+        ColumnReader::ByteArrayColumnReader(reader) => Cursor::boxed(reader, leaf, lists),
+        ColumnReader::FixedLenByteArrayColumnReader(reader) => Cursor::boxed(reader, leaf, lists),
     })
+}
+
+/// For each list on the path from `root`, the definition level from which it has an item.
+fn list_levels(root: &Type, path: &[String]) -> Vec<i16> {
+    let mut names = path.iter();
+    let fields = std::iter::successors(Some(root), |field| {
+        let name = names.next()?;
+        field.get_fields().iter().map(|child| &**child).find(|child| child.name() == name)
+    });
+    let repetitions = fields.map(|field| field.get_basic_info().repetition());
+    let levels = (1..).zip(repetitions.filter(|&repetition| repetition != Repetition::REQUIRED));
+    levels.filter(|&(_, kind)| kind == Repetition::REPEATED).map(|(level, _)| level).collect()
 }
 
 struct Cursor<T: DataType> {
     reader: ColumnReaderImpl<T>,
     leaf: ColumnDescPtr,
     meaning: Meaning,
+    lists: Vec<i16>,
     /// Empty when the column has no nulls, as `repetitions` is when it has no lists.
     definitions: Vec<i16>,
     repetitions: Vec<i16>,
@@ -55,10 +70,11 @@ struct Cursor<T: DataType> {
 }
 
 impl<T: DataType<T: Spell>> Cursor<T> {
-    fn boxed(reader: ColumnReaderImpl<T>, leaf: ColumnDescPtr) -> Box<dyn Column> {
+    fn boxed(reader: ColumnReaderImpl<T>, leaf: ColumnDescPtr, lists: Vec<i16>) -> Box<dyn Column> {
         Box::new(Self {
             reader,
-            meaning: Meaning::of(&leaf),
+            meaning: Meaning::Plain,
+            lists,
             leaf,
             definitions: Vec::new(),
             repetitions: Vec::new(),
@@ -72,44 +88,58 @@ impl<T: DataType<T: Spell>> Cursor<T> {
         self.definitions.get(self.next_level).copied().unwrap_or(0)
     }
 
-    fn spell_value(&mut self, out: &mut String) -> Result<bool, Fault> {
+    fn spell_value(&mut self, out: &mut String) -> Result<Option<CellKind>, Fault> {
         let is_null = self.definition() != self.leaf.max_def_level();
         self.next_level += 1;
         if is_null {
-            return Ok(false);
+            return Ok(None);
         }
         let value =
             self.values.get(self.next_value).ok_or_else(|| damaged("a value is missing"))?;
         self.next_value += 1;
-        value.spell(self.meaning, out).map(|()| true)
+        value.spell(self.meaning, out).map(Some)
     }
 
-    /// Spells a list as a JSON array of strings.
-    fn spell_list(&mut self, out: &mut String) -> Result<bool, Fault> {
-        let has_items = self.leaf.repeated_ancestor_def_level();
-        if self.definition() < has_items {
-            let is_empty = self.definition() + 1 == has_items;
+    /// Spells a list as a JSON array of strings, or of further arrays.
+    fn spell_list(&mut self, out: &mut String) -> Result<Option<CellKind>, Fault> {
+        if self.definition() + 1 < self.lists[0] {
             self.next_level += 1;
-            out.push_str(if is_empty { "[]" } else { "" });
-            return Ok(is_empty);
+            return Ok(None);
         }
-        let (start, mut item) = (out.len(), String::new());
-        while out.len() == start || self.repetitions.get(self.next_level) == Some(&1) {
-            out.push(if out.len() == start { '[' } else { ',' });
-            item.clear();
-            let item = self.spell_value(&mut item)?.then_some(&item);
-            out.push_str(&serde_json::to_string(&item).map_err(Fault::new)?);
+        let (start, mut item, mut open) = (out.len(), String::new(), 0);
+        loop {
+            while self.lists.get(open).is_some_and(|&level| self.definition() >= level) {
+                out.push('[');
+                open += 1;
+            }
+            if let Some(&level) = self.lists.get(open) {
+                out.push_str(if self.definition() + 1 == level { "[]" } else { "null" });
+                self.next_level += 1;
+            } else {
+                item.clear();
+                let item = self.spell_value(&mut item)?.map(|_| &item);
+                out.push_str(&serde_json::to_string(&item).map_err(Fault::new)?);
+            }
             if out.len() - start > limits::CELL_BYTES {
                 return Err(limits::cell_too_long());
             }
+            // The next entry's repetition level is the number of lists that it continues.
+            let continued =
+                self.repetitions.get(self.next_level).map_or(0, |&level| level as usize);
+            let closed =
+                open.checked_sub(continued).ok_or_else(|| damaged("a list has no start"))?;
+            out.extend(std::iter::repeat_n(']', closed));
+            open = continued;
+            if open == 0 {
+                return Ok(Some(CellKind::Text));
+            }
+            out.push(',');
         }
-        out.push(']');
-        Ok(true)
     }
 }
 
 impl<T: DataType<T: Spell>> Column for Cursor<T> {
-    fn load(&mut self, rows: usize) -> Result<(), Fault> {
+    fn load(&mut self, rows: usize, meaning: &mut Meaning) -> Result<(), Fault> {
         self.definitions.clear();
         self.repetitions.clear();
         self.values.clear();
@@ -123,10 +153,12 @@ impl<T: DataType<T: Spell>> Column for Cursor<T> {
                 &mut self.values,
             )
             .map_err(damaged)?;
+        *meaning = meaning.settled_by(&self.values);
+        self.meaning = *meaning;
         if found == rows { Ok(()) } else { Err(damaged("a column ends early")) }
     }
 
-    fn spell_next(&mut self, out: &mut String) -> Result<bool, Fault> {
-        if self.leaf.max_rep_level() == 0 { self.spell_value(out) } else { self.spell_list(out) }
+    fn spell_next(&mut self, out: &mut String) -> Result<Option<CellKind>, Fault> {
+        if self.lists.is_empty() { self.spell_value(out) } else { self.spell_list(out) }
     }
 }

@@ -2,7 +2,8 @@
 
 use super::schema_depth;
 use crate::limits::{PARQUET_DEPTH, PARQUET_PAGE_BYTES};
-use crate::source::{Store, StoreReader};
+use crate::panics;
+use crate::store::{Store, StoreReader};
 use bytes::Bytes;
 use hushgrid_files::Fault;
 use parquet::basic::{Compression, Encoding};
@@ -11,17 +12,18 @@ use parquet::errors::{ParquetError, Result as ParquetResult};
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataReader};
 use parquet::file::reader::{ChunkReader, Length};
 use parquet::file::serialized_reader::SerializedPageReader;
-use std::cell::Cell;
 use std::fmt::Display;
 use std::io::{self, BufRead, BufReader, Read};
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Once};
+use std::sync::Arc;
 
 /// Decoders set aside up to 32 bytes for each value that a page claims to hold.
 const MOST_VALUES_SET_ASIDE: u64 = PARQUET_PAGE_BYTES as u64 / 32;
 
 /// A page this small is harmless, so a writer that understates a column's size is forgiven.
 const PAGE_BYTES_ON_TRUST: u64 = 16 << 20;
+
+/// The footer's length, and the magic.
+const TAIL_BYTES: u64 = 8;
 
 pub(super) fn damaged(cause: impl Display) -> Fault {
     let cause = cause.to_string().replace("Parquet error: ", "").replace("External: ", "");
@@ -30,21 +32,7 @@ pub(super) fn damaged(cause: impl Display) -> Fault {
 
 /// Turns a panic in the library's decoders, which trust their input in places, into an error.
 pub(super) fn contain<T>(decode: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
-    thread_local!(static DECODING: Cell<bool> = const { Cell::new(false) });
-    static QUIET_HOOK: Once = Once::new();
-    // Only the hook can keep the panic's message from the user. Other panics pass through it.
-    QUIET_HOOK.call_once(|| {
-        let previous = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            if !DECODING.get() {
-                previous(panic);
-            }
-        }));
-    });
-    DECODING.set(true);
-    let outcome = panic::catch_unwind(AssertUnwindSafe(decode));
-    DECODING.set(false);
-    outcome.unwrap_or_else(|_| Err(damaged("it cannot be decoded")))
+    panics::contain(decode).unwrap_or_else(|| Err(damaged("it cannot be decoded")))
 }
 
 pub(super) fn read_footer(store: &Arc<Store>) -> Result<ParquetMetaData, Fault> {
@@ -62,11 +50,16 @@ pub(super) fn read_footer(store: &Arc<Store>) -> Result<ParquetMetaData, Fault> 
     ParquetMetaDataReader::new().parse_and_finish(&file).map_err(damaged)
 }
 
-fn footer_bytes(file: &CheckedFile) -> Option<Bytes> {
-    let tail_start = file.len().checked_sub(8)?;
-    let tail = file.get_bytes(tail_start, 8).ok()?;
+pub(super) fn footer_start(store: &Arc<Store>) -> Option<u64> {
+    let (tail_start, mut tail) = (store.len.checked_sub(TAIL_BYTES)?, [0; TAIL_BYTES as usize]);
+    store.read_from(tail_start).read_exact(&mut tail).ok()?;
     let length = u32::from_le_bytes(tail.strip_suffix(b"PAR1")?.try_into().ok()?);
-    file.get_bytes(tail_start.checked_sub(length.into())?, length as usize).ok()
+    tail_start.checked_sub(length.into())
+}
+
+fn footer_bytes(file: &CheckedFile) -> Option<Bytes> {
+    let start = footer_start(&file.store)?;
+    file.get_bytes(start, (file.len() - TAIL_BYTES - start) as usize).ok()
 }
 
 pub(super) fn pages(

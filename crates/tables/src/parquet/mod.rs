@@ -1,20 +1,25 @@
 //! Parquet, read one row group at a time and spelled out as text.
 
+mod arrow;
 mod column;
 mod guard;
+mod joined;
 mod schema_depth;
 mod spelling;
+
+pub(crate) use joined::joined_files;
 
 use crate::chunk::{Chunk, Span};
 use crate::header::fold;
 use crate::limits;
 use crate::options::ReadOptions;
-use crate::reader::Table;
-use crate::source::Store;
+use crate::source::Table;
+use crate::store::Store;
 use column::Column;
 use hushgrid_files::Fault;
 use parquet::file::metadata::ParquetMetaData;
 use parquet::schema::types::ColumnDescriptor;
+use spelling::Meaning;
 use std::sync::Arc;
 
 /// Rows are decoded in batches of about this size, so that wide rows do not fill memory.
@@ -27,6 +32,8 @@ pub(crate) struct Parquet {
     names: Vec<String>,
     /// For each name, its leaf in the schema.
     leaves: Vec<usize>,
+    meanings: Vec<Meaning>,
+    warnings: Vec<String>,
     columns: Vec<Box<dyn Column>>,
     next_group: usize,
     batch_rows: u64,
@@ -64,12 +71,24 @@ impl Parquet {
         {
             columns.retain(|&(leaf, _)| wanted.contains(&present[leaf]));
         }
+        let hints = guard::contain(|| Ok(arrow::hints(metadata.file_metadata())))?;
+        let (mut meanings, mut warnings) = (Vec::new(), Vec::new());
+        for (leaf, name) in &columns {
+            let meaning = Meaning::of(&schema.column(*leaf), options.finds_unmarked_text);
+            meanings.push(meaning.refined(&hints[*leaf]).unwrap_or_else(|zone| {
+                warnings
+                    .push(format!("column {name:?} is read in UTC: its zone {zone:?} is unknown"));
+                meaning
+            }));
+        }
         let (leaves, names) = columns.into_iter().unzip();
         Ok(Self {
             store: Arc::clone(store),
             metadata,
             names,
             leaves,
+            meanings,
+            warnings,
             columns: Vec::new(),
             next_group: 0,
             batch_rows: 0,
@@ -87,12 +106,46 @@ impl Parquet {
             self.left_in_group = group.num_rows().unsigned_abs();
             let row_bytes = group.total_byte_size().unsigned_abs() / self.left_in_group.max(1);
             self.batch_rows = (BATCH_BYTES / row_bytes.max(1)).clamp(1, MOST_BATCH_ROWS);
-            let open = |&leaf: &usize| column::open(&self.store, group.column(leaf));
+            let schema = self.metadata.file_metadata().schema_descr();
+            let open = |&leaf: &usize| {
+                column::open(&self.store, group.column(leaf), schema.get_column_root(leaf))
+            };
             self.columns = self.leaves.iter().map(open).collect::<Result<_, _>>()?;
         }
         self.left_in_batch = self.left_in_group.min(self.batch_rows);
         self.left_in_group -= self.left_in_batch;
-        self.columns.iter_mut().try_for_each(|column| column.load(self.left_in_batch as usize))
+        let mut columns = self.columns.iter_mut().zip(&mut self.meanings);
+        columns.try_for_each(|(column, meaning)| column.load(self.left_in_batch as usize, meaning))
+    }
+
+    /// Appends the next row to `chunk`, or gives `false` at the end.
+    fn read_row(&mut self, chunk: &mut Chunk) -> Result<bool, Fault> {
+        if self.rows_read == self.total_rows {
+            return Ok(false);
+        }
+        if self.left_in_batch == 0 {
+            guard::contain(|| self.load_batch())?;
+        }
+        self.left_in_batch -= 1;
+        self.rows_read += 1;
+        let row_start = chunk.text.len();
+        for (column, name) in self.columns.iter_mut().zip(&self.names) {
+            let place =
+                |fault: Fault| fault.within(format!("row {}, column {name:?}", self.rows_read));
+            let start = chunk.text.len();
+            let kind = column.spell_next(&mut chunk.text).map_err(place)?;
+            if chunk.text.len() - start > limits::CELL_BYTES {
+                return Err(place(limits::cell_too_long()));
+            }
+            if chunk.text.len() - row_start > limits::ROW_BYTES {
+                return Err(place(limits::row_too_long()));
+            }
+            chunk
+                .cells
+                .push(kind.map_or(Span::NULL, |kind| Span::of_kind(start..chunk.text.len(), kind)));
+        }
+        chunk.end_row(self.rows_read);
+        Ok(true)
     }
 }
 
@@ -119,34 +172,11 @@ impl Table for Parquet {
             .map_or(self.store.len, |bytes| bytes as u64)
     }
 
-    fn read_row(&mut self, chunk: &mut Chunk) -> Result<bool, Fault> {
-        if self.rows_read == self.total_rows {
-            return Ok(false);
-        }
-        if self.left_in_batch == 0 {
-            guard::contain(|| self.load_batch())?;
-        }
-        self.left_in_batch -= 1;
-        self.rows_read += 1;
-        let row_start = chunk.text.len();
-        for (column, name) in self.columns.iter_mut().zip(&self.names) {
-            let place =
-                |fault: Fault| fault.within(format!("row {}, column {name:?}", self.rows_read));
-            let start = chunk.text.len();
-            let has_value = column.spell_next(&mut chunk.text).map_err(place)?;
-            if chunk.text.len() - start > limits::CELL_BYTES {
-                return Err(place(limits::cell_too_long()));
-            }
-            if chunk.text.len() - row_start > limits::ROW_BYTES {
-                return Err(place(limits::row_too_long()));
-            }
-            chunk.cells.push(if has_value {
-                Span::new(start..chunk.text.len())
-            } else {
-                Span::NULL
-            });
-        }
-        chunk.end_row(self.rows_read);
-        Ok(true)
+    fn warnings(&self) -> Vec<String> {
+        self.warnings.clone()
+    }
+
+    fn fill(&mut self, chunk: &mut Chunk, options: &ReadOptions) -> Result<bool, Fault> {
+        chunk.fill(options, |chunk| self.read_row(chunk))
     }
 }

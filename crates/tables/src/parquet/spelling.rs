@@ -1,15 +1,18 @@
 //! Parquet values in their usual spelling.
 
+use super::arrow::Hint;
 use super::guard::damaged;
+use crate::chunk::CellKind;
 use crate::limits;
-use chrono::{DateTime, NaiveDate, NaiveTime};
+use crate::time::{NANOS_PER_SECOND, write_duration};
+use chrono::{DateTime, FixedOffset, NaiveDate, NaiveTime, SecondsFormat};
+use chrono_tz::Tz;
 use hushgrid_files::Fault;
-use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
+use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
 use parquet::data_type::{ByteArray, FixedLenByteArray, Int96};
 use parquet::schema::types::ColumnDescriptor;
 use std::fmt::{Display, Write};
 
-const NANOS_PER_SECOND: i64 = 1_000_000_000;
 /// 256 bits, the widest decimal that common writers make, hold 77 digits.
 const MOST_DECIMAL_BYTES: usize = 32;
 const MOST_DECIMAL_SCALE: usize = 77;
@@ -19,23 +22,49 @@ const MOST_DECIMAL_SCALE: usize = 77;
 pub(super) enum Meaning {
     Plain,
     Text,
+    /// Bytes that are text or binary, as the first of them will show.
+    Unmarked,
+    UnmarkedText,
     Unsigned,
     Uuid,
     Float16,
     Date,
-    Decimal { scale: usize },
-    Time { per_second: i64 },
-    Timestamp { per_second: i64, utc: bool },
+    Decimal {
+        scale: usize,
+    },
+    Time {
+        per_second: i64,
+    },
+    Timestamp {
+        per_second: i64,
+        zone: Zone,
+    },
+    Duration {
+        per_second: i64,
+    },
+    Interval,
+}
+
+/// The clock that a timestamp is read on.
+#[derive(Clone, Copy)]
+pub(super) enum Zone {
+    Unstated,
+    Utc,
+    Fixed(FixedOffset),
+    Named(Tz),
 }
 
 impl Meaning {
-    pub fn of(leaf: &ColumnDescriptor) -> Self {
+    pub fn of(leaf: &ColumnDescriptor, finds_unmarked_text: bool) -> Self {
         use ConvertedType as Old;
         let per_second = |unit: &TimeUnit| match unit {
             TimeUnit::MILLIS => 1_000,
             TimeUnit::MICROS => 1_000_000,
             TimeUnit::NANOS => NANOS_PER_SECOND,
         };
+        // Cells of exactly 16 bytes are UUIDs or digests, one in a million of which reads as text.
+        let may_be_text = leaf.physical_type() == Type::BYTE_ARRAY
+            || leaf.physical_type() == Type::FIXED_LEN_BYTE_ARRAY && leaf.type_length() != 16;
         // The library derives the older annotation from the newer wherever one corresponds.
         match (leaf.logical_type_ref(), leaf.converted_type()) {
             (Some(LogicalType::Uuid), _) => Self::Uuid,
@@ -43,7 +72,7 @@ impl Meaning {
             (Some(LogicalType::Time(time)), _) => Self::Time { per_second: per_second(&time.unit) },
             (Some(LogicalType::Timestamp(time)), _) => Self::Timestamp {
                 per_second: per_second(&time.unit),
-                utc: time.is_adjusted_to_u_t_c,
+                zone: if time.is_adjusted_to_u_t_c { Zone::Utc } else { Zone::Unstated },
             },
             (_, Old::UTF8 | Old::ENUM | Old::JSON) => Self::Text,
             (_, Old::UINT_8 | Old::UINT_16 | Old::UINT_32 | Old::UINT_64) => Self::Unsigned,
@@ -51,95 +80,172 @@ impl Meaning {
             (_, Old::DECIMAL) => Self::Decimal { scale: leaf.type_scale().unsigned_abs() as usize },
             (_, Old::TIME_MILLIS) => Self::Time { per_second: 1_000 },
             (_, Old::TIME_MICROS) => Self::Time { per_second: 1_000_000 },
-            (_, Old::TIMESTAMP_MILLIS) => Self::Timestamp { per_second: 1_000, utc: true },
-            (_, Old::TIMESTAMP_MICROS) => Self::Timestamp { per_second: 1_000_000, utc: true },
+            (_, Old::TIMESTAMP_MILLIS) => Self::Timestamp { per_second: 1_000, zone: Zone::Utc },
+            (_, Old::TIMESTAMP_MICROS) => {
+                Self::Timestamp { per_second: 1_000_000, zone: Zone::Utc }
+            }
+            (_, Old::INTERVAL) => Self::Interval,
+            _ if finds_unmarked_text && may_be_text => Self::Unmarked,
+            _ => Self::Plain,
+        }
+    }
+
+    /// With what Arrow's schema adds. It fails with the name of a zone that is unknown.
+    pub fn refined(self, hint: &Hint) -> Result<Self, &str> {
+        Ok(match (self, hint) {
+            (Self::Timestamp { per_second, zone: Zone::Utc }, Hint::Zone(name)) => {
+                let zone = name.parse().map(Zone::Named).or_else(|_| name.parse().map(Zone::Fixed));
+                Self::Timestamp { per_second, zone: zone.map_err(|_| name.as_str())? }
+            }
+            (Self::Plain, &Hint::Duration { per_second }) => Self::Duration { per_second },
+            _ => self,
+        })
+    }
+
+    /// A column is judged as a whole, since a short hash can be text by chance.
+    pub fn settled_by(self, values: &[impl Spell]) -> Self {
+        if !matches!(self, Self::Unmarked) {
+            return self;
+        }
+        let verdicts = values.iter().filter_map(Spell::is_text);
+        match verdicts.fold((0, 0), |(text, all), is_text| (text + usize::from(is_text), all + 1)) {
+            (_, 0) => self,
+            (text, all) if 10 * text >= 9 * all => Self::UnmarkedText,
             _ => Self::Plain,
         }
     }
 }
 
 pub(super) trait Spell {
-    fn spell(&self, meaning: Meaning, out: &mut String) -> Result<(), Fault>;
+    fn spell(&self, meaning: Meaning, out: &mut String) -> Spelled;
+
+    /// For bytes that are not empty, whether they read as text.
+    fn is_text(&self) -> Option<bool> {
+        None
+    }
 }
 
-fn display(value: impl Display, out: &mut String) -> Result<(), Fault> {
-    write!(out, "{value}").map_err(Fault::new)
+type Spelled = Result<CellKind, Fault>;
+
+fn display(value: impl Display, kind: CellKind, out: &mut String) -> Spelled {
+    write!(out, "{value}").map(|()| kind).map_err(Fault::new)
 }
 
-macro_rules! spell_by_display {
-    ($($type:ty),*) => {$(
-        impl Spell for $type {
-            fn spell(&self, _: Meaning, out: &mut String) -> Result<(), Fault> {
-                display(self, out)
-            }
-        }
-    )*};
+/// `digits` is the number of bits in its type's significand.
+fn float(value: impl Display + Copy + Into<f64>, digits: u32, out: &mut String) -> Spelled {
+    let size = value.into().abs();
+    let is_rounded = size.is_finite() && size >= (1u64 << digits) as f64;
+    display(value, if is_rounded { CellKind::RoundedNumber } else { CellKind::Number }, out)
 }
-spell_by_display!(bool, f32, f64);
+
+fn duration(months: i32, days: i32, nanos: i128, out: &mut String) -> Spelled {
+    write_duration(months, days, nanos, out).map(|()| CellKind::Text).map_err(Fault::new)
+}
+
+impl Spell for bool {
+    fn spell(&self, _: Meaning, out: &mut String) -> Spelled {
+        display(self, CellKind::Text, out)
+    }
+}
+
+impl Spell for f32 {
+    fn spell(&self, _: Meaning, out: &mut String) -> Spelled {
+        float(*self, Self::MANTISSA_DIGITS, out)
+    }
+}
+
+impl Spell for f64 {
+    fn spell(&self, _: Meaning, out: &mut String) -> Spelled {
+        float(*self, Self::MANTISSA_DIGITS, out)
+    }
+}
 
 impl Spell for i32 {
-    fn spell(&self, meaning: Meaning, out: &mut String) -> Result<(), Fault> {
+    fn spell(&self, meaning: Meaning, out: &mut String) -> Spelled {
         match meaning {
-            Meaning::Unsigned => display(self.cast_unsigned(), out),
+            Meaning::Unsigned => display(self.cast_unsigned(), CellKind::Number, out),
             _ => i64::from(*self).spell(meaning, out),
         }
     }
 }
 
 impl Spell for i64 {
-    fn spell(&self, meaning: Meaning, out: &mut String) -> Result<(), Fault> {
+    fn spell(&self, meaning: Meaning, out: &mut String) -> Spelled {
         let split = |per_second: i64| {
             let nanos = self.rem_euclid(per_second) * (NANOS_PER_SECOND / per_second);
             (self.div_euclid(per_second), nanos as u32)
         };
+        let nanos = |per_second: i64| i128::from(*self) * i128::from(NANOS_PER_SECOND / per_second);
         match meaning {
-            Meaning::Unsigned => display(self.cast_unsigned(), out),
+            Meaning::Unsigned => display(self.cast_unsigned(), CellKind::Number, out),
             Meaning::Decimal { scale } => decimal(&self.to_be_bytes(), scale, out),
-            Meaning::Date => {
-                let date = i32::try_from(*self).ok().and_then(NaiveDate::from_epoch_days);
-                display(date.ok_or_else(out_of_range)?, out)
-            }
+            Meaning::Date => match i32::try_from(*self).ok().and_then(NaiveDate::from_epoch_days) {
+                Some(date) => display(date, CellKind::Text, out),
+                None => infinity(*self, out),
+            },
             Meaning::Time { per_second } => {
-                let (seconds, nanos) = split(per_second);
+                let (seconds, fraction) = split(per_second);
                 let time = u32::try_from(seconds).ok().and_then(|seconds| {
-                    NaiveTime::from_num_seconds_from_midnight_opt(seconds, nanos)
+                    NaiveTime::from_num_seconds_from_midnight_opt(seconds, fraction)
                 });
-                display(time.ok_or_else(out_of_range)?, out)
+                match time {
+                    Some(time) => display(time, CellKind::Text, out),
+                    // Databases have a 24:00, and some longer times.
+                    None => duration(0, 0, nanos(per_second), out),
+                }
             }
-            Meaning::Timestamp { per_second, utc } => {
+            // In nanoseconds, these two would be dates within the calendar.
+            Meaning::Timestamp { .. } if self.unsigned_abs() >= Self::MAX.unsigned_abs() => {
+                infinity(*self, out)
+            }
+            Meaning::Timestamp { per_second, zone } => {
                 let (seconds, nanos) = split(per_second);
-                timestamp(seconds, nanos, utc, out)
+                timestamp(seconds, nanos, zone, out)
             }
-            _ => display(self, out),
+            Meaning::Duration { per_second } => duration(0, 0, nanos(per_second), out),
+            _ => display(self, CellKind::Number, out),
         }
     }
 }
 
 /// Spark's older timestamp: nanoseconds into the day, then the Julian day.
 impl Spell for Int96 {
-    fn spell(&self, _: Meaning, out: &mut String) -> Result<(), Fault> {
+    fn spell(&self, _: Meaning, out: &mut String) -> Spelled {
         const JULIAN_DAY_OF_1970: i64 = 2_440_588;
         let words = self.data();
         let nanos = (i64::from(words[1]) << 32) | i64::from(words[0]);
         let midnight = (i64::from(words[2]) - JULIAN_DAY_OF_1970) * 86_400;
         let seconds = midnight + nanos.div_euclid(NANOS_PER_SECOND);
-        timestamp(seconds, nanos.rem_euclid(NANOS_PER_SECOND) as u32, false, out)
+        timestamp(seconds, nanos.rem_euclid(NANOS_PER_SECOND) as u32, Zone::Unstated, out)
     }
 }
 
 impl Spell for ByteArray {
-    fn spell(&self, meaning: Meaning, out: &mut String) -> Result<(), Fault> {
+    fn spell(&self, meaning: Meaning, out: &mut String) -> Spelled {
         let bytes = self.data();
         if bytes.len() > limits::CELL_BYTES {
             return Err(limits::cell_too_long());
         }
         match (meaning, bytes) {
-            (Meaning::Text, _) => {
-                out.push_str(str::from_utf8(bytes).map_err(|_| damaged("its text is not UTF-8"))?);
-            }
-            (Meaning::Decimal { scale }, _) => decimal(bytes, scale, out)?,
+            (Meaning::Text | Meaning::UnmarkedText, _) => match str::from_utf8(bytes) {
+                Ok(text) => out.push_str(text),
+                Err(_) if matches!(meaning, Meaning::Text) => {
+                    return Err(damaged("its text is not UTF-8"));
+                }
+                Err(_) => return self.spell(Meaning::Plain, out),
+            },
+            (Meaning::Decimal { scale }, _) => return decimal(bytes, scale, out),
             (Meaning::Float16, &[low, high]) => {
-                display(half::f16::from_le_bytes([low, high]), out)?
+                return float(
+                    half::f16::from_le_bytes([low, high]),
+                    half::f16::MANTISSA_DIGITS,
+                    out,
+                );
+            }
+            (Meaning::Interval, _) if bytes.len() == 12 => {
+                let field = |index: usize| i32::from_le_bytes(bytes.as_chunks().0[index]);
+                let nanos = i128::from(field(2).cast_unsigned()) * 1_000_000;
+                return duration(field(0), field(1), nanos, out);
             }
             (Meaning::Uuid, _) if bytes.len() == 16 => {
                 for group in [0..4, 4..6, 6..8, 8..10] {
@@ -148,15 +254,28 @@ impl Spell for ByteArray {
                 }
                 push_hex(&bytes[10..], out);
             }
-            _ => push_hex(bytes, out),
+            _ => {
+                push_hex(bytes, out);
+                return Ok(CellKind::Binary);
+            }
         }
-        Ok(())
+        Ok(CellKind::Text)
+    }
+
+    fn is_text(&self) -> Option<bool> {
+        let is_printable = |c: char| !c.is_control() || c.is_ascii_whitespace();
+        let is_text = str::from_utf8(self.data()).is_ok_and(|text| text.chars().all(is_printable));
+        (!self.data().is_empty()).then_some(is_text)
     }
 }
 
 impl Spell for FixedLenByteArray {
-    fn spell(&self, meaning: Meaning, out: &mut String) -> Result<(), Fault> {
+    fn spell(&self, meaning: Meaning, out: &mut String) -> Spelled {
         ByteArray::spell(self, meaning, out)
+    }
+
+    fn is_text(&self) -> Option<bool> {
+        ByteArray::is_text(self)
     }
 }
 
@@ -165,17 +284,29 @@ fn push_hex(bytes: &[u8], out: &mut String) {
     out.extend(digits.map(|nibble| char::from(crate::hex::digit(nibble))));
 }
 
-fn out_of_range() -> Fault {
-    Fault::new("the date or time is out of range")
+/// Databases store their infinite dates far outside the calendar, which spans 500,000 years.
+fn infinity(sign: i64, out: &mut String) -> Spelled {
+    display(if sign < 0 { "-infinity" } else { "infinity" }, CellKind::Text, out)
 }
 
-fn timestamp(seconds: i64, nanos: u32, utc: bool, out: &mut String) -> Result<(), Fault> {
-    let moment = DateTime::from_timestamp(seconds, nanos).ok_or_else(out_of_range)?.naive_utc();
-    display(format_args!("{}T{}{}", moment.date(), moment.time(), if utc { "Z" } else { "" }), out)
+fn timestamp(seconds: i64, nanos: u32, zone: Zone, out: &mut String) -> Spelled {
+    let Some(moment) = DateTime::from_timestamp(seconds, nanos) else {
+        return infinity(seconds, out);
+    };
+    let local = match zone {
+        Zone::Fixed(offset) => moment.with_timezone(&offset),
+        Zone::Named(zone) => moment.with_timezone(&zone).fixed_offset(),
+        Zone::Utc | Zone::Unstated => {
+            let (date, time) = (moment.date_naive(), moment.time());
+            let mark = if matches!(zone, Zone::Utc) { "Z" } else { "" };
+            return display(format_args!("{date}T{time}{mark}"), CellKind::Text, out);
+        }
+    };
+    display(local.to_rfc3339_opts(SecondsFormat::AutoSi, true), CellKind::Text, out)
 }
 
 /// Spells a big-endian two's complement number with `scale` digits after the point.
-fn decimal(bytes: &[u8], scale: usize, out: &mut String) -> Result<(), Fault> {
+fn decimal(bytes: &[u8], scale: usize, out: &mut String) -> Spelled {
     if bytes.len() > MOST_DECIMAL_BYTES || scale > MOST_DECIMAL_SCALE {
         return Err(Fault::new("the decimal is wider than 256 bits"));
     }
@@ -204,5 +335,5 @@ fn decimal(bytes: &[u8], scale: usize, out: &mut String) -> Result<(), Fault> {
             out.push('.');
         }
     }
-    Ok(())
+    Ok(CellKind::Number)
 }

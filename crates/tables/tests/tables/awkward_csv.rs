@@ -66,15 +66,18 @@ fn ambiguity_is_refused_with_its_line() {
     assert_refused("a,b\n1,\"2\n3,\"x\"\n", &["a"], Some(2), "line 3");
     assert_refused("a,b\n\"1\"x,2\n", &["a"], Some(2), "closing quote");
     assert_refused("a,b;a\n1,2;3\n", &["a"], Some(1), "could be the separator");
-    assert_refused(b"a\n\xc3\xa9\nb\n\xe9x\n", &["a"], Some(4), "UTF-8");
-    assert_refused(b"a\n\xe9x\n\xc3\xa9\n", &["a"], Some(3), "windows-1252");
-    assert_refused(b"PK\x03\x04", &["a"], None, "Excel");
+    let mixed = ["a\né\n".as_bytes(), &b"b\n".repeat(400_000), b"\xe9x\n"].concat();
+    assert_refused(mixed, &["a"], Some(400_003), "read as UTF-8");
+    assert_refused(b"i\0d\0\n\0a\0\n\0", &["id"], None, "--encoding utf-16le");
+    assert_refused(b"PK\x03\x04", &["a"], None, ".xlsx");
 }
 
 #[test]
 fn windows_1252_may_show_late() {
     let bytes = [b"a\n", "ascii\n".repeat(400_000).as_bytes(), b"caf\xe9"].concat();
-    assert_eq!(read(bytes, &["a"]).unwrap().last().unwrap(), &["café"]);
+    let mut reader = open(bytes, &ReadOptions::default()).unwrap();
+    assert_eq!(cells(&mut reader, &["a"]).unwrap().last().unwrap(), &["café"]);
+    assert!(reader.warnings()[0].ends_with("windows-1252; if that is wrong, give --encoding"));
 }
 
 #[test]

@@ -5,8 +5,10 @@ mod hex;
 mod json_lines;
 mod output;
 mod parquet_files;
+mod parts;
 mod passes;
 mod round_trip;
+mod typed_cells;
 
 use hushgrid_tables::{Error, ReadOptions, Reader};
 use proptest::test_runner::{Config, RngSeed};

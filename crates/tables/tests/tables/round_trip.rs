@@ -23,7 +23,6 @@ fn encode(text: &str, encoding: &str) -> Vec<u8> {
         "utf-8 marked" => marked.into_bytes(),
         "utf-16le marked" => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         "utf-16be marked" => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        "utf-16le" => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         "windows-1252" => text.chars().map(|c| if c == '€' { 0x80 } else { c as u8 }).collect(),
         _ => text.as_bytes().to_vec(),
     }
@@ -38,7 +37,7 @@ proptest! {
         separator in select(&b",;\t|"[..]),
         terminator in select(vec![Terminator::CRLF, Terminator::Any(b'\n'), Terminator::Any(b'\r')]),
         quoting in select(vec![QuoteStyle::Always, QuoteStyle::Necessary]),
-        encoding in select(vec!["utf-8", "utf-8 marked", "utf-16le", "utf-16le marked", "utf-16be marked"]),
+        encoding in select(vec!["utf-8", "utf-8 marked", "utf-16le marked", "utf-16be marked"]),
         title in select(vec!["", "\n\n", "Report, 2024; draft\n\n", "\"Staff\" list\r\n"]),
         chunk_rows in 1..5usize,
     ) {

@@ -27,9 +27,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Answer> {
-    context.check_output_spares([&*args.token_file, &args.credentials])?;
     let token = read_token(&args.token_file)?;
-    let (member, mut output) = (Member::open(&args.credentials)?, context.private_output()?);
+    let (member, mut output) = (Member::open(&args.credentials)?, context.table_output(true)?);
     let lookup = fetch(&context.engine, &member, &args.connect, &token, args.timeout)?;
     tell_cost(&lookup.supply, (lookup.bytes_sent, lookup.bytes_received), context);
     context.record("rows", u8::from(lookup.record.is_some()));

@@ -27,21 +27,21 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
-    let (store, inputs) = (context.output_file("the store")?, [&*args.file, &args.provider]);
-    context.check_output_spares(inputs)?;
-    args.tokens.iter().try_for_each(|path| context.check_side_output(path, inputs))?;
+    let store = context.output_file("the store")?;
     let (mut options, table) = (SealOptions::new(args.key), args.table.read_options());
     (options.k, options.tokens) = (args.k, args.tokens);
     (options.format, options.separator, options.encoding) =
         (table.format, table.separator, table.encoding);
-    options.escape_formulas = !context.args.csv_format().raw;
+    (options.sheet, options.no_header) = (table.sheet, table.no_header);
+    options.escape_formulas = !context.args.raw;
     let progress = Progress::new(context);
     options.on_progress(move |done, total| progress.update(done, Some(total)));
 
     let provider = Provider::load_or_create(&args.provider)?;
-    let Sealed { records, buckets, fewest, bucket_bytes, .. } =
+    let Sealed { records, buckets, fewest, bucket_bytes, warnings, .. } =
         provider.seal(&context.engine, &args.file, store, &options)?;
     drop(options);
+    warnings.iter().for_each(|warning| context.warn(warning));
     context.note(format_args!(
         "records: {records}; buckets: {buckets}, each of {bucket_bytes} bytes and {fewest} records or more"
     ));

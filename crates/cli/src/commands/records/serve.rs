@@ -32,7 +32,6 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Answer> {
-    context.check_output_spares([&*args.store, &args.credentials])?;
     let mut options = RouterOptions::default();
     (options.lookups_per_hour, options.failures_per_hour) = (args.rate_limit, args.failure_limit);
     options.timeout = args.timeout.unwrap_or(options.timeout);

@@ -19,8 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Answer> {
-    context.check_output_spares([&*args.store, &args.provider])?;
-    let (provider, mut output) = (Provider::load(&args.provider)?, context.private_output()?);
+    let (provider, mut output) = (Provider::load(&args.provider)?, context.table_output(true)?);
     let (format, mut table, mut missing) =
         (context.args.csv_format(), Zeroizing::new(Vec::new()), 0);
     format.row(&mut table, ["key", "token", "status"]);
