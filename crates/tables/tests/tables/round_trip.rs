@@ -53,10 +53,10 @@ proptest! {
         let mut reader = open(encode(&text, encoding), &options).unwrap();
         prop_assert_eq!(&cells(&mut reader, &NAMES).unwrap(), &rows);
 
-        // These two bytes could start a UTF-8 character, which is refused and tested elsewhere.
-        if !text.contains("é€") {
-            prop_assert_eq!(read(encode(&text, "windows-1252"), &NAMES).unwrap(), rows);
-        }
+        // Random symbols are no language, so the encoding is named and not left to a guess.
+        let options = ReadOptions { encoding: "windows-1252".parse().ok(), ..options };
+        let mut reader = open(encode(&text, "windows-1252"), &options).unwrap();
+        prop_assert_eq!(cells(&mut reader, &NAMES).unwrap(), rows);
     }
 
     #[test]
