@@ -1,5 +1,7 @@
-//! The places where NVRTC may be installed.
+//! The places where NVRTC may be installed. The working folder is never one of them: whoever can
+//! write there could otherwise run code in this process.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
@@ -33,7 +35,10 @@ pub(super) fn chosen(path: &Path) -> Vec<PathBuf> {
 
 /// Candidates, best first. Python starts only if all the others have been turned down.
 pub(super) fn usual() -> impl Iterator<Item = PathBuf> {
-    let toolkits = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(path_from_env);
+    let toolkits = ["CUDA_HOME", "CUDA_PATH"]
+        .into_iter()
+        .filter_map(path_from_env)
+        .filter(|root| root.is_absolute());
     let in_toolkits = toolkits
         .chain([PathBuf::from("/usr/local/cuda")])
         .flat_map(|root| [root.join("lib64"), root.join("lib")])
@@ -72,15 +77,60 @@ fn virtual_environments() -> impl Iterator<Item = PathBuf> {
     let above = executable.ancestors().skip(1).take(FOLDERS_ABOVE_EXECUTABLE);
     let checkouts = above.filter(|folder| folder.join("Cargo.toml").is_file());
     let in_checkouts: Vec<_> = checkouts.map(|folder| folder.join(".venv")).collect();
-    path_from_env("VIRTUAL_ENV").into_iter().chain([PathBuf::from("./.venv")]).chain(in_checkouts)
+    let active = path_from_env("VIRTUAL_ENV").filter(|folder| folder.is_absolute());
+    active.into_iter().chain(in_checkouts).chain(in_own_checkout())
+}
+
+/// The `.venv` of the checkout that this was built from, which `cargo install` leaves behind.
+/// Installers build in temporary folders whose names others can take, so it must be this user's.
+fn in_own_checkout() -> Option<PathBuf> {
+    let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2)?;
+    // SAFETY: it takes nothing, and cannot fail.
+    let user = unsafe { libc::geteuid() };
+    let is_trusted = |folder: &Path| {
+        fs::symlink_metadata(folder).is_ok_and(|found| [user, 0].contains(&found.uid()))
+    };
+    Some(checkout.join(".venv")).filter(|venv| venv.ancestors().all(is_trusted))
 }
 
 fn python_path() -> Vec<PathBuf> {
     let run = Command::new("python3")
         .args(["-c", "import sys; print(*sys.path, sep='\\n')"])
+        // Relative entries of its paths would otherwise mean the working folder.
+        .current_dir("/")
         .stdin(Stdio::null())
         .output();
     let listing = run.map(|run| run.stdout).unwrap_or_default();
     let listing = String::from_utf8_lossy(&listing);
     listing.lines().map(PathBuf::from).filter(|folder| folder.is_absolute()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NAME: &str = "nvrtc::search::tests::nothing_is_taken_from_the_working_folder";
+
+    #[test]
+    fn nothing_is_taken_from_the_working_folder() {
+        if env::var_os("HUSHGRID_TEST_RERUN").is_some() {
+            let here = env::current_dir().unwrap();
+            // A bare name goes along the loader's path.
+            let paths = usual().filter(|path| path.components().count() > 1);
+            let found = paths.filter(|path| here.join(path).starts_with(&here));
+            return assert_eq!(Vec::from_iter(found), [] as [PathBuf; 0]);
+        }
+        let folder = tempfile::tempdir().unwrap();
+        for place in
+            [".venv/lib/python3.11/site-packages/nvidia/cu13/lib", "nvidia/cu13/lib", "lib"]
+        {
+            fs::create_dir_all(folder.path().join(place)).unwrap();
+            fs::write(folder.path().join(place).join(LIBRARY_NAMES[0]), "").unwrap();
+        }
+        let mut rerun = Command::new(env::current_exe().unwrap());
+        rerun.args(["--exact", NAME]).current_dir(&folder).env("HUSHGRID_TEST_RERUN", "1");
+        rerun.envs([("PYTHONPATH", "."), ("CUDA_HOME", "."), ("VIRTUAL_ENV", ".venv")]);
+        let report = String::from_utf8(rerun.output().unwrap().stdout).unwrap();
+        assert!(report.contains("1 passed"), "{report}");
+    }
 }
