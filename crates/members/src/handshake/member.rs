@@ -4,7 +4,7 @@
 //! after a crash it is the old one, the new one, or refused.
 
 use super::pseudonym::{Credential, NAME_BYTES, Name, Pseudonym, TracingKey, is_traced};
-use super::revocation::{self, MOST_REVOKED};
+use super::revocation::{self, MOST_REVOKED, NO_KEYS};
 use crate::derive::{Verifier, digest};
 use crate::stored::{self, CHECKSUM_BYTES, DAMAGED, Fields, Format, PREAMBLE_BYTES, Parsed};
 use crate::stored::{checksum, unusable};
@@ -13,6 +13,7 @@ use hushgrid_tables::Output;
 use std::collections::HashSet;
 use std::fmt;
 use std::fs::File;
+use std::hint::black_box;
 use std::io::{self, Read, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
@@ -133,6 +134,7 @@ impl Member {
             header.save(file)?;
             // A file that is stolen later must not tell which handshakes were this member's.
             file.write_all_at(&vec![0; entries.len()], offset(first))?;
+            file.sync_data()?;
             Ok((first, entries, Arc::new(header)))
         })?;
         let mut entries = entries.chunks(ENTRY_BYTES).zip(first..);
@@ -193,6 +195,8 @@ impl Header {
         let (start, keys) = (offset(header.issued), header.revoked.as_flattened_mut());
         if file.metadata()?.len() >= start + keys.len() as u64 {
             file.read_exact_at(keys, start)?;
+            // A peer waits for this, and must not learn the length of the list from the time.
+            black_box(checksum(&NO_KEYS.as_flattened()[keys.len()..]));
             if checksum(keys) == expected {
                 return Ok(header);
             }

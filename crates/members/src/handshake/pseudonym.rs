@@ -1,10 +1,13 @@
 //! Pseudonyms, the credentials that go with them, and the pairing that two credentials share.
 
+use super::revocation::NO_KEYS;
 use crate::derive::{Secret, digest, same};
 use crate::{Error, Result};
 use hushgrid_algebra::{Column, Curve, Engine, Group};
 use hushgrid_channel::random;
 use std::fmt;
+use std::hint::black_box;
+use subtle::ConstantTimeEq;
 use zeroize::{Zeroize, Zeroizing};
 
 pub(super) const G1_TAG: &[u8] =
@@ -59,10 +62,17 @@ fn mark(key: &TracingKey, commitment: &[u8]) -> [u8; 16] {
     digest("hushgrid member mark", &[key, commitment])
 }
 
-/// Whether one of the keys traces the pseudonym. All are tried, so the time does not say which.
+/// Whether one of the keys traces the pseudonym. The longest list's worth is always tried, so the
+/// time tells neither which key it was nor how many there are, which would tell the group.
 pub(super) fn is_traced(pseudonym: &Pseudonym, keys: &[TracingKey]) -> bool {
     let (commitment, found) = pseudonym.split_at(16);
-    keys.iter().fold(false, |traced, key| traced | same(&mark(key, commitment), found))
+    let found: u128 = bytemuck::pod_read_unaligned(found);
+    let count = |keys: &[TracingKey]| {
+        let is_match = |key| bytemuck::cast::<_, u128>(mark(key, commitment)).ct_eq(&found);
+        keys.iter().map(|key| u32::from(is_match(black_box(key)).unwrap_u8())).sum::<u32>()
+    };
+    black_box(count(&NO_KEYS[keys.len()..]));
+    count(keys) != 0
 }
 
 /// What one handshake spends. With the group's secret s, the points are s·H1 and s·H2 of the
@@ -136,4 +146,31 @@ pub(crate) fn pair(
         None => Err(Error::Input(format!("a credential is unusable: {}", values.status(row)))),
     };
     (0..meetings.len()).map(shared).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::time::Instant;
+
+    #[test]
+    fn the_time_of_a_check_does_not_follow_the_length_of_the_list() {
+        let full = vec![[7; 32]; NO_KEYS.len()];
+        let time = |keys: &[TracingKey]| {
+            let start = Instant::now();
+            assert!(!is_traced(&[1; 32], keys));
+            start.elapsed()
+        };
+        // The quickest of many runs in turn is the one that nothing disturbed.
+        let runs = Vec::from_iter((0..40).map(|_| [time(&[]), time(&full)]));
+        let [none, most] = [0, 1].map(|list| runs.iter().map(|run| run[list]).min().unwrap());
+        assert!(most < 2 * none && none < 2 * most, "{none:?} {most:?}");
+    }
+
+    #[test]
+    fn the_padding_traces_nobody() {
+        let marked_by = |key| bytemuck::cast([[1; 16], mark(key, &[1; 16])]);
+        assert!(!is_traced(&marked_by(&NO_KEYS[0]), &[[7; 32]]));
+        assert!(is_traced(&marked_by(&[7; 32]), &[[6; 32], [7; 32]]));
+    }
 }

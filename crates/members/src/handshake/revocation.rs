@@ -6,8 +6,10 @@ use crate::derive::{SIGNATURE_BYTES, Signer, Verifier, is_signed};
 use crate::stored::{self, DAMAGED, Format, PREAMBLE_BYTES};
 use std::path::Path;
 
-/// Each handshake takes one hash for each of them.
+/// Each handshake takes this many hashes, however many members are revoked.
 pub(super) const MOST_REVOKED: usize = 10_000;
+/// What a shorter list is padded with.
+pub(super) static NO_KEYS: [TracingKey; MOST_REVOKED] = [[0; 32]; MOST_REVOKED];
 pub(super) const FORMAT: Format = Format { magic: b"hushgrid-rev", what: "a revocation list" };
 const LABEL: &str = "hushgrid revocation list";
 

@@ -12,6 +12,7 @@ mod oprf;
 mod provider;
 mod router;
 mod scalar;
+mod scratch;
 mod seal;
 mod store;
 mod survey;

@@ -2,6 +2,7 @@
 //! buckets. No record reaches the disk in the clear.
 
 use super::bucket::{self, TAG_BYTES, bucket_of};
+use super::scratch::Scratch;
 use super::store::{self, Description};
 use super::survey::Survey;
 use super::{Provider, oprf};
@@ -11,9 +12,7 @@ use hushgrid_algebra::Engine;
 use hushgrid_channel::random;
 use hushgrid_tables::{Encoding, Format, Output, ReadOptions, Reader, Row, Separator, Writer};
 use rayon::prelude::*;
-use std::fs::File;
 use std::io::Write;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use zeroize::Zeroizing;
 
@@ -108,7 +107,7 @@ struct Sealing<'a> {
     survey: Survey,
     key: oprf::Key,
     verifier: Verifier,
-    scratch: File,
+    scratch: Scratch,
     entries: Vec<Entry>,
 }
 
@@ -147,7 +146,7 @@ impl Provider {
             options,
             key: oprf::Key::generate(engine)?,
             verifier: signer.verifier(),
-            scratch: tempfile::tempfile_in(stored::folder_of(store)).map_err(Error::Output)?,
+            scratch: Scratch::new(stored::folder_of(store), survey.slot_bytes)?,
             entries: Vec::with_capacity(survey.records),
             survey,
         };
@@ -195,7 +194,7 @@ impl Sealing<'_> {
             })
         });
         sealed.ok_or_else(|| self.changed())?;
-        self.scratch.write_all(&slots).map_err(Error::Output)?;
+        self.engine.install(|| self.scratch.append(&slots))?;
         for (row, output) in rows.iter().zip(&*outputs) {
             let (slot, line) =
                 (self.entries.len() as u32, row.line().try_into().unwrap_or(u32::MAX));
@@ -218,18 +217,12 @@ impl Sealing<'_> {
         self.survey.fault("it changed while it was being sealed")
     }
 
-    fn read_slot(&self, entry: &Entry, slot: &mut [u8]) -> Result<()> {
-        let start = u64::from(entry.slot) * self.survey.slot_bytes as u64;
-        self.scratch.read_exact_at(slot, start).map_err(Error::Output)
-    }
-
     /// Puts the entries in the order of their buckets, which brings equal keys together.
     fn sort(&mut self) -> Result<()> {
         self.engine.install(|| self.entries.par_sort_unstable());
         for pair in self.entries.windows(2).filter(|pair| pair[0].place == pair[1].place) {
-            let mut tags = [[0; TAG_BYTES]; 2];
-            pair.iter().zip(&mut tags).try_for_each(|(entry, tag)| self.read_slot(entry, tag))?;
-            if tags[0] == tags[1] {
+            let slots = [self.scratch.read(pair[0].slot)?, self.scratch.read(pair[1].slot)?];
+            if slots[0][..TAG_BYTES] == slots[1][..TAG_BYTES] {
                 let (first, second) = (pair[0].line, pair[1].line);
                 return Err(self
                     .survey
@@ -276,7 +269,7 @@ impl Sealing<'_> {
             let mut bytes = vec![0; slots * slot_bytes];
             let (records, padding) = bytes.split_at_mut(entries.len() * slot_bytes);
             for (entry, slot) in entries.iter().zip(records.chunks_mut(slot_bytes)) {
-                self.read_slot(entry, slot)?;
+                slot.copy_from_slice(&self.scratch.read(entry.slot)?);
             }
             random::fill(padding)?;
             Ok(bucket::close(signer, number, &bytes, slot_bytes))
