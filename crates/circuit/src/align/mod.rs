@@ -2,11 +2,12 @@
 
 mod alphabet;
 mod edit;
-mod fasta;
 mod local;
 mod lookup;
 mod matrix;
 pub mod plain;
+mod records;
+mod symbols;
 
 pub use alphabet::Alphabet;
 pub use matrix::Matrix;
@@ -35,6 +36,7 @@ pub struct Comparison(Arc<Method>);
 pub struct Sequence {
     comparison: Comparison,
     codes: Zeroizing<Vec<u8>>,
+    warnings: Vec<String>,
 }
 
 impl Sequence {
@@ -46,6 +48,12 @@ impl Sequence {
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
         self.codes.is_empty()
+    }
+
+    /// What its owner should know about how it was read. Each continues a sentence that starts with
+    /// the sequence's name.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// What it was read for.
@@ -113,14 +121,16 @@ impl Comparison {
         }
     }
 
-    /// Reads FASTA or plain text. `record` names one of several sequences.
+    /// Reads FASTA, FASTQ or plain text. `record` chooses one of several sequences: by its whole
+    /// header, by that header's first word, or by its number from 1.
     ///
     /// # Errors
     /// If a symbol is not in the alphabet, the sequence is too long, or the record is not clear.
     pub fn read(&self, file: &[u8], record: Option<&str>) -> Result<Sequence> {
-        let codes = Zeroizing::new(self.codes(file, record)?);
+        let (codes, warnings) = symbols::read(&self.0, file, record, self.most_symbols())?;
+        let codes = Zeroizing::new(codes);
         self.check_length(codes.len())?;
-        Ok(Sequence { comparison: self.clone(), codes })
+        Ok(Sequence { comparison: self.clone(), codes, warnings })
     }
 
     fn symbol_bits(&self) -> usize {
@@ -137,20 +147,6 @@ impl Comparison {
     fn check_length(&self, length: usize) -> Result<()> {
         let most = self.most_symbols();
         require(length <= most, || format!("a sequence is too long: it may have {most} symbols"))
-    }
-
-    fn codes(&self, file: &[u8], record: Option<&str>) -> Result<Vec<u8>> {
-        let most = self.most_symbols();
-        match &*self.0 {
-            Method::Edit(Alphabet::Bytes) => fasta::read_bytes(file, record, most),
-            Method::Edit(alphabet) => {
-                let name = format!("the {alphabet} alphabet");
-                fasta::read(file, record, most, &name, |letter| alphabet.code(letter))
-            }
-            Method::Local { matrix, .. } => {
-                fasta::read(file, record, most, "the matrix", |letter| matrix.code(letter))
-            }
-        }
     }
 
     /// The input bits of `party`, for a sequence's codes.

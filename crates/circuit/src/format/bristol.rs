@@ -1,6 +1,7 @@
 //! Bristol Fashion, and the older format from which it grew.
 //!
-//! Gates are kept exactly as written, so that counts agree with other tools'.
+//! Gates are kept exactly as written, so that counts agree with other tools'. An OR becomes one
+//! AND and two XORs.
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -101,6 +102,11 @@ impl Reader {
             ("XOR", &[a, b], 1) => {
                 vec![self.push(Op::Xor, [self.get(line, a)?, self.get(line, b)?])]
             }
+            ("OR" | "LOR", &[a, b], 1) => {
+                let inputs = [self.get(line, a)?, self.get(line, b)?];
+                let halves = [Op::Xor, Op::And].map(|op| self.push(op, inputs));
+                vec![self.push(Op::Xor, halves)]
+            }
             ("INV" | "NOT", &[a], 1) => vec![self.push(Op::Xor, [self.get(line, a)?, Wire::ONE])],
             ("EQW", &[a], 1) => vec![self.get(line, a)?],
             ("EQ", &[value @ (0 | 1)], 1) => vec![Wire::constant(value == 1)],
@@ -109,7 +115,7 @@ impl Reader {
                     |(&a, &b)| Ok(self.push(Op::And, [self.get(line, a)?, self.get(line, b)?]));
                 inputs.iter().zip(&inputs[count..]).map(and).collect::<Result<_>>()?
             }
-            ("XOR" | "INV" | "NOT" | "EQW" | "EQ" | "AND" | "MAND", ..) => {
+            ("XOR" | "OR" | "LOR" | "INV" | "NOT" | "EQW" | "EQ" | "AND" | "MAND", ..) => {
                 return Err(Error::at(line, format!("these are not the operands of {name}")));
             }
             _ => return Err(Error::at(line, format!("{} is not a gate", quote(name)))),

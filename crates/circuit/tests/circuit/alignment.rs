@@ -130,6 +130,65 @@ fn fasta_is_read_as_people_save_it() {
 }
 
 #[test]
+fn fastq_gives_its_symbols_and_not_its_qualities() {
+    let dna = Comparison::edit(Alphabet::Dna);
+    let file = "@one x\nAC\nGT\n+one\n@>\n+;\n\n@none\n\n+\n\n@two\r\nTTA\r\n+\r\n;CC\r\n";
+    for (record, codes) in
+        [("one", &[0, 1, 2, 3][..]), ("none", &[]), ("@two", &[3, 3, 0]), ("3", &[3, 3, 0])]
+    {
+        assert_eq!(dna.read(file.as_bytes(), Some(record)).unwrap().codes(), codes);
+    }
+    assert_refused(dna.read(file.as_bytes(), None), "holds 3 sequences");
+    assert_refused(
+        dna.read(b"@a\nACGT\n+\nIII\n", None),
+        "line 1: this FASTQ record has 4 symbols",
+    );
+    assert_refused(dna.read(b"@a\nACGT\n", None), "has no + line");
+    assert_refused(dna.read(b"@a\nA\n+\nI\nI\n", None), "line 5");
+    assert_eq!(Comparison::edit(Alphabet::Bytes).read(b"@a\n", None).unwrap().codes(), b"@a\n");
+}
+
+#[test]
+fn a_record_is_chosen_by_header_name_or_number() {
+    let (dna, file) =
+        (Comparison::edit(Alphabet::Dna), b">A/B 1 | x\nA\n>A/B 2 | x \nC\n> 1\nG\n>A/B\nT\n");
+    for (record, code) in
+        [("A/B 2 | x", 1), (">A/B 1 | x", 0), ("A/B", 3), ("2", 1), ("1", 2), ("#1", 0)]
+    {
+        assert_eq!(dna.read(file, Some(record)).unwrap().codes(), [code], "{record}");
+    }
+    ["0", "5", "A/B 2"]
+        .iter()
+        .for_each(|record| assert_refused(dna.read(file, Some(record)), "#1 to #4"));
+    assert_refused(dna.read(b">x 1\nA\n>x 2\nC\n", Some("x")), "2 of its sequences");
+}
+
+#[test]
+fn what_is_not_read_as_written_is_told() {
+    let read = |comparison: &Comparison, text: &str| {
+        let sequence = comparison.read(text.as_bytes(), None).unwrap();
+        (sequence.codes().to_vec(), sequence.warnings().join("; "))
+    };
+    let nucleotides = Matrix::parse(b"A T -\nA 1 0 0\nT 0 1 0\n- 0 0 0\n").unwrap();
+    let (protein, dna) =
+        (blosum62(12, 7), Comparison::local(nucleotides, Gaps::new(1, 1)).unwrap());
+    for (comparison, text, clean, warning) in [
+        (&Comparison::edit(Alphabet::Dna), ">x\n--AC.G~T-", "ACGT", "left out: 5"),
+        (&protein, "MK-UoJ*", "MKXXX*", "has J, O, U, which the matrix lacks"),
+        (&dna, "Au-", "AT-", ""),
+    ] {
+        let (codes, told) = read(comparison, text);
+        assert_eq!((codes, String::new()), read(comparison, clean));
+        assert!(told.contains(warning) && told.is_empty() == warning.is_empty(), "{told}");
+    }
+    assert_eq!(read(&dna, "A-").0.len(), 2);
+    assert!(read(&protein, "acgtnacgu").1.contains("--matrix"));
+    for pir in [">P1;id\na fine peptide\nMKV*\n", ">DL;id\n\nACGT*\n"] {
+        assert_refused(protein.read(pir.as_bytes(), None), "line 1: this is PIR");
+    }
+}
+
+#[test]
 fn a_bad_matrix_is_refused_with_its_line() {
     for (file, reason) in [
         ("# nothing\n", "empty"),

@@ -30,6 +30,15 @@ fn every_kind_of_bristol_gate_is_read_however_the_file_was_saved() {
 }
 
 #[test]
+fn an_or_gate_costs_one_and() {
+    let program = read(b"2 5\n2 1 2\n\n2 1 0 1 3 OR\n2 1 3 2 4 LOR\n", None).unwrap();
+    assert_eq!(program.circuit().and_gates(), 2);
+    for x in (0..8).map(|value| bits(value, 3)) {
+        assert_eq!(program.circuit().evaluate(&x), [x[0] | x[1], x[0] | x[1] | x[2]]);
+    }
+}
+
+#[test]
 fn shdl_takes_order_and_owners_from_its_fmt_file() {
     let program = read(SHDL.as_bytes(), Some(NAMES.as_bytes())).unwrap();
     assert_eq!(program.outputs(), [Port::new("less", Audience::Only(Party::B), 1)]);

@@ -42,9 +42,10 @@ enum Method {
 
 #[derive(clap::Args)]
 struct SequenceArgs {
-    /// FASTA or plain text, or - for standard input
+    /// FASTA, FASTQ or plain text, perhaps compressed; or - for standard input
     file: PathBuf,
-    /// The sequence to take from a FILE that holds several
+    /// The sequence to take from a FILE that holds several: its name, its whole header, or its
+    /// number from 1
     #[arg(long, value_name = "NAME")]
     record: Option<String>,
     /// The same for OTHER_FILE
@@ -71,8 +72,8 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let read = |path: &Path, record: Option<String>| {
         let sequence =
             parse_file(path, |file| comparison.read(file, record.as_deref()).map_err(refused));
-        if sequence.as_ref().is_ok_and(Sequence::is_empty) {
-            context.note(format_args!("warning: {} holds no symbols", path.display()));
+        for warning in sequence.iter().flat_map(Sequence::warnings) {
+            context.warn(format_args!("{} {warning}", path.display()));
         }
         sequence
     };
