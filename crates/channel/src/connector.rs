@@ -3,8 +3,8 @@
 use crate::connection::{Connection, Patience};
 use crate::link::{CONNECTIONS, HANDSHAKE_TIME, WELCOME, Wait};
 use crate::threads::join;
-use crate::tls::{Tls, explain, invalid};
-use crate::{Error, Result, random};
+use crate::tls::{Tls, explain, invalid, out_of_files};
+use crate::{Error, Result, Side, random};
 use std::io::{self, ErrorKind};
 use std::net::{TcpStream, ToSocketAddrs};
 use std::thread;
@@ -21,7 +21,11 @@ pub(crate) fn call(host: &str, port: u16, wait: &Wait<'_>) -> Result<Vec<Tls>> {
         (host, port),
         wait.timeout,
         || wait.is_over(),
-        || call_once(host, port, session()?, wait),
+        || {
+            call_once(host, port, session()?, wait).map_err(|error| {
+                wait.credentials.why_refused(Side::Connector, &error).map_or(error, invalid)
+            })
+        },
     )
 }
 
@@ -34,7 +38,11 @@ pub(crate) fn keep_calling<T>(
 ) -> Result<T> {
     let mut last = None;
     loop {
-        match attempt() {
+        let outcome = attempt();
+        if let Some(error) = outcome.as_ref().err().and_then(out_of_files) {
+            return Err(error);
+        }
+        match outcome {
             Ok(answer) => return Ok(answer),
             Err(error) if error.kind() == ErrorKind::InvalidData => {
                 let cause = explain(&error);

@@ -1,17 +1,24 @@
 //! Who this side is and whom it trusts, as TLS configurations.
 
+use crate::Side;
+use crate::certificate::{self, KEY_KINDS};
 use crate::identity::{read_certificates, read_private_key, unusable};
 use crate::pinning::Pin;
+use crate::tls::tls_error;
 use crate::{Error, Result};
 use crate::{Fingerprint, Identity};
-use rustls::client::{AlwaysResolvesClientRawPublicKeys, Resumption, verify_server_name};
+use rustls::client::{
+    AlwaysResolvesClientRawPublicKeys, Resumption, verify_server_cert_signed_by_trust_anchor,
+    verify_server_name,
+};
 use rustls::crypto::{CryptoProvider, ring};
-use rustls::pki_types::ServerName;
+use rustls::pki_types::{ServerName, UnixTime};
 use rustls::server::{AlwaysResolvesServerRawPublicKeys, ParsedCertificate, WebPkiClientVerifier};
 use rustls::{
     ClientConfig, ClientConnection, ConfigBuilder, Connection, RootCertStore, ServerConfig,
     ServerConnection, WantsVerifier,
 };
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -23,6 +30,9 @@ pub struct Credentials {
     client: Arc<ClientConfig>,
     server: Arc<ServerConfig>,
     peer_name: PeerName,
+    /// What a peer would find wrong with this side's certificate. TLS tells only that it refused.
+    flaw_as_listener: Option<Arc<str>>,
+    flaw_as_connector: Option<Arc<str>>,
 }
 
 #[derive(Clone)]
@@ -78,9 +88,25 @@ impl Credentials {
         }
         let roots = Arc::new(roots);
         let (provider, client, server) = builders();
-        let verifier = WebPkiClientVerifier::builder_with_provider(roots.clone(), provider)
+        let verifier = WebPkiClientVerifier::builder_with_provider(roots.clone(), provider.clone())
             .build()
             .map_err(|error| unusable(authorities, error))?;
+        if provider.key_provider.load_private_key(secret.clone_key()).is_err() {
+            let cause =
+                format!("the key is not {KEY_KINDS}; P-521 and other curves are not supported");
+            return Err(unusable(key, cause));
+        }
+        let (own, others) = certificates.split_first().expect("a chain is never empty");
+        let parsed = ParsedCertificate::try_from(own).map_err(|error| match flaw(&error) {
+            Some(flaw) => unusable(chain, format!("the certificate {flaw}")),
+            None => unusable(chain, error),
+        })?;
+        let (now, algorithms) = (UnixTime::now(), provider.signature_verification_algorithms.all);
+        let as_listener =
+            verify_server_cert_signed_by_trust_anchor(&parsed, &roots, others, now, algorithms);
+        let flaw_as_listener = as_listener.err().as_ref().and_then(flaw);
+        let flaw_as_connector =
+            verifier.verify_client_cert(own, others, now).err().as_ref().and_then(flaw);
         let unfit = |error| unusable(key, format!("it does not fit {}: {error}", chain.display()));
         let client = client
             .with_root_certificates(roots)
@@ -91,7 +117,12 @@ impl Credentials {
             .with_single_cert(certificates, secret)
             .map_err(unfit)?;
         let peer_name = peer_name.map(server_name).transpose()?;
-        Ok(Self::new(client, server, peer_name.map_or(PeerName::Host, PeerName::Exactly), ALPN))
+        let peer_name = peer_name.map_or(PeerName::Host, PeerName::Exactly);
+        Ok(Self {
+            flaw_as_listener,
+            flaw_as_connector,
+            ..Self::new(client, server, peer_name, ALPN)
+        })
     }
 
     fn new(
@@ -106,7 +137,30 @@ impl Credentials {
         client.enable_sni = false;
         client.alpn_protocols = vec![alpn.to_vec()];
         server.alpn_protocols = vec![alpn.to_vec()];
-        Self { client: Arc::new(client), server: Arc::new(server), peer_name }
+        Self {
+            client: Arc::new(client),
+            server: Arc::new(server),
+            peer_name,
+            flaw_as_listener: None,
+            flaw_as_connector: None,
+        }
+    }
+
+    /// What a listener with these credentials should be warned of.
+    #[doc(hidden)]
+    pub fn listeners_warning(&self) -> Option<&'static str> {
+        matches!(self.peer_name, PeerName::Host).then_some(
+            "anyone whom the authorities of --ca have certified can be the peer; name the one that \
+             you mean with --peer-name",
+        )
+    }
+
+    /// Why the peer refused this side's certificate, if that is what happened.
+    pub(crate) fn why_refused(&self, side: Side, error: &io::Error) -> Option<String> {
+        let rustls::Error::AlertReceived(alert) = tls_error(error)? else { return None };
+        let flaw =
+            if side == Side::Listener { &self.flaw_as_listener } else { &self.flaw_as_connector };
+        certificate::refused(*alert, flaw.as_deref())
     }
 
     pub(crate) fn client(&self, host: &str) -> Result<Connection> {
@@ -156,6 +210,11 @@ fn builders() -> (
         client.with_protocol_versions(versions).expect(SUPPORTED),
         server.with_protocol_versions(versions).expect(SUPPORTED),
     )
+}
+
+fn flaw(error: &rustls::Error) -> Option<Arc<str>> {
+    let rustls::Error::InvalidCertificate(why) = error else { return None };
+    certificate::flaw(why).map(Arc::from)
 }
 
 fn server_name(name: &str) -> Result<ServerName<'static>> {

@@ -8,6 +8,7 @@
 #[cfg(target_endian = "big")]
 compile_error!("messages are sent as they lie in little-endian memory");
 
+mod certificate;
 mod channel;
 mod connection;
 mod connector;

@@ -92,7 +92,8 @@ impl Link {
         both(|| listener(links.0), || connector(links.1))
     }
 
-    /// Has a listener tell `observer` the address and fault of the first few callers it turns away.
+    /// Has a listener tell `observer` the address and fault of callers that it turns away: once
+    /// for each cause, and for the first few causes.
     pub fn on_stranger(self, observer: impl Fn(&str) + Send + Sync + 'static) -> Self {
         Self { on_stranger: Box::new(observer), ..self }
     }

@@ -3,19 +3,19 @@
 use crate::Credentials;
 use crate::connection::{Connection, Patience};
 use crate::link::{CONNECTIONS, HANDSHAKE_TIME, WELCOME, Wait};
-use crate::tls::{Tls, explain, invalid};
-use crate::{Error, Result};
-use std::collections::{BTreeMap, VecDeque};
-use std::io;
-use std::net::{Shutdown, TcpListener, TcpStream};
-use std::sync::mpsc;
-use std::thread;
+use crate::tls::{Tls, explain, invalid, out_of_files, tls_error};
+use crate::{Error, Result, Side};
+use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
+use std::{fmt, io, thread};
 
 /// Past this many handshakes the oldest is dropped, so idle strangers cannot keep the peer out.
 const MOST_HANDSHAKES: usize = 128;
 /// Unfinished sets of connections that are kept, from a peer that had to start again.
 const MOST_SESSIONS: usize = 4;
+/// Of each of the two kinds of stranger. A cause is told once.
 const MOST_WARNINGS: usize = 10;
 /// A peer's connections come close together, so the pause starts short after each sign of one.
 const POLLS: (Duration, Duration) = (Duration::from_micros(100), Duration::from_millis(5));
@@ -31,19 +31,32 @@ pub(crate) fn accept(listener: &TcpListener, wait: &Wait<'_>) -> Result<Vec<Tls>
     let (report, reports) = mpsc::channel();
     let mut handshakes = Handshakes::default();
     let mut sessions = Sessions::default();
-    let (mut strangers, mut last) = (0, String::new());
+    let mut strangers = Strangers::default();
     let mut pause = Duration::ZERO;
     while !wait.is_over() {
         let accepted = listener.accept();
         pause = if accepted.is_ok() { Duration::ZERO } else { (2 * pause).clamp(POLLS.0, POLLS.1) };
-        if let Ok((socket, from)) = accepted
-            && let Some(ticket) = handshakes.admit(&socket)
-        {
-            let (report, credentials) = (report.clone(), wait.credentials.clone());
-            // If no thread can be had, the connection is dropped and the caller tries again.
-            let _ = thread::Builder::new().spawn(move || {
-                let _ = report.send((ticket, from, authenticate(socket, &credentials)));
-            });
+        match accepted {
+            Ok((socket, from)) => {
+                let socket = Arc::new(socket);
+                let ticket = handshakes.admit(socket.clone());
+                let (report, credentials) = (report.clone(), wait.credentials.clone());
+                let work =
+                    move || drop(report.send((ticket, from, authenticate(socket, &credentials))));
+                // If no thread can be had, the connection is dropped and the caller tries again.
+                if thread::Builder::new().spawn(work).is_err() {
+                    handshakes.open.remove(&ticket);
+                }
+            }
+            // Strangers' files come free in the end, and so do those of a peer's earlier tries.
+            Err(error) if handshakes.open.is_empty() => {
+                if let Some(error) = out_of_files(&error)
+                    && !sessions.forget_older()
+                {
+                    return Err(error);
+                }
+            }
+            Err(error) => strangers.crowded_out |= out_of_files(&error).is_some(),
         }
         for (ticket, from, outcome) in
             reports.recv_timeout(pause).into_iter().chain(reports.try_iter())
@@ -56,24 +69,65 @@ pub(crate) fn accept(listener: &TcpListener, wait: &Wait<'_>) -> Result<Vec<Tls>
                         return Ok(connections);
                     }
                 }
-                Err(error) => {
-                    strangers += 1;
-                    last = format!("{from}: {}", explain(&error));
-                    if strangers <= MOST_WARNINGS {
-                        (wait.on_stranger)(&last);
-                    }
-                }
+                Err(error) => strangers.turn_away(from, &error, wait),
             }
         }
     }
-    let mut message = format!("no peer connected in {:?}", wait.timeout);
-    if strangers > 0 {
-        message += &format!("; {strangers} turned away, the last from {last}");
-    }
-    Err(Error::Peer(message))
+    Err(Error::Peer(format!("no peer connected in {:?}{strangers}", wait.timeout)))
 }
 
-fn authenticate(socket: TcpStream, credentials: &Credentials) -> io::Result<Arrival> {
+/// The callers that were turned away. Health checks and port scans come by the thousand, and must
+/// not hide the one caller whose key is wrong.
+#[derive(Default)]
+struct Strangers {
+    count: u64,
+    /// Those who refused this side, or showed a key that it refused.
+    with_keys: Causes,
+    others: Causes,
+    crowded_out: bool,
+}
+
+#[derive(Default)]
+struct Causes {
+    told: HashSet<String>,
+    last: Option<String>,
+}
+
+impl Strangers {
+    fn turn_away(&mut self, from: SocketAddr, error: &io::Error, wait: &Wait<'_>) {
+        use rustls::Error::{AlertReceived, InvalidCertificate};
+        let has_key = matches!(tls_error(error), Some(AlertReceived(_) | InvalidCertificate(_)));
+        let causes = if has_key { &mut self.with_keys } else { &mut self.others };
+        let cause = wait.credentials.why_refused(Side::Listener, error);
+        let cause = cause.unwrap_or_else(|| explain(error));
+        let last = causes.last.insert(format!("{from}: {cause}"));
+        if causes.told.len() < MOST_WARNINGS && causes.told.insert(cause) {
+            (wait.on_stranger)(last);
+        }
+        self.count += 1;
+    }
+}
+
+/// It continues the message that no peer came.
+impl fmt::Display for Strangers {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.with_keys.last, &self.others.last, self.count) {
+            (Some(last), Some(_), count) => write!(f, "; {count} turned away, among them {last}")?,
+            (Some(last), _, count) | (_, Some(last), count) => {
+                write!(f, "; {count} turned away, the last from {last}")?;
+            }
+            (None, None, _) => {}
+        }
+        if self.crowded_out {
+            f.write_str(
+                "; callers had to wait, as this side had too many open files (`ulimit -n`)",
+            )?;
+        }
+        Ok(())
+    }
+}
+
+fn authenticate(socket: Arc<TcpStream>, credentials: &Credentials) -> io::Result<Arrival> {
     let end = Instant::now() + HANDSHAKE_TIME;
     let tls = Tls::handshake(socket, credentials.server().map_err(io::Error::other)?, end)?;
     let [session @ .., index] = tls.read_array::<17>(Patience::Until(end))?;
@@ -90,16 +144,16 @@ fn authenticate(socket: TcpStream, credentials: &Credentials) -> io::Result<Arri
 /// The sockets of handshakes under way, oldest first. Closing one ends its thread.
 #[derive(Default)]
 struct Handshakes {
-    open: BTreeMap<u64, TcpStream>,
+    open: BTreeMap<u64, Arc<TcpStream>>,
     tickets: u64,
 }
 
 impl Handshakes {
-    fn admit(&mut self, socket: &TcpStream) -> Option<u64> {
+    fn admit(&mut self, socket: Arc<TcpStream>) -> u64 {
         self.shed(MOST_HANDSHAKES - 1);
         self.tickets += 1;
-        self.open.insert(self.tickets, socket.try_clone().ok()?);
-        Some(self.tickets)
+        self.open.insert(self.tickets, socket);
+        self.tickets
     }
 
     fn shed(&mut self, keep: usize) {
@@ -121,6 +175,11 @@ impl Drop for Handshakes {
 struct Sessions(VecDeque<(u128, BTreeMap<usize, Tls>)>);
 
 impl Sessions {
+    /// Keeps only the newest, and gives whether there were others.
+    fn forget_older(&mut self) -> bool {
+        self.0.drain(self.0.len().min(1)..).count() > 0
+    }
+
     /// Gives the arrival's session if that completes it.
     fn add(&mut self, Arrival { session, index, tls }: Arrival) -> Option<Vec<Tls>> {
         let known = self.0.iter().position(|(id, _)| *id == session);

@@ -2,8 +2,10 @@
 
 use crate::Traffic;
 use crate::connection::{Connection, Patience};
+use crate::link::CONNECTIONS;
 use parking_lot::Mutex;
-use rustls::{AlertDescription, CertificateError};
+use rustix::io::Errno;
+use rustls::AlertDescription;
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{Shutdown, TcpStream};
 use std::ops::Range;
@@ -159,9 +161,8 @@ pub(crate) fn explain(error: &io::Error) -> String {
         AlertReceived, InvalidCertificate, NoApplicationProtocol, PeerIncompatible,
     };
     const ONE_WAY: &str = "both sides must use fingerprints, or both certificates";
-    match (error.get_ref().and_then(|inner| inner.downcast_ref()), error.kind()) {
-        (Some(InvalidCertificate(CertificateError::Other(why))), _) => why.to_string(),
-        (Some(InvalidCertificate(why)), _) => format!("its certificate is not accepted: {why}"),
+    match (tls_error(error), error.kind()) {
+        (Some(InvalidCertificate(why)), _) => crate::certificate::refusal(why),
         (Some(AlertReceived(AlertDescription::HandshakeFailure)), _) => {
             format!("it refused the TLS handshake; {ONE_WAY}")
         }
@@ -182,4 +183,19 @@ pub(crate) fn explain(error: &io::Error) -> String {
         }
         (None, _) => error.to_string(),
     }
+}
+
+/// TLS's own error, if that is what this is.
+pub(crate) fn tls_error(error: &io::Error) -> Option<&rustls::Error> {
+    error.get_ref()?.downcast_ref()
+}
+
+/// This side's error, if it has run out of file descriptors. No peer is to blame for that.
+pub(crate) fn out_of_files(error: &io::Error) -> Option<crate::Error> {
+    matches!(Errno::from_io_error(error)?, Errno::MFILE | Errno::NFILE).then(|| {
+        crate::Error::System(format!(
+            "too many open files: each side of a link needs up to {CONNECTIONS} more; raise the \
+             limit with `ulimit -n`"
+        ))
+    })
 }

@@ -58,9 +58,14 @@ impl PeerArgs {
             let address = self.connect.as_deref().unwrap_or_default();
             return Ok(Link::connect(address, self.credentials()?, self.timeout)?);
         };
-        let link = Link::listen(address, self.credentials()?, self.timeout)?;
+        let credentials = self.credentials()?;
+        let warning = credentials.listeners_warning();
+        let link = Link::listen(address, credentials, self.timeout)?;
         if let Some(address) = link.local_address() {
             context.note(format_args!("listening on {address}"));
+        }
+        if let Some(warning) = warning {
+            context.warn(warning);
         }
         if context.args.quiet {
             return Ok(link);

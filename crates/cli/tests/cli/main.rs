@@ -4,6 +4,7 @@
 mod arithmetic;
 mod bad_input;
 mod cases;
+mod certificates;
 mod circuits;
 mod common_flags;
 mod dialects;

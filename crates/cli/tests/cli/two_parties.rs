@@ -53,7 +53,7 @@ impl Side {
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
-    fn next_note(&mut self) -> String {
+    pub fn next_note(&mut self) -> String {
         let mut line = String::new();
         self.1.read_line(&mut line).unwrap();
         line
