@@ -15,7 +15,7 @@ use crate::ops::{der, field, points, signatures};
 use crate::plan::Plan;
 use crate::{
     Column, Curve, Engine, Field, FieldOperation, Message, Result, Rows, Scheme, SignatureFormat,
-    SignatureOptions, UnaryOperation,
+    SignatureOptions, Status, UnaryOperation,
 };
 
 /// Enough rows for a plan to give a repeated point its own table, as it would for them all.
@@ -108,14 +108,17 @@ impl Work {
             (Self::PublicKey(curve), &[secret]) => Plan::of_public_keys(curve, secret),
             (Self::Sign(how @ Signing(curve, options, _)), &[secret, message]) => {
                 let settings = options.settings(curve)?;
-                if settings.format == SignatureFormat::Der {
+                if settings.format == SignatureFormat::Der || options.proves_possession() {
                     return Ok(None);
                 }
                 engine.plan_sign(&settings, secret, how.message(message))
             }
             (Self::Verify(how @ Signing(curve, options, _)), &[public, signature, message]) => {
                 let settings = options.settings(curve)?;
-                if settings.has_recovery_id() || signature.rows().is_none() {
+                if settings.has_recovery_id()
+                    || signature.rows().is_none()
+                    || options.proves_possession()
+                {
                     return Ok(None);
                 }
                 engine.plan_verify(&settings, [public, signature], how.message(message))
@@ -234,6 +237,15 @@ impl Engine {
         let verdicts = plan.results(outcome).swap_remove(0);
         match (work, inputs) {
             (Work::Sign(_), _) => signatures::check_own_signatures(&verdicts)?,
+            // EIP-155's v may first come after the sample, and only the host rewrites it.
+            (Work::Recover(Signing(curve, options, _)), _)
+                if options.settings(curve)?.reads_ethereum_forms()
+                    && verdicts
+                        .failed_rows()
+                        .any(|row| verdicts.status(row) == Status::RecoveryId) =>
+            {
+                return Ok(None);
+            }
             (Work::Verify(Signing(curve, options, _)), &[_, Input::Card(signatures), _])
                 if matches!(options.settings(curve)?.scheme, Scheme::Ecdsa | Scheme::Sm2)
                     // SAFETY: it is one of the caller's matrices.

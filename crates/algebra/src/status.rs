@@ -44,7 +44,7 @@ statuses! {
     SecretRange = 9, "secret out of range", "A secret is zero, too large or of the wrong length.";
     ScalarRange = 10, "scalar empty or too long", "A scalar or an exponent is empty or too long.";
     DigestLength = 11, "digest empty or too long", "A digest is empty or over 256 bytes.";
-    RecoveryId = 12, "bad recovery id", "v is not in 0-3 or 27-30.";
+    RecoveryId = 12, "bad recovery id", "v is not in 0-3 or 27-30, nor EIP-155's where that is read.";
     Unreduced = 13, "value not below the modulus", "A field element is empty or unreduced.";
     NotInvertible = 14, "zero has no inverse", "The value to invert is zero.";
     NotSquare = 15, "not a square", "The value has no square root.";
@@ -53,6 +53,8 @@ statuses! {
     NotOne = 18, "product is not one", "The points are valid, and the pairing check fails.";
     NotInTarget = 19, "value not in the target group", "A value is no pairing's result.";
     RepeatedMessage = 20, "repeated message", "The basic suite's aggregate has a message twice.";
+    NotTheKey = 21, "message is not the key", "A proof of possession came with another message.";
+    SecretHalves = 22, "secret does not end in its public key", "It is not libsodium's 64 bytes.";
     Fault = 255, "device fault", "The device returned a status that no kernel sets.";
 }
 

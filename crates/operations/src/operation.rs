@@ -34,7 +34,8 @@ impl Operation {
         declared(name)?.prepare(None, settings)
     }
 
-    /// The names of the columns that it takes, in order.
+    /// The names of the columns that it takes, in order. Proofs of possession may leave out the
+    /// last, `message`.
     pub fn inputs(&self) -> &[&'static str] {
         &self.inputs
     }
@@ -49,8 +50,7 @@ impl Operation {
     /// # Errors
     /// If the columns are too few, too many or unequal in length, or the device fails.
     pub fn run(&self, engine: &Engine, columns: &[Column]) -> Result<Vec<Rows>> {
-        self.check_count(columns.len())?;
-        (self.run)(engine, columns)
+        (self.taking(columns.len())?.run)(engine, columns)
     }
 
     /// The same operation for columns in GPU memory, if it can run there.
@@ -77,10 +77,15 @@ impl Operation {
         self.gives_secrets
     }
 
-    pub(crate) fn check_count(&self, given: usize) -> Result<()> {
-        match self.inputs() {
-            inputs if inputs.len() == given => Ok(()),
-            inputs => invalid(format!("the inputs are [{}], but {given} came", inputs.join(", "))),
+    /// The form of it that takes this many columns. Only a message may be left out here.
+    #[doc(hidden)]
+    pub fn taking(&self, given: usize) -> Result<&Self> {
+        match (self.inputs(), self.without_last()) {
+            (inputs, _) if inputs.len() == given => Ok(self),
+            ([others @ .., "message"], Some(shorter)) if others.len() == given => Ok(shorter),
+            (inputs, _) => {
+                invalid(format!("the inputs are [{}], but {given} came", inputs.join(", ")))
+            }
         }
     }
 

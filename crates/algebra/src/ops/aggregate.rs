@@ -1,10 +1,10 @@
 //! Sums of BLS keys and of BLS signatures.
 
-use super::fold::{Items, fold};
+use super::fold::{Items, divide, fold};
 use crate::error::invalid;
 use crate::kernel::{Arithmetic, flags};
 use crate::plan::Plan;
-use crate::{Column, Curve, Engine, Result, Rows, Scheme, Status};
+use crate::{Column, ColumnBuf, Curve, Engine, Result, Rows, Scheme, Status};
 
 fn require_bls(curve: &Curve) -> Result<()> {
     if curve.default_scheme() == Some(Scheme::Bls) {
@@ -15,19 +15,19 @@ fn require_bls(curve: &Curve) -> Result<()> {
 
 impl Engine {
     fn sum_cells(&self, group: &Curve, cells: Column, checks: u32) -> Result<Rows> {
-        let (plain, width) = (group.uncompressed(), group.domain.degree() * group.field_bytes());
+        let plain = group.uncompressed();
         let recode = |to: &Curve, points: Column, flags| {
             let mut plan = Plan::over(&[points])?;
             let cells = [plan.output(to.point_bytes()), plan.input(points)];
             plan.compute(Arithmetic::Recode, &to.domain, &cells, to.mode() | flags);
             self.run(&plan)
         };
-        let items = Items::split(cells, width);
+        let items = Items::split(cells, |cell| divide(cell, |rest| group.leading_point(rest)));
         let sums = fold(
             items.rows,
             &items.owners,
             plain.point_bytes(),
-            |range| recode(&plain, Column::fixed(&items.bytes(range), width)?, checks),
+            |range| recode(&plain, ColumnBuf::from_iter(&items.items[range]).column(), checks),
             |left, right| self.add(&plain, left, right),
         )?;
         let mut results = recode(group, sums.column(), checks | flags::ANY_ORDER)?;
@@ -39,7 +39,7 @@ impl Engine {
         Ok(results)
     }
 
-    /// The sum of the compressed BLS keys that each cell holds end to end. A key at infinity or
+    /// The sum of the BLS keys that each cell holds end to end, compressed or not. A key at infinity or
     /// outside the subgroup fails its row, and so does a sum at infinity. The sum is safe to verify
     /// with only if every key came with a proof of possession.
     ///
@@ -50,7 +50,7 @@ impl Engine {
         self.sum_cells(curve, keys.into(), flags::FINITE)
     }
 
-    /// The sum of the compressed BLS signatures that each cell holds end to end. `curve` is the
+    /// The sum of the BLS signatures that each cell holds end to end, compressed or not. `curve` is the
     /// group of the keys.
     ///
     /// # Errors

@@ -6,11 +6,14 @@ use strum::{Display, IntoStaticStr, VariantArray};
 
 use super::options::Settings;
 use super::pairing::{Groups, MillerLoop};
+use super::signatures::gather;
 use crate::error::invalid;
 use crate::kernel::{Arithmetic, flags};
 use crate::names::parsed_by_name;
 use crate::plan::{Cell, Plan};
-use crate::{Column, Curve, Engine, Group, Message, Result, Scheme, SignatureOptions, Status};
+use crate::{
+    Column, Curve, Engine, Group, Message, Result, Rows, Scheme, SignatureOptions, Status,
+};
 
 /// How BLS signatures guard an aggregate against a rogue key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray)]
@@ -25,7 +28,8 @@ pub enum BlsSuite {
     /// The signer's key is put before each message.
     #[strum(serialize = "aug")]
     Augmented,
-    /// The proofs of possession themselves, whose message is the compressed key.
+    /// The proofs of possession themselves, which sign the compressed key. Give them
+    /// [`Message::OwnKey`]; any other message fails its row unless it is that key.
     Proof,
 }
 parsed_by_name!(BlsSuite, "BLS suite");
@@ -43,11 +47,23 @@ impl Settings<'_> {
         Ok(self.domain_tag.map_or_else(usual, Vec::from))
     }
 
-    /// For the augmented suite, room for each key in its compressed form, and that form's mode.
+    /// For the suites that sign it, room for each key in its compressed form, and that form's mode.
     fn prefix(&self, plan: &mut Plan) -> Option<(Cell, u32)> {
         let mode = flags::mode(crate::curve::pairing::Encoding::Zcash as u8);
         let width = self.curve.domain.degree() * self.curve.field_bytes();
-        (self.suite == BlsSuite::Augmented).then(|| (plan.scratch(width), mode))
+        matches!(self.suite, BlsSuite::Augmented | BlsSuite::Proof)
+            .then(|| (plan.scratch(width), mode))
+    }
+
+    /// What is signed after the prefix. A proof of possession is of the key alone, whatever came.
+    fn signed<'a>(&self, plan: &mut Plan<'a>, message: Message<'a>) -> Cell {
+        let message = if self.suite == BlsSuite::Proof { Message::OwnKey } else { message };
+        plan.signed_bytes(self.hash, message)
+    }
+
+    /// Whether a proof of possession came with messages, which must then be the keys.
+    pub(super) fn repeats_keys(&self, message: Message) -> bool {
+        self.suite == BlsSuite::Proof && !matches!(message, Message::OwnKey)
     }
 
     fn negated_generator(&self) -> Result<Vec<u8>> {
@@ -69,7 +85,7 @@ impl Engine {
             plan.multiply_generator(keys, key, secret, mode | flags::SCALAR_IS_KEY);
             key
         });
-        let message = (prefix, plan.signed_bytes(settings.hash, message));
+        let message = (prefix, settings.signed(plan, message));
         let uniform = self.expand(plan, &signatures, &settings.tag()?, message)?;
         let cells = [plan.output(signatures.point_bytes()), secret, uniform];
         let flags = signatures.mode() | flags::SCALAR_IS_KEY | flags::FINITE;
@@ -132,6 +148,26 @@ impl Engine {
         Ok(())
     }
 
+    /// Fails each row whose message is not its key, in any encoding.
+    pub(super) fn require_keys(
+        &self,
+        curve: &Curve,
+        [keys, messages]: [Column; 2],
+        results: &mut Rows,
+    ) -> Result<()> {
+        let differs =
+            |&row: &usize| results.status(row).is_ok() && keys.get(row) != messages.get(row);
+        let rows = Vec::from_iter((0..results.len()).filter(differs));
+        let normal = |column| self.normalize(curve, &gather(column, &rows));
+        let (keys, messages) = (normal(keys)?, normal(messages)?);
+        for (index, &row) in rows.iter().enumerate() {
+            if keys.get(index) != messages.get(index) {
+                results.set_status(row, Status::NotTheKey);
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn bls_verify<'a>(
         &self,
         plan: &mut Plan<'a>,
@@ -140,7 +176,7 @@ impl Engine {
         message: Message<'a>,
     ) -> Result<()> {
         let cells = columns.map(|column| plan.input(column));
-        let message = plan.signed_bytes(settings.hash, message);
+        let message = settings.signed(plan, message);
         self.check_signature(plan, settings, cells, message)
     }
 
@@ -166,6 +202,14 @@ impl Engine {
             ));
         } else if rows == 0 {
             return invalid("an aggregate signature needs at least one key and message");
+        }
+        settings.check_message(message)?;
+        if settings.repeats_keys(message) {
+            let mut verdicts = Rows::new(vec![0; rows], vec![], 0, false);
+            self.require_keys(curve, [public, message.column()], &mut verdicts)?;
+            if !verdicts.all_ok() {
+                return Ok(Status::NotTheKey);
+            }
         }
         let mut seen = HashSet::new();
         if settings.suite == BlsSuite::Basic
@@ -195,7 +239,7 @@ impl Engine {
                 let values = miller_values(signers.len(), &|plan, miller| {
                     let key = plan.input(public.slice(signers.clone()));
                     let message = message.with(message.column().slice(signers.clone()));
-                    let cells = [key, plan.signed_bytes(settings.hash, message)];
+                    let cells = [key, settings.signed(plan, message)];
                     self.pair_key_with_message(plan, &settings, miller, cells)
                 })?;
                 Ok(if items.end > rows { values.followed_by(&last) } else { values })

@@ -1,8 +1,8 @@
 //! The stages of ECDSA and of SM2's signatures.
 
-use super::der;
 use super::group::MAX_NUMBER_BYTES;
 use super::options::Settings;
+use super::{der, ethereum};
 use crate::error::invalid;
 use crate::kernel::{Arithmetic, Hashing, flags};
 use crate::number::to_bytes;
@@ -159,7 +159,17 @@ pub(super) fn recover<'a>(
         );
     }
     let width = 2 * curve.secret_bytes() + 1;
-    let signature = plan.sized(signature, width..=width, Status::SignatureEncoding);
+    let is_plain = || {
+        signature.width() == Some(width)
+            && (0..plan.rows).all(|row| ethereum::has_plain_v(signature.get(row)))
+    };
+    let signature = if settings.reads_ethereum_forms() && !is_plain() {
+        plan.converted(signature, width, Status::SignatureEncoding, |cell, copy| {
+            ethereum::with_plain_v(cell).map(|plain| copy.copy_from_slice(&plain)).is_some()
+        })
+    } else {
+        plan.sized(signature, width..=width, Status::SignatureEncoding)
+    };
     let digest = settings.digests(plan, message, None);
     let public = plan.output(curve.point_bytes());
     plan.compute(

@@ -9,7 +9,9 @@ use crate::{Column, Curve, Hash, Message, Result, Scheme, Status};
 fn whole_messages<'a>(plan: &mut Plan<'a>, message: Message<'a>) -> Result<Cell> {
     match message {
         Message::Bytes(messages) => Ok(plan.input(messages)),
-        Message::Digest(_) => invalid("ed25519 signs whole messages, not digests"),
+        Message::Digest(_) | Message::OwnKey => {
+            invalid("ed25519 signs whole messages, not digests")
+        }
     }
 }
 

@@ -85,22 +85,22 @@ pub(super) fn fold(
     Ok(Rows::new(status, data, width, false))
 }
 
-/// Cells that each hold items of one width end to end.
+/// Cells that each hold items end to end.
 pub(super) struct Items<'a> {
     pub rows: usize,
     pub owners: Vec<usize>,
-    items: Vec<&'a [u8]>,
-    /// Rows whose length is no multiple of the width. They have no items.
+    pub items: Vec<&'a [u8]>,
+    /// Rows that do not divide into whole items. They have none.
     pub malformed: Vec<usize>,
 }
 
 impl<'a> Items<'a> {
-    pub fn split(cells: Column<'a>, width: usize) -> Self {
+    pub fn split(cells: Column<'a>, divide: impl Fn(&'a [u8]) -> Option<Vec<&'a [u8]>>) -> Self {
         let rows = cells.rows().unwrap_or(1);
         let mut split = Self { rows, owners: vec![], items: vec![], malformed: vec![] };
         for row in 0..rows {
-            if cells.get(row).len().is_multiple_of(width) {
-                split.items.extend(cells.get(row).chunks(width));
+            if let Some(items) = divide(cells.get(row)) {
+                split.items.extend(items);
                 split.owners.resize(split.items.len(), row);
             } else {
                 split.malformed.push(row);
@@ -108,8 +108,16 @@ impl<'a> Items<'a> {
         }
         split
     }
+}
 
-    pub fn bytes(&self, range: Range<usize>) -> Vec<u8> {
-        self.items[range].concat()
+/// Divides a cell into whole items, where `length` reads an item's length from its start.
+pub(super) fn divide(
+    mut cell: &[u8],
+    length: impl Fn(&[u8]) -> Option<usize>,
+) -> Option<Vec<&[u8]>> {
+    let mut items = vec![];
+    while !cell.is_empty() {
+        items.push(cell.split_off(..length(cell)?)?);
     }
+    Some(items)
 }

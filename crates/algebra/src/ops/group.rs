@@ -1,14 +1,18 @@
 //! What operations need to know about each group: encodings, scalars and tables.
 
+use super::fold::divide;
 use crate::curve::Form;
 use crate::curve::pairing::Encoding;
 use crate::error::invalid;
 use crate::kernel::{Arithmetic, Domain, flags};
 use crate::plan::{Cell, Comb, CombUse, Plan};
-use crate::{Column, Curve, Engine, Hash, Result, Rows, Status};
+use crate::{Column, Curve, Engine, Hash, Result, Rows, Scheme, Status};
 
 /// The longest scalar or digest.
 pub(crate) const MAX_NUMBER_BYTES: usize = 256;
+
+/// What each number of BLS12-381 starts with in Ethereum's precompiles.
+pub(super) const EIP_2537_PADDING: [u8; 16] = [0; 16];
 
 /// A table for a point that all rows share pays for itself from about this many rows.
 const ROWS_FOR_OWN_COMB: usize = 512;
@@ -41,6 +45,26 @@ impl Curve {
             return invalid(format!("x25519 has no {operation}; use ristretto255 or ed25519"));
         }
         Ok(())
+    }
+
+    /// The length of the point of a pairing curve that `bytes` start with, if their start tells it.
+    pub(super) fn leading_point(&self, bytes: &[u8]) -> Option<usize> {
+        let (degree, is_bls) = (self.domain.degree(), self.default_scheme() == Some(Scheme::Bls));
+        let coordinate = degree * self.field_bytes();
+        match (is_bls, bytes.first()?) {
+            (true, 0x80..) => Some(coordinate),
+            (true, _) if bytes.starts_with(&EIP_2537_PADDING) => Some(2 * degree * 64),
+            (true, _) => Some(2 * coordinate),
+            (false, 2 | 3) if degree == 1 => Some(1 + coordinate),
+            (false, 4) => Some(1 + 2 * coordinate),
+            (false, _) => None,
+        }
+    }
+
+    /// Whether a cell divides into whole points of a pairing curve, valid or not.
+    #[doc(hidden)]
+    pub fn holds_whole_points(&self, cell: &[u8]) -> bool {
+        divide(cell, |rest| self.leading_point(rest)).is_some()
     }
 
     pub(crate) fn has_short_infinity(&self) -> bool {

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::curve::Form;
 use crate::number::{fill_random, to_bytes};
 use crate::plan::Plan;
-use crate::{Column, Curve, Engine, Result, Rows};
+use crate::{Column, ColumnBuf, Curve, Engine, Result, Rows, Status};
 
 /// Secrets are drawn from the system in pieces of this many.
 const SECRETS_PER_DRAW: usize = 2048;
@@ -88,7 +88,35 @@ impl Engine {
     /// # Errors
     /// If the device fails.
     pub fn public_key<'a>(&self, curve: &Curve, secret: impl Into<Column<'a>>) -> Result<Rows> {
-        self.run(&Plan::of_public_keys(curve, secret.into())?)
+        self.with_seeds(curve, secret.into(), |secret| {
+            self.run(&Plan::of_public_keys(curve, secret)?)
+        })
+    }
+
+    /// Runs `work` with each of libsodium's Ed25519 secrets, a seed and its public key, cut to the
+    /// seed. Other libraries' 64 bytes are the hashed seed, so the second half is checked.
+    pub(super) fn with_seeds(
+        &self,
+        curve: &Curve,
+        secrets: Column,
+        work: impl FnOnce(Column) -> Result<Rows>,
+    ) -> Result<Rows> {
+        let (rows, is_long) = (0..secrets.rows().unwrap_or(1), |row| secrets.get(row).len() == 64);
+        if curve.form != Form::Ed25519 || secrets.width() == Some(32) || !rows.clone().any(is_long)
+        {
+            return work(secrets);
+        }
+        let seed = |row| if is_long(row) { &secrets.get(row)[..32] } else { secrets.get(row) };
+        let (seeds, is_shared) = (ColumnBuf::from_iter(rows.map(seed)), secrets.rows().is_none());
+        let keys = self.run(&Plan::of_public_keys(curve, seeds.column())?)?;
+        let mut results =
+            work(if is_shared { Column::repeated(seeds.get(0)) } else { seeds.column() })?;
+        for row in (0..results.len()).filter(|&row| is_long(row)) {
+            if keys.get(if is_shared { 0 } else { row }) != Some(&secrets.get(row)[32..]) {
+                results.set_status(row, Status::SecretHalves);
+            }
+        }
+        Ok(results)
     }
 }
 

@@ -5,6 +5,7 @@ mod bls;
 pub(crate) mod der;
 mod dsa;
 mod ed25519;
+mod ethereum;
 pub(crate) mod field;
 mod fold;
 pub(crate) mod group;

@@ -18,6 +18,8 @@ pub enum Message<'a> {
     Bytes(Column<'a>),
     /// Digests of 1 to 256 bytes. For SM2 they must already cover the user's ID and key.
     Digest(Column<'a>),
+    /// None: a BLS proof of possession signs the signer's own key.
+    OwnKey,
 }
 
 impl<'a> Message<'a> {
@@ -32,13 +34,19 @@ impl<'a> Message<'a> {
     }
 
     pub(crate) fn column(self) -> Column<'a> {
-        let (Self::Bytes(column) | Self::Digest(column)) = self;
-        column
+        match self {
+            Self::Bytes(column) | Self::Digest(column) => column,
+            Self::OwnKey => Column::repeated(&[]),
+        }
     }
 
     /// The same kind of message, with other cells.
     pub(crate) fn with(self, column: Column<'_>) -> Message<'_> {
-        if let Self::Bytes(_) = self { Message::Bytes(column) } else { Message::Digest(column) }
+        match self {
+            Self::Bytes(_) => Message::Bytes(column),
+            Self::Digest(_) => Message::Digest(column),
+            Self::OwnKey => Message::OwnKey,
+        }
     }
 }
 
@@ -71,7 +79,7 @@ pub enum SignatureFormat {
     Der,
     /// r‖s‖v, with v from 0 to 3.
     Recoverable,
-    /// r‖s‖v, with v from 27 to 30.
+    /// r‖s‖v, with v from 27 to 30. On secp256k1, the forms of EIP-155 and EIP-2098 are read too.
     Ethereum,
 }
 parsed_by_name!(SignatureFormat, "signature format");
@@ -141,6 +149,9 @@ impl SignatureOptions {
     }
 
     /// Derives nonces from key and message alone, and verifies each signature before returning it.
+    ///
+    /// RFC 6979's nonce does not depend on the curve. A secret that signs one digest this way on two
+    /// curves can be worked out from the two signatures, so keep each secret to one curve.
     pub fn deterministic(self, deterministic: bool) -> Self {
         Self { deterministic, ..self }
     }
@@ -168,6 +179,12 @@ impl SignatureOptions {
     /// Replaces the BLS suite's domain separation tag.
     pub fn domain_tag(self, tag: &[u8]) -> Self {
         Self { domain_tag: Some(tag.into()), ..self }
+    }
+
+    /// Whether the signatures are proofs of possession, which need no message.
+    #[doc(hidden)]
+    pub fn proves_possession(&self) -> bool {
+        self.suite == Some(BlsSuite::Proof)
     }
 
     fn scheme_for(&self, curve: &Curve) -> Result<Scheme> {
@@ -247,6 +264,13 @@ impl Settings<'_> {
         matches!(self.format, SignatureFormat::Recoverable | SignatureFormat::Ethereum)
     }
 
+    pub fn check_message(&self, message: Message) -> Result<()> {
+        if matches!(message, Message::OwnKey) && self.suite != BlsSuite::Proof {
+            return invalid("only the BLS suite proof takes its message from the key");
+        }
+        Ok(())
+    }
+
     fn check(&self) -> Result<()> {
         let Self { scheme, format, .. } = *self;
         let has_cofactor = self.curve.weierstrass().is_some_and(|curve| curve.cofactor.bits() > 1);
@@ -265,6 +289,8 @@ impl Settings<'_> {
             ))
         } else if scheme == Scheme::Ed25519 && self.hash.is_some_and(|hash| hash != Hash::Sha512) {
             invalid("ed25519 always hashes with sha512")
+        } else if self.suite == BlsSuite::Proof && self.hash.is_some() {
+            invalid("a proof of possession signs the key itself, and takes no hash")
         } else {
             Ok(())
         }

@@ -1,11 +1,12 @@
 //! Pairings, their products, and powers in the target group.
 
-use super::fold::{Items, fold};
+use super::fold::{Items, divide, fold};
+use super::group::EIP_2537_PADDING;
 use crate::error::invalid;
 use crate::kernel::pairing_slots::line_count;
 use crate::kernel::{Arithmetic, flags};
 use crate::plan::{Cell, Plan};
-use crate::{Column, Curve, Engine, Group, Result, Rows, Status};
+use crate::{Column, ColumnBuf, Curve, Engine, Group, Result, Rows, Status};
 
 /// kMostPairs in kernels/ops/pairing.h.
 const MOST_PAIRS: usize = 8;
@@ -33,6 +34,22 @@ impl Groups {
     fn ethereum_bytes(&self) -> (usize, usize) {
         let number = self.g1.field_bytes().next_power_of_two();
         (2 * number, 4 * number)
+    }
+
+    /// A cell's pairs: of points that each tell their length, or else in Ethereum's encoding.
+    fn pairs<'a>(&self, cell: &'a [u8]) -> Option<Vec<&'a [u8]>> {
+        let self_told = |rest: &[u8]| {
+            let p = self.g1.leading_point(rest)?;
+            Some(p + self.g2.leading_point(rest.get(p..)?)?)
+        };
+        let (p, q) = self.ethereum_bytes();
+        divide(cell, self_told).or_else(|| divide(cell, |_| Some(p + q)))
+    }
+
+    /// The two points of one of those pairs.
+    fn points<'a>(&self, pair: &'a [u8]) -> (&'a [u8], &'a [u8]) {
+        let (p, q) = self.ethereum_bytes();
+        pair.split_at(self.g1.leading_point(pair).filter(|_| pair.len() != p + q).unwrap_or(p))
     }
 }
 
@@ -252,7 +269,10 @@ impl Engine {
 
     /// Ethereum's pairing check. Each cell holds any number of pairs end to end, as in EIP-197 or,
     /// on BLS12-381, EIP-2537. A row is [`Status::Ok`] if the product of its pairings is one,
-    /// [`Status::NotOne`] if it is not, and has another status if the precompile would fail.
+    /// [`Status::NotOne`] if it is not, and has another status if its input is not valid.
+    ///
+    /// Unlike the precompiles, it also reads the points of BLS12-381 in Zcash's forms, compressed
+    /// or not, and those of the BN curves in SEC 1's.
     ///
     /// # Errors
     /// If the curve has no pairing, or the device fails.
@@ -260,22 +280,33 @@ impl Engine {
         let (groups, input) = (Groups::of(curve)?, input.into());
         let (p, q) = groups.ethereum_bytes();
         let width = p + q;
-        if let Some(pairs) = (1..=MOST_PAIRS).find(|pairs| input.width() == Some(pairs * width)) {
+        let is_bls = curve.pairing()?.0.parameters().is_bls;
+        // Eight compressed pairs are as long as three of EIP-2537.
+        let is_padded = |row| input.get(row).starts_with(&EIP_2537_PADDING);
+        if let Some(pairs) = (1..=MOST_PAIRS).find(|pairs| input.width() == Some(pairs * width))
+            && (!is_bls || (0..input.rows().unwrap_or(1)).all(is_padded))
+        {
             let (mut plan, miller) = ethereum_loop(&groups, input, pairs)?;
             miller.check(&mut plan, Status::NotOne);
             return self.run(&plan);
         }
-        let items = Items::split(input, width);
+        let items = Items::split(input, |cell| groups.pairs(cell));
         let lists = (items.rows, &items.owners[..]);
         let mut verdicts = self.check_products(&groups, lists, Status::NotOne, |range| {
-            let pairs = items.bytes(range);
-            let (mut plan, miller) = ethereum_loop(&groups, Column::fixed(&pairs, width)?, 1)?;
+            let points = items.items[range].iter().map(|pair| groups.points(pair));
+            let p = ColumnBuf::from_iter(points.clone().map(|pair| pair.0));
+            let q = ColumnBuf::from_iter(points.map(|pair| pair.1));
+            let mut plan = Plan::new(p.len());
+            let miller = MillerLoop::new(&mut plan, &groups, 1, &[]);
+            for (group, points) in [(&groups.g1, &p), (&groups.g2, &q)] {
+                let points = plan.input(points.column());
+                miller.decode(&mut plan, group, 0, points, 0);
+            }
             let value = plan.output(groups.target_bytes());
             miller.run(&mut plan, value);
             self.run(&plan)
         })?;
         // EIP-197 takes the empty product for one, and EIP-2537 refuses it.
-        let is_bls = curve.pairing()?.0.parameters().is_bls;
         for row in (0..items.rows).filter(|&row| input.get(row).is_empty()) {
             verdicts.set_status(row, if is_bls { Status::PointEncoding } else { Status::Ok });
         }

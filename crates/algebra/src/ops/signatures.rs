@@ -1,7 +1,7 @@
 //! Signing, verifying and recovering, in any scheme.
 
 use super::options::Settings;
-use super::{der, dsa, ed25519, schnorr};
+use super::{der, dsa, ed25519, ethereum, schnorr};
 use crate::plan::{CombUse, Plan};
 use crate::{
     Column, ColumnBuf, Curve, Engine, Error, Message, Result, Rows, Scheme, SignatureFormat,
@@ -18,7 +18,7 @@ pub struct Recovered {
     pub address: Option<Rows>,
 }
 
-fn gather(column: Column, rows: &[usize]) -> ColumnBuf {
+pub(super) fn gather(column: Column, rows: &[usize]) -> ColumnBuf {
     rows.iter().map(|&row| column.get(row)).collect()
 }
 
@@ -27,6 +27,7 @@ pub(crate) fn plan_recover<'a>(
     signature: Column<'a>,
     message: Message<'a>,
 ) -> Result<Plan<'a>> {
+    settings.check_message(message)?;
     let mut plan = Plan::over(&[signature, message.column()])?;
     dsa::recover(&mut plan, settings, signature, message)?;
     Ok(plan)
@@ -51,6 +52,7 @@ impl Engine {
         secret: Column<'a>,
         message: Message<'a>,
     ) -> Result<Plan<'a>> {
+        settings.check_message(message)?;
         let mut plan = Plan::over(&[secret, message.column()])?;
         let secret = plan.secrets(settings.curve, secret);
         match settings.scheme {
@@ -73,9 +75,20 @@ impl Engine {
         secret: impl Into<Column<'a>>,
         message: Message<'a>,
     ) -> Result<Rows> {
-        let settings = options.settings(curve)?;
-        let signatures = self.run(&self.plan_sign(&settings, secret.into(), message)?)?;
+        let (settings, secret) = (options.settings(curve)?, secret.into());
+        let mut signatures = self.with_seeds(curve, secret, |secret| {
+            self.run(&self.plan_sign(&settings, secret, message)?)
+        })?;
         check_own_signatures(&signatures)?;
+        if settings.repeats_keys(message) {
+            let keys = self.public_key(curve, secret)?;
+            let keys = if keys.len() == 1 {
+                Column::repeated(keys.column().get(0))
+            } else {
+                keys.column()
+            };
+            self.require_keys(curve, [keys, message.column()], &mut signatures)?;
+        }
         Ok(if settings.format == SignatureFormat::Der {
             signatures.recoded(der::write)
         } else {
@@ -89,6 +102,7 @@ impl Engine {
         columns @ [public, signature]: [Column<'a>; 2],
         message: Message<'a>,
     ) -> Result<Plan<'a>> {
+        settings.check_message(message)?;
         let mut plan = Plan::over(&[public, signature, message.column()])?;
         let even_point = (settings.scheme == Scheme::Schnorr && public.rows().is_none())
             .then(|| schnorr::even_point(public.get(0)));
@@ -121,14 +135,59 @@ impl Engine {
     ) -> Result<Rows> {
         let settings = options.settings(curve)?;
         let columns = [public.into(), signature.into()];
-        let mut verdicts = self.run(&self.plan_verify(&settings, columns, message)?)?;
-        if settings.has_recovery_id() {
-            self.check_recovery_ids(&settings, columns, message, &mut verdicts)?;
+        let mut verdicts = self.verify_as_written(&settings, columns, message)?;
+        if settings.repeats_keys(message) {
+            self.require_keys(curve, [columns[0], message.column()], &mut verdicts)?;
+        }
+        if settings.reads_ethereum_forms() {
+            self.retry_in_ethereum_forms(&settings, columns, message, &mut verdicts)?;
         }
         if matches!(settings.scheme, Scheme::Ecdsa | Scheme::Sm2) && !verdicts.all_ok() {
             self.retry_as_der(&settings, columns, message, &mut verdicts)?;
         }
         Ok(verdicts)
+    }
+
+    fn verify_as_written(
+        &self,
+        settings: &Settings,
+        columns: [Column; 2],
+        message: Message,
+    ) -> Result<Rows> {
+        let mut verdicts = self.run(&self.plan_verify(settings, columns, message)?)?;
+        if settings.has_recovery_id() {
+            self.check_recovery_ids(settings, columns, message, &mut verdicts)?;
+        }
+        Ok(verdicts)
+    }
+
+    /// EIP-2098's form is as long as r‖s, so such a cell keeps its first verdict unless it is valid.
+    fn retry_in_ethereum_forms(
+        &self,
+        settings: &Settings,
+        [public, signature]: [Column; 2],
+        message: Message,
+        verdicts: &mut Rows,
+    ) -> Result<()> {
+        let respelled = verdicts.failed_rows().filter_map(|row| {
+            let cell = signature.get(row);
+            ethereum::with_plain_v(cell).filter(|plain| plain != cell).map(|plain| (row, plain))
+        });
+        let (rows, signatures): (Vec<_>, Vec<_>) = respelled.unzip();
+        if !rows.is_empty() {
+            let [keys, messages] = [public, message.column()].map(|column| gather(column, &rows));
+            let columns = [keys.column(), (&signatures).into()];
+            let second =
+                self.verify_as_written(settings, columns, message.with(messages.column()))?;
+            for (index, &row) in rows.iter().enumerate() {
+                if second.status(index).is_ok()
+                    || signature.get(row).len() != ethereum::COMPACT_BYTES
+                {
+                    verdicts.set_status(row, second.status(index));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// A valid r‖s with a v that recovers another key is not that key's signature.

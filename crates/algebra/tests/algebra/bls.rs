@@ -1,7 +1,7 @@
 //! BLS signatures against blst.
 
 use blst::{min_pk, min_sig};
-use hushgrid_algebra::{BlsSuite, Column, Group, Message, SignatureOptions, Status};
+use hushgrid_algebra::{BlsSuite, Column, Curve, Group, Message, SignatureOptions, Status};
 
 use crate::support::engines::CPU;
 use crate::support::{
@@ -186,4 +186,93 @@ fn a_long_aggregate_crosses_slices() {
     let lists = column([key(1)[0].repeat(5), key(3)[0].repeat(33_000), key(7)[0].repeat(2)]);
     let sums = CPU.aggregate_keys(&curve, &lists).unwrap();
     assert_cells(&sums, [5, 99_000, 14].map(key).concat());
+}
+
+#[test]
+fn a_proof_of_possession_is_of_the_key_and_nothing_else() {
+    const TAG: &[u8] = b"BLS_POP_BLS12381G2_XMD:SHA-256_SSWU_RO_POP_";
+    let (curve, [secrets, keys, ..]) = (curve("bls12-381"), signed(3));
+    let by_blst = |row: usize, message: &[u8]| {
+        let secret = min_pk::SecretKey::from_bytes(&secrets[row]).unwrap();
+        secret.sign(message, TAG, &[]).compress().to_vec()
+    };
+    let proofs = Vec::from_iter((0..3).map(|row| by_blst(row, &keys[row])));
+    let plain = min_pk::PublicKey::from_bytes(&keys[1]).unwrap().serialize().to_vec();
+    let messages = column([keys[0].clone(), plain, b"rogue".into()]);
+    let over_messages = column([proofs[0].clone(), proofs[1].clone(), by_blst(2, b"rogue")]);
+    let sum = cells(&CPU.aggregate_signatures(&curve, &column([proofs.concat()])).unwrap());
+    let (secrets, keys) = (column(secrets.clone()), column(keys));
+    let (options, given) =
+        (SignatureOptions::new().suite(BlsSuite::Proof), Message::bytes(&messages));
+    on_every_engine(curve.name(), |engine| {
+        let sign = |message| engine.sign(&curve, &options, &secrets, message).unwrap();
+        assert_cells(&sign(Message::OwnKey), &proofs);
+        let expected = [Ok(proofs[0].clone()), Ok(proofs[1].clone()), Err(Status::NotTheKey)];
+        assert_verdicts(&sign(given), expected);
+        let verify = |signatures: Column, message| {
+            statuses(&engine.verify(&curve, &options, keys.column(), signatures, message).unwrap())
+        };
+        for message in [Message::OwnKey, given, Message::digest(&messages)] {
+            assert_eq!(
+                verify(over_messages.column(), message),
+                [Status::Ok, Status::Ok, Status::Mismatch]
+            );
+        }
+    });
+    let verdicts = CPU.verify(&curve, &options, &keys, &column(proofs), given).unwrap();
+    assert_eq!(statuses(&verdicts), [Status::Ok, Status::Ok, Status::NotTheKey]);
+    let together =
+        |message| CPU.verify_aggregate(&curve, &options, &keys, &sum[0], message).unwrap();
+    assert_eq!([Message::OwnKey, given].map(together), [Status::Ok, Status::NotTheKey]);
+    assert!(CPU.sign(&curve, &SignatureOptions::new(), &secrets, Message::OwnKey).is_err());
+}
+
+#[test]
+fn points_add_up_and_pair_in_any_of_their_forms() {
+    for (name, forms) in [("bls12-381", 3), ("bn254-nogami", 2)] {
+        let (g1, g2) = (curve(name), curve(name).group(Group::G2).unwrap());
+        let spell = |group: &Curve, log: u8, form| {
+            let point =
+                |group: &Curve| cells(&CPU.mul_generator(group, &column([[log]])).unwrap()).remove(0);
+            let plain = point(&group.uncompressed());
+            match (name, form) {
+                ("bls12-381", 0) => point(group),
+                ("bls12-381", 2) => {
+                    let padded = |&at: &usize| [&[0; 16], &plain[48 * at..][..48]].concat();
+                    let order: &[usize] = if group == &g1 { &[0, 1] } else { &[1, 0, 3, 2] };
+                    order.iter().flat_map(padded).collect()
+                }
+                (_, 0) if group == &g1 => [&[2 + plain[64] % 2], &plain[1..33]].concat(),
+                _ => plain,
+            }
+        };
+        let minus = |log| {
+            let point = spell(&g1, log, 0);
+            if name == "bls12-381" {
+                negated(&point)
+            } else {
+                [&[point[0] ^ 1], &point[1..]].concat()
+            }
+        };
+        for form in 0..forms {
+            let check = |log| {
+                [spell(&g1, 2, form), spell(&g2, 3, form), minus(log), spell(&g2, 1, 0)].concat()
+            };
+            let input = column([check(6), check(7), check(6)[1..].to_vec()]);
+            let found = statuses(&CPU.pairing_check(&g1, &input).unwrap());
+            assert_eq!(found[..2], [Status::Ok, Status::NotOne], "{name} {form}");
+            assert!(![Status::Ok, Status::NotOne].contains(&found[2]));
+            // As long as three pairs of EIP-2537, when compressed.
+            let eight = column([check(6).repeat(4)]);
+            assert!(CPU.pairing_check(&g1, &eight).unwrap().all_ok());
+            if name == "bls12-381" {
+                let list = |group| column([[spell(group, 2, form), spell(group, 3, 1)].concat()]);
+                assert_cells(&CPU.aggregate_keys(&g1, &list(&g1)).unwrap(), [spell(&g1, 5, 0)]);
+                assert_cells(
+                    &CPU.aggregate_signatures(&g1, &list(&g2)).unwrap(),
+                    [spell(&g2, 5, 0)],
+                );
+            }
+        }
+    }
 }

@@ -12,6 +12,7 @@ mod fields;
 mod floating;
 mod hashes;
 mod laws;
+mod other_spellings;
 mod pairing_points;
 mod pairings;
 mod peers;

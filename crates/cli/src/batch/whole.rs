@@ -8,7 +8,7 @@ use super::spelling::to_hex;
 use crate::args::CurveArgs;
 use crate::context::Context;
 use crate::outcome::{Answer, Failure, Result};
-use hushgrid::{Column, Curve};
+use hushgrid::{Column, Group};
 use hushgrid_operations::Role;
 use std::io::Write;
 
@@ -22,10 +22,15 @@ pub fn sum(request: &Request, context: &Context) -> Result<Answer> {
     let (column, rows) = (table.columns(&operation)[0], 0..table.rows());
     // Pieces of points must not pass for points once they lie end to end.
     let in_g2 = request.args::<CurveArgs>()?.in_g2() == (operation.roles() == [Role::PUBLIC]);
-    let width = request.curve.as_ref().map_or(1, Curve::field_bytes) << usize::from(in_g2);
+    let group = request
+        .curve
+        .as_ref()
+        .and_then(|curve| curve.group(if in_g2 { Group::G2 } else { Group::G1 }).ok());
+    let is_whole =
+        |cell: &&[u8]| group.as_ref().is_some_and(|group| group.holds_whole_points(cell));
     let cells = Vec::from_iter(rows.clone().map(|row| column.get(row)));
     let total = sum(Column::repeated(&cells.concat()))?;
-    match total.get(0).filter(|_| cells.iter().all(|cell| cell.len() % width == 0)) {
+    match total.get(0).filter(|_| cells.iter().all(is_whole)) {
         Some(total) => print(context, &to_hex(total), Answer::Yes),
         None => {
             let each = sum(column)?;

@@ -3,7 +3,7 @@
 use hushgrid_algebra::{Result, Rows};
 
 use super::RESULT;
-use super::signatures::{SIGNING, signed};
+use super::signatures::{SIGNING, on_messages};
 use crate::declaration::{Declaration, Flag, Rule, Shape, Subject, Value};
 use crate::settings::Settings;
 use crate::{Operation, Role, Spelling, invalid};
@@ -58,7 +58,8 @@ fn pairing(settings: &mut Settings) -> Result<Operation> {
 pub(super) const PAIRING_CHECK: Declaration = Declaration::new(
     "pairing-check",
     pairing_check,
-    "Check that products of pairings are one: reads `input`, as in EIP-197 or EIP-2537",
+    "Check that products of pairings are one: reads `input`, as in EIP-197 or EIP-2537, or of \
+     compressed points",
 );
 
 fn pairing_check(settings: &mut Settings) -> Result<Operation> {
@@ -122,8 +123,8 @@ const AGGREGATE: Flag =
 
 fn aggregate_verify(settings: &mut Settings) -> Result<Operation> {
     let (how, signature) = (settings.signing()?, settings.hex("signature")?);
-    Ok(Operation::of(&[Role::PUBLIC, signed(&how)], &[], move |engine, c| {
-        let verdict = engine.verify_aggregate(&how.0, &how.1, c[0], &signature, how.message(c[1]));
+    Ok(on_messages(how, &[Role::PUBLIC], &[], move |engine, how, c, message| {
+        let verdict = engine.verify_aggregate(&how.0, &how.1, c[0], &signature, message);
         verdict.map(Rows::of_verdict)
     }))
 }

@@ -1,7 +1,9 @@
 //! Keys and signatures.
 
 use hushgrid_algebra::card::{Signing, Work};
-use hushgrid_algebra::{BlsSuite, Hash, Profile, Result, Scheme, SignatureFormat};
+use hushgrid_algebra::{
+    BlsSuite, Column, Engine, Hash, Message, Profile, Result, Rows, Scheme, SignatureFormat,
+};
 
 use crate::declaration::{Declaration, Flag, Rule, Shape, Subject, Value};
 use crate::settings::Settings;
@@ -19,16 +21,34 @@ pub(super) const SIGNING: &[Flag] = &[
         .ruled(Rule::Excludes(&["id"])),
     Flag::new("low-s", Value::Switch, "Produce, or demand, the low s"),
     Flag::parsed::<SignatureFormat>("format", "FORMAT",
-        "raw (r||s), der, recoverable (r||s||v, v in 0-3) or ethereum (v in 27-30)"),
+        "raw (r||s), der, recoverable (r||s||v, v in 0-3) or ethereum (v in 27-30; also reads EIP-155 and EIP-2098)"),
     Flag::parsed::<Profile>("profile", "PROFILE",
         "bitcoin, ethereum or jose: sets the hash, the format and the s rule; other flags override it"),
     Flag::parsed::<BlsSuite>("suite", "SUITE",
-        "The BLS suite: pop (Ethereum's), basic, aug, or proof for proofs of possession [default: pop]"),
+        "The BLS suite: pop (Ethereum's), basic, aug, or proof for proofs of possession, which need no message [default: pop]"),
     Flag::new("dst", Value::Tag, "Replaces the BLS suite's domain separation tag"),
 ];
 
-pub(super) fn signed(Signing(_, _, digests): &Signing) -> Role {
+fn signed(Signing(_, _, digests): &Signing) -> Role {
     if *digests { Role::DIGEST } else { Role::MESSAGE }
+}
+
+/// An operation on `inputs` and a message, which proofs of possession may do without.
+pub(super) fn on_messages(
+    how: Signing,
+    inputs: &[Role],
+    outputs: &'static [&'static str],
+    run: impl Fn(&Engine, &Signing, &[Column], Message) -> Result<Rows> + Clone + Send + Sync + 'static,
+) -> Operation {
+    let (count, roles) = (inputs.len(), [inputs, &[signed(&how)]].concat());
+    let of_own_key = how.1.proves_possession().then(|| {
+        let (how, run) = (how.clone(), run.clone());
+        Operation::of(inputs, outputs, move |engine, c| run(engine, &how, c, Message::OwnKey))
+    });
+    let whole = Operation::of(&roles, outputs, move |engine, c| {
+        run(engine, &how, c, how.message(c[count]))
+    });
+    of_own_key.into_iter().fold(whole, Operation::or_without_last)
 }
 
 pub(super) const KEYGEN: Declaration =
@@ -68,15 +88,16 @@ pub(super) const SIGN: Declaration = Declaration::new(
 const DETERMINISTIC: Flag = Flag::new(
     "deterministic",
     Value::Switch,
-    "Derive nonces from the key and the message alone, as in RFC 6979 and RFC 8032",
+    "Derive nonces from the key and the message alone, as in RFC 6979 and RFC 8032. Warning: \
+     signing one digest with one secret on two curves then gives the secret away",
 );
 
 fn sign(settings: &mut Settings) -> Result<Operation> {
     let Signing(curve, options, digests) = settings.signing()?;
     let how = Signing(curve, options.deterministic(settings.flag("deterministic")?), digests);
     let work = Work::Sign(how.clone());
-    Ok(Operation::of(&[Role::SECRET, signed(&how)], &["signature"], move |engine, c| {
-        engine.sign(&how.0, &how.1, c[0], how.message(c[1]))
+    Ok(on_messages(how, &[Role::SECRET], &["signature"], |engine, how, c, message| {
+        engine.sign(&how.0, &how.1, c[0], message)
     })
     .or_on_card(work))
 }
@@ -92,8 +113,8 @@ pub(super) const VERIFY: Declaration = Declaration::new(
 fn verify(settings: &mut Settings) -> Result<Operation> {
     let how = settings.signing()?;
     let work = Work::Verify(how.clone());
-    Ok(Operation::of(&[Role::PUBLIC, Role::SIGNATURE, signed(&how)], &[], move |engine, c| {
-        engine.verify(&how.0, &how.1, c[0], c[1], how.message(c[2]))
+    Ok(on_messages(how, &[Role::PUBLIC, Role::SIGNATURE], &[], |engine, how, c, message| {
+        engine.verify(&how.0, &how.1, c[0], c[1], message)
     })
     .or_on_card(work))
 }

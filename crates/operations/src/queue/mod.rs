@@ -111,7 +111,7 @@ impl Queue {
     /// If there are too few or too many cells. A bad cell is no error: its answer has a status.
     pub fn submit(&self, cells: &[&[u8]]) -> Result<Ticket> {
         let Shared { operation, limits, state, has_room, .. } = &*self.shared;
-        operation.check_count(cells.len())?;
+        operation.taking(cells.len())?;
         let mut state = state.lock();
         has_room.wait_while(&mut state, |state| state.unanswered >= limits.capacity);
         Ok(self.shared.add(state, cells))
@@ -122,7 +122,7 @@ impl Queue {
     /// # Errors
     /// As [`Queue::submit`], or if the queue is full.
     pub fn try_submit(&self, cells: &[&[u8]]) -> std::result::Result<Ticket, Refusal> {
-        self.shared.operation.check_count(cells.len())?;
+        self.shared.operation.taking(cells.len())?;
         let state = self.shared.state.lock();
         if state.unanswered >= self.shared.limits.capacity {
             return Err(Refusal::Full);
@@ -140,7 +140,8 @@ impl Queue {
 impl Shared {
     fn add(&self, mut state: MutexGuard<State>, cells: &[&[u8]]) -> Ticket {
         let batch_size = self.limits.batch_size;
-        if state.batches.back().is_none_or(|last| last.rows() == batch_size) {
+        let has_room = |last: &Batch| last.rows() < batch_size && last.columns.len() == cells.len();
+        if !state.batches.back().is_some_and(has_room) {
             let columns = vec![ColumnBuf::new(); cells.len()];
             let delivery = Arc::default();
             state.batches.push_back(Batch { opened: Instant::now(), columns, delivery });

@@ -4,7 +4,7 @@ use std::task::{Context, Poll, Wake, Waker};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use hushgrid_algebra::Status;
+use hushgrid_algebra::{Curve, Status};
 use hushgrid_operations::Operation;
 use hushgrid_operations::queue::{Answer, Limits, Queue, Refusal};
 
@@ -111,4 +111,22 @@ fn a_queue_that_could_not_work_is_refused_at_once() {
     assert!(refusal("verify", &[p256], limits(1, NEVER, 0)).contains("at least 1"));
     assert!(refusal("keygen", &[p256, ("count", "1")], usual).contains("whole batch"));
     assert!(refusal("verify", &[p256, ("scheme", "schnorr")], usual).contains("does not work"));
+}
+
+#[test]
+fn proofs_of_possession_come_with_or_without_their_message() {
+    let start = |name| {
+        let operation = Operation::new(name, &[("curve", "bls12-381"), ("suite", "proof")]);
+        Queue::new(ENGINE.clone(), operation.unwrap(), Limits::default()).unwrap()
+    };
+    let key = ENGINE.public_key(&Curve::named("bls12-381").unwrap(), &[[7; 1]][..]).unwrap();
+    let (key, proof) =
+        (key.get(0).unwrap(), start("sign").submit(&[&[7]]).unwrap().wait().unwrap());
+    let (proof, queue) = (proof.get(0).unwrap(), start("verify"));
+    let requests: [&[&[u8]]; 4] =
+        [&[key, proof], &[key, proof, key], &[key, proof, b"other"], &[key, proof]];
+    let tickets = requests.map(|cells| queue.submit(cells).unwrap());
+    let statuses = tickets.map(|ticket| ticket.wait().unwrap().status());
+    assert_eq!(statuses, [Status::Ok, Status::Ok, Status::NotTheKey, Status::Ok]);
+    assert!(queue.submit(&[key]).is_err());
 }
