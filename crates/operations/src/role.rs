@@ -11,6 +11,8 @@ pub enum Spelling {
     AnyBytes,
     /// A big-endian scalar, which may be written in an odd number of hex digits.
     Scalar,
+    /// A little-endian scalar. In hex it is whole bytes, as half a byte would be a guess.
+    LittleEndian,
     /// A field's element: as a scalar, or an integer of the caller's language.
     Number,
     /// Text, which stands for its UTF-8; or any bytes.
@@ -49,9 +51,13 @@ impl Role {
         Self { name, spelling, gains_from_repeating: true }
     }
 
-    /// Little-endian scalars are byte strings, where half a byte would be a guess.
-    pub(crate) fn scalar(curve: &Curve) -> Self {
+    /// A scalar of this curve.
+    pub fn scalar(curve: &Curve) -> Self {
         let little_endian = matches!(curve.name(), "ristretto255" | "ed25519" | "x25519");
-        if little_endian { Self::key("scalar", Spelling::Bytes) } else { Self::BIG_ENDIAN_SCALAR }
+        if little_endian {
+            Self::key("scalar", Spelling::LittleEndian)
+        } else {
+            Self::BIG_ENDIAN_SCALAR
+        }
     }
 }

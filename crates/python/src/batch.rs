@@ -100,9 +100,14 @@ impl Operation {
         let besides_bytes = |spelling| match spelling {
             Spelling::Text => Some("str"),
             Spelling::Number => Some("int"),
-            Spelling::Bytes | Spelling::AnyBytes | Spelling::Scalar => None,
+            _ => None,
         };
         self.0.roles().iter().map(|role| (role.name, besides_bytes(role.spelling))).collect()
+    }
+
+    /// The form of it that takes this many columns.
+    fn taking(&self, columns: usize) -> Result<Self> {
+        Ok(Self(self.0.taking(columns)?.clone()))
     }
 
     /// Whether each row's result depends on that row alone, in the operation of this name.

@@ -1,7 +1,7 @@
 //! The decoded inputs of one engine call.
 
 use super::decode::{Piece, Rejected};
-use super::input::Layout;
+use super::input::{Layout, Source};
 use super::spelling::MESSAGE_HEX;
 use hushgrid::{Column, ColumnBuf, Operation};
 use hushgrid_operations::Role;
@@ -58,7 +58,7 @@ impl Batch {
 
     /// No rows yet. The table's columns come first among the inputs, in the layout's order.
     pub(super) fn starting_at(first_row: u64, layout: &Layout, room: &Room) -> Self {
-        let columns = layout.columns.iter().enumerate().map(|(index, &(role, _))| {
+        let columns = layout.columns.iter().enumerate().map(|(index, &Source { role, .. })| {
             let bytes = room.column_bytes.get(index).map_or(0, |bytes| bytes + bytes / 8);
             let cells = ColumnBuf::with_capacity(room.rows + room.rows / 8, bytes);
             Cells { role, cells, bytes: 0, repeated: false }

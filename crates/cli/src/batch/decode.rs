@@ -1,8 +1,9 @@
 //! Text cells to bytes, on all threads.
 
+use super::input::Source;
 use super::spelling::{BadCell, read_cell};
+use crate::outcome::{Failure, Result};
 use hushgrid::ColumnBuf;
-use hushgrid_operations::Role;
 use hushgrid_tables::Chunk;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -25,12 +26,22 @@ pub struct Piece {
     pub rejected: Vec<Rejected>,
 }
 
-pub fn decode(chunk: &Chunk, columns: &[(Role, usize)]) -> Vec<Piece> {
+pub fn decode(chunk: &Chunk, columns: &[Source]) -> Result<Vec<Piece>> {
     let starts = (0..chunk.len()).into_par_iter().step_by(PIECE_ROWS);
-    starts.map(|at| decode_rows(chunk, at..chunk.len().min(at + PIECE_ROWS), columns)).collect()
+    let pieces: Vec<_> = starts
+        .map(|at| decode_rows(chunk, at..chunk.len().min(at + PIECE_ROWS), columns))
+        .collect();
+    let mut rejected = pieces.iter().flat_map(|piece| &piece.rejected);
+    match rejected.find(|rejected| matches!(rejected.cause, BadCell::Ambiguous)) {
+        Some(Rejected { row, column, cause }) => Err(Failure::input(format!(
+            "row {}: {column} is {cause}; say which with `--as {column}=decimal` or `--as {column}=hex`",
+            row + 1
+        ))),
+        None => Ok(pieces),
+    }
 }
 
-fn decode_rows(chunk: &Chunk, rows: Range<usize>, columns: &[(Role, usize)]) -> Piece {
+fn decode_rows(chunk: &Chunk, rows: Range<usize>, columns: &[Source]) -> Piece {
     let new_column = |_| ColumnBuf::with_capacity(rows.len(), 72 * rows.len());
     let mut piece = Piece {
         rows: rows.len(),
@@ -41,8 +52,10 @@ fn decode_rows(chunk: &Chunk, rows: Range<usize>, columns: &[(Role, usize)]) -> 
     let mut cells = vec![Zeroizing::new(Vec::new()); columns.len()];
     for index in rows {
         let row = chunk.row(index);
-        let decoded = columns.iter().zip(&mut cells).try_for_each(|(&(role, at), bytes)| {
-            read_cell(role.spelling, row.get(at), bytes).map_err(|cause| (role.name, cause))
+        let decoded = columns.iter().zip(&mut cells).try_for_each(|(source, bytes)| {
+            let &Source { role, index, notation } = source;
+            read_cell((role.spelling, notation), (row.get(index), row.kind(index)), bytes)
+                .map_err(|cause| (role.name, cause))
         });
         match decoded {
             Ok(()) => piece.columns.iter_mut().zip(&cells).for_each(|(to, cell)| to.push(cell)),

@@ -1,5 +1,6 @@
 //! Finding each of a command's inputs, in a flag or in a column of the table.
 
+use super::notation::{Notation, parse_choice};
 use crate::args::TableArgs;
 use crate::outcome::{Failure, Result};
 use hushgrid_operations::Role;
@@ -34,18 +35,27 @@ impl Input {
     }
 }
 
+/// An input that comes from the table.
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub role: Role,
+    /// Its column's place in the table.
+    pub index: usize,
+    /// What `--as` says of it.
+    pub notation: Option<Notation>,
+}
+
 /// Where the inputs were found.
 #[derive(Default)]
 pub struct Layout {
-    /// Each with its index in the table.
-    pub columns: Vec<(Role, usize)>,
+    pub columns: Vec<Source>,
     pub fixed: Vec<(Role, Zeroizing<Vec<u8>>)>,
 }
 
 impl Layout {
     pub fn has(&self, role: Role) -> bool {
         let fixed = self.fixed.iter().map(|(role, _)| role);
-        self.columns.iter().map(|(role, _)| role).chain(fixed).any(|found| *found == role)
+        self.columns.iter().map(|source| &source.role).chain(fixed).any(|found| *found == role)
     }
 }
 
@@ -64,6 +74,9 @@ pub struct InputArgs {
     /// Read an input from another column, as in `signature=sig`; or choose one, as in `digest`
     #[arg(long = "column", value_name = "INPUT[=COLUMN]")]
     columns: Vec<String>,
+    /// How a column is spelt: hex (the default for text), base64, base64url, base58 or decimal
+    #[arg(long = "as", value_name = "COLUMN=NOTATION", value_parser = parse_choice)]
+    notations: Vec<(String, Notation)>,
 }
 
 impl InputArgs {
@@ -99,12 +112,42 @@ impl InputArgs {
                 }
             }
         }
+        for (column, notation) in &self.notations {
+            self.set_notation(&mut layout.columns, reader.as_ref(), column, *notation)?;
+        }
         match &reader {
             Some(reader) if layout.columns.is_empty() => {
                 Err(Failure::input("the flags give every input, so leave the file out")
                     .about(reader.name()))
             }
             _ => Ok(Table { reader, layout }),
+        }
+    }
+
+    /// `column` is the name of an input, or else of the column that holds one.
+    fn set_notation(
+        &self,
+        sources: &mut [Source],
+        reader: Option<&Reader>,
+        column: &str,
+        notation: Notation,
+    ) -> Result<()> {
+        let names = Vec::from_iter(sources.iter().map(|source| source.role.name));
+        let index = reader.map(|reader| reader.find_column(column)).transpose()?.flatten();
+        let is_meant = |source: &&mut Source| match names.contains(&column) {
+            true => source.role.name == column,
+            false => Some(source.index) == index,
+        };
+        match sources
+            .iter_mut()
+            .filter(is_meant)
+            .map(|source| source.notation = Some(notation))
+            .count()
+        {
+            0 => Err(Failure::input(format!(
+                "--as: this command reads {names:?}, and not {column:?}"
+            ))),
+            _ => Ok(()),
         }
     }
 
@@ -156,19 +199,19 @@ impl InputArgs {
         options
     }
 
-    fn find(&self, reader: &Reader, role: Role) -> Result<Option<(Role, usize)>> {
-        Ok(reader.find_column(self.name(role))?.map(|index| (role, index)))
+    fn find(&self, reader: &Reader, role: Role) -> Result<Option<Source>> {
+        Ok(reader.find_column(self.name(role))?.map(|index| Source { role, index, notation: None }))
     }
 
-    fn find_one(&self, reader: &Reader, roles: &[Role]) -> Result<Option<(Role, usize)>> {
+    fn find_one(&self, reader: &Reader, roles: &[Role]) -> Result<Option<Source>> {
         let found = roles.iter().filter_map(|&role| self.find(reader, role).transpose());
         let found: Vec<_> = found.collect::<Result<_>>()?;
         let cause = match found[..] {
             [] | [_] => return Ok(found.first().copied()),
-            [(first, _), ..] => format!(
+            [first, ..] => format!(
                 "the columns {} are alternatives; choose one, as in `--column {}`",
-                self.quoted(&Vec::from_iter(found.iter().map(|&(role, _)| role)), " and "),
-                first.name
+                self.quoted(&Vec::from_iter(found.iter().map(|source| source.role)), " and "),
+                first.role.name
             ),
         };
         Err(Failure::input(cause).about(reader.name()))

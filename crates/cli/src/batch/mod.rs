@@ -7,6 +7,7 @@ mod decode;
 mod flags;
 mod format;
 mod input;
+mod notation;
 mod pipeline;
 mod request;
 mod source;

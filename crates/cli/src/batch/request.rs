@@ -2,6 +2,7 @@
 
 use super::BatchCommand;
 use super::input::{Input, InputArgs, Table};
+use super::notation::Notation;
 use super::spelling::{MESSAGE_HEX, parse_flag, to_hex};
 use crate::args::{AnyCurve, CurveArgs, KeyedCurveArgs};
 use crate::context::Context;
@@ -9,7 +10,7 @@ use crate::outcome::{Failure, Result};
 use clap::{ArgMatches, FromArgMatches};
 use hushgrid::{Curve, Engine, Operation};
 use hushgrid_operations::declaration::{Declaration, Rule, Subject, Value};
-use hushgrid_operations::{Key, Role};
+use hushgrid_operations::{Key, Role, Spelling};
 use zeroize::Zeroizing;
 
 pub struct Request<'a> {
@@ -75,7 +76,12 @@ impl<'a> Request<'a> {
     /// Opens the table, and gives the form of the operation that suits the columns found in it.
     pub fn open(&self) -> Result<(Operation, Table)> {
         let (operation, args) = (self.prepare(&[])?, self.args::<InputArgs>()?);
-        let table = args.open(self.inputs(&operation, args.has_file())?)?;
+        let mut table = args.open(self.inputs(&operation, args.has_file())?)?;
+        for source in &mut table.layout.columns {
+            if source.notation == Some(Notation::Decimal) {
+                source.notation = Some(self.decimal_for(source.role)?);
+            }
+        }
         let has = |role: &Role| table.layout.has(*role);
         let operation = match (operation.without_last(), operation.roles()) {
             _ if has(&Role::DIGEST) => self.prepare(&[("digest", "true")])?,
@@ -87,6 +93,24 @@ impl<'a> Request<'a> {
             _ => operation,
         };
         Ok((operation, table))
+    }
+
+    /// A number does not say how many bytes it has, or in which order, so only numbers are decimal.
+    fn decimal_for(&self, role: Role) -> Result<Notation> {
+        let spelling = match (role, &self.curve) {
+            (Role::SECRET, Some(curve)) if !matches!(curve.name(), "ed25519" | "x25519") => {
+                Role::scalar(curve).spelling
+            }
+            _ => role.spelling,
+        };
+        match spelling {
+            Spelling::Scalar | Spelling::Number => Ok(Notation::Decimal),
+            Spelling::LittleEndian => Ok(Notation::LittleEndianDecimal),
+            Spelling::Bytes | Spelling::AnyBytes | Spelling::Text => Err(Failure::input(format!(
+                "--as: {} holds bytes and not a number, so it cannot be decimal",
+                role.name
+            ))),
+        }
     }
 
     fn inputs(&self, operation: &Operation, has_file: bool) -> Result<Vec<Input>> {

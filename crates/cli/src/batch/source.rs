@@ -81,7 +81,7 @@ impl<'a> TableBatches<'a> {
                 batch.extent.total_rows = Some(self.rows);
                 break;
             };
-            let pieces = self.context.engine.install(|| decode(&chunk, &self.layout.columns));
+            let pieces = self.context.engine.install(|| decode(&chunk, &self.layout.columns))?;
             pieces.into_iter().for_each(|piece| batch.append(piece));
             self.rows = progress.rows;
             batch.extent.total_rows = estimate_rows(progress);

@@ -1,7 +1,9 @@
 //! How a cell of a table, or a flag's value, becomes bytes.
 
+use super::notation::Notation;
 use crate::outcome::{Failure, Result};
 use hushgrid_operations::{Role, Spelling};
+use hushgrid_tables::CellKind;
 use hushgrid_tables::hex::{self, HexError};
 use zeroize::Zeroizing;
 
@@ -17,29 +19,57 @@ pub enum BadCell {
     Empty,
     #[error(transparent)]
     Hex(#[from] HexError),
+    #[error("not {0}")]
+    Not(&'static str),
+    #[error("over {0} digits")]
+    TooManyDigits(usize),
+    #[error("a number that may have been rounded")]
+    Rounded,
+    /// It stops the run, as every row would be read the same wrong way.
+    #[error("a number, whose digits may be decimal or hex")]
+    Ambiguous,
 }
 
-/// Replaces the content of `bytes` with the cell's.
+/// Replaces the content of `bytes` with the cell's. `chosen` is what `--as` says of its column.
 pub fn read_cell(
-    spelling: Spelling,
-    cell: Option<&str>,
+    (spelling, chosen): (Spelling, Option<Notation>),
+    (cell, kind): (Option<&str>, CellKind),
     bytes: &mut Vec<u8>,
 ) -> std::result::Result<(), BadCell> {
     let cell = cell.ok_or(BadCell::Null)?;
     bytes.clear();
-    if spelling == Spelling::Text {
-        bytes.extend_from_slice(cell.as_bytes());
-        return Ok(());
-    }
-    match hex::decode(cell, bytes) {
-        Err(HexError::OddLength) if matches!(spelling, Spelling::Scalar | Spelling::Number) => {
-            let cell = cell.trim();
-            let digits = cell.split_once(['x', 'X']).map_or(cell, |(_, digits)| digits);
-            hex::decode(&Zeroizing::new(["0", digits].concat()), bytes)?;
+    let is_number = matches!(spelling, Spelling::Scalar | Spelling::Number);
+    match (kind, chosen) {
+        // The table has spelled the bytes themselves in hex.
+        (CellKind::Binary, None | Some(Notation::Hex)) => hex::decode(cell, bytes)?,
+        // Some writers do not mark their strings.
+        (CellKind::Binary, Some(notation)) => {
+            let mut text = Zeroizing::new(Vec::new());
+            hex::decode(cell, &mut text)?;
+            notation.decode(&String::from_utf8_lossy(&text), bytes)?;
         }
-        decoded => decoded?,
+        (CellKind::RoundedNumber, _) => return Err(BadCell::Rounded),
+        (_, None) if spelling == Spelling::Text => bytes.extend_from_slice(cell.as_bytes()),
+        (CellKind::Number, _) => {
+            // A column of integers with a null becomes one of floats in pandas.
+            let digits = cell.strip_suffix(".0").unwrap_or(cell);
+            if chosen.is_none() && digits.len() > 1 {
+                return Err(BadCell::Ambiguous);
+            } else if !digits.bytes().all(|digit| digit.is_ascii_digit()) {
+                return Err(BadCell::Not("a whole decimal number"));
+            }
+            return read_cell((spelling, chosen), (Some(digits), CellKind::Text), bytes);
+        }
+        (CellKind::Text, _) => match chosen.unwrap_or(Notation::Hex).decode(cell, bytes) {
+            Err(BadCell::Hex(HexError::OddLength)) if is_number => {
+                let cell = cell.trim();
+                let digits = cell.split_once(['x', 'X']).map_or(cell, |(_, digits)| digits);
+                hex::decode(&Zeroizing::new(["0", digits].concat()), bytes)?;
+            }
+            decoded => decoded?,
+        },
     }
-    if bytes.is_empty() && spelling != Spelling::AnyBytes {
+    if bytes.is_empty() && !matches!(spelling, Spelling::AnyBytes | Spelling::Text) {
         return Err(BadCell::Empty);
     }
     Ok(())
@@ -48,7 +78,7 @@ pub fn read_cell(
 /// Reads a flag's value as a cell would be read.
 pub fn parse_flag(spelling: Spelling, flag: &str, value: &str) -> Result<Zeroizing<Vec<u8>>> {
     let mut bytes = Zeroizing::new(Vec::new());
-    let decoded = read_cell(spelling, Some(value), &mut bytes);
+    let decoded = read_cell((spelling, None), (Some(value), CellKind::Text), &mut bytes);
     decoded.map_err(|bad| Failure::input(format!("--{flag}: {bad}")))?;
     Ok(bytes)
 }

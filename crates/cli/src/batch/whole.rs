@@ -57,7 +57,7 @@ fn read(Table { reader, layout }: Table, context: &Context) -> Result<Batch> {
     let mut table = Batch::starting_at(0, &layout, &Room::default());
     for chunk in &mut reader {
         let chunk = chunk?;
-        let pieces = context.engine.install(|| decode(&chunk, &layout.columns));
+        let pieces = context.engine.install(|| decode(&chunk, &layout.columns))?;
         pieces.into_iter().for_each(|piece| table.append(piece));
         if let Some(bad) = table.extent.rejected.first() {
             return refuse(format!("row {}: {}: {}", bad.row + 1, bad.column, bad.cause));

@@ -13,6 +13,7 @@ mod files;
 mod handshakes;
 mod keys;
 mod limits;
+mod notations;
 mod openssl;
 mod pairings;
 mod programs;

@@ -78,6 +78,31 @@ fn bls_signatures_verify_alone_and_as_a_sum() {
 }
 
 #[test]
+fn sums_read_uncompressed_output() {
+    for group in ["g1", "g2"] {
+        let flags = format!("--curve bls12-381 --group {group}");
+        let keys = pipe(&format!("public {flags} --uncompressed"), "secret\n02\n03\n").exits(0);
+        let sum = pipe(&format!("aggregate keys {flags}"), keys.stdout).exits(0).stdout;
+        assert_eq!(sum.trim(), multiple("bls12-381", group, "5"));
+    }
+}
+
+#[test]
+fn a_proof_of_possession_needs_no_message_and_takes_no_other() {
+    let (flags, key) = ("--curve bls12-381 --suite proof", multiple("bls12-381", "g1", "7"));
+    let proof = pipe(&format!("sign {flags}"), "secret\n07\n").cell("signature");
+    pipe(&format!("verify {flags}"), format!("public,signature\n{key},{proof}\n")).exits(0);
+    let table = format!("public,signature,message_hex\n{key},{proof},{key}\n{key},{proof},00\n");
+    let verdicts = pipe(&format!("verify {flags}"), table).exits(1);
+    assert_eq!(verdicts.column("status"), ["ok", "message is not the key"]);
+    // What a rogue signer would bring: a signature under the proofs' tag, over something else.
+    let rogue = "sign --curve bls12-381 --dst BLS_POP_BLS12381G2_XMD:SHA-256_SSWU_RO_POP_";
+    let rogue = pipe(rogue, "secret,message\n07,m\n").cell("signature");
+    pipe(&format!("verify {flags}"), format!("public,signature,message\n{key},{rogue},m\n"))
+        .exits(1);
+}
+
+#[test]
 fn a_sum_names_the_row_that_spoils_it() {
     let key = multiple("bls12-381", "g1", "7");
     let sum = |cells: String| pipe("aggregate keys --curve bls12-381", format!("public\n{cells}"));

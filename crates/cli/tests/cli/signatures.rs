@@ -86,7 +86,7 @@ fn low_s_is_produced_and_demanded() {
 fn recover_gives_the_key_and_its_ethereum_address() {
     for flags in ["--profile ethereum", "--format recoverable"] {
         let signature = sign(flags);
-        let table = format!("signature,message\n{signature},abc\n{}63,abc\n", &signature[..128]);
+        let table = format!("signature,message\n{signature},abc\n{}1f,abc\n", &signature[..128]);
         assert_eq!(
             pipe(&format!("recover --curve secp256k1 {flags}"), table).exits(1).stdout,
             format!(
