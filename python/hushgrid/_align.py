@@ -1,16 +1,21 @@
 """Comparing two private sequences."""
 
 import os
+import re
+import warnings
 from typing import Literal, TypeAlias
 
 from . import _native
 from ._engine import garbling
-from ._errors import InputError
-from ._operation import FilePath, read_file
+from ._errors import InputError, checked
+from ._operation import FilePath
 
 SequenceLike: TypeAlias = str | bytes | os.PathLike[str]
 
+_FILE_NAME = re.compile(r"[^>@\n]*\.(fa|fas|fasta|fna|faa|fq|fastq|seq|txt)(\.gz|\.zst)?")
 
+
+@checked
 def align(
     method: Literal["edit", "local"],
     sequence: SequenceLike,
@@ -21,15 +26,16 @@ def align(
     matrix: FilePath | None = None,
     gap_open: int | None = None,
     gap_extend: int | None = None,
-    record: str | None = None,
-    other_record: str | None = None,
+    record: str | int | None = None,
+    other_record: str | int | None = None,
     schedule: str = "auto",
     device: str = "auto",
     threads: int | None = None,
 ) -> int:
     """The "edit" distance or the "local" Smith-Waterman score. Only it and the lengths are shown.
 
-    A `str` or `bytes` is the sequence itself, plain or FASTA; name a file with a `pathlib.Path`.
+    A `str` or `bytes` is the sequence itself, plain, FASTA or FASTQ; name a file with a
+    `pathlib.Path`. A `record` is a name, a whole header or a number from 1.
     Give a `link` to the peer, or the `other` sequence to play both sides.
 
     "edit" takes an `alphabet`: "acgt", "dna" (the default), "protein" or "bytes". "local" takes a
@@ -42,16 +48,27 @@ def align(
         if not all(0 <= cost < 1 << 32 for cost in gaps):
             raise InputError("a gap cost is negative or too large")
         is_usual = matrix is None or os.fspath(matrix).upper() == "BLOSUM62"
-        scores = None if matrix is None or is_usual else read_file(matrix)
-        comparison = _native.Comparison.local(scores, *gaps)
+        comparison = _native.Comparison.local(None if is_usual else matrix, *gaps)
     else:
         raise InputError('the methods are "edit", with an alphabet, and "local", with its scores')
-    theirs = None if other is None else (_text(other), other_record)
-    how = garbling(schedule, device, threads)
-    return comparison.run((_text(sequence), record), theirs, link, how)
+    ours = _read(comparison, "sequence", sequence, record)
+    theirs = None if other is None else _read(comparison, "other", other, other_record)
+    return ours.compare(theirs, link, garbling(schedule, device, threads))
 
 
-def _text(sequence: SequenceLike) -> bytes:
-    if isinstance(sequence, os.PathLike):
-        return read_file(sequence)
-    return sequence.encode() if isinstance(sequence, str) else sequence
+def _read(
+    comparison: _native.Comparison, name: str, text: SequenceLike, record: str | int | None
+) -> _native.Symbols:
+    if isinstance(text, str):
+        if _FILE_NAME.fullmatch(text) or os.path.isfile(text):
+            raise InputError(
+                f"{name}: {text!r} looks like a file's name; give pathlib.Path({text!r}) to read "
+                "that file, or bytes to compare these very letters"
+            )
+        text = text.encode()
+    elif not isinstance(text, bytes | bytearray | os.PathLike):
+        raise InputError(f"{name} is a str, bytes or a pathlib.Path, not {type(text).__name__}")
+    symbols = comparison.read(text, f"#{record}" if isinstance(record, int) else record)
+    for warning in symbols.warnings:
+        warnings.warn(f"{name} {warning}", stacklevel=4)
+    return symbols

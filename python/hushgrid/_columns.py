@@ -1,7 +1,9 @@
 """Users' lists and arrays as columns, copied only where their layout demands it."""
 
+import sys
 from collections.abc import Iterable, Mapping
 from collections.abc import Set as AbstractSet
+from contextlib import AbstractContextManager, nullcontext
 from importlib.util import find_spec
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
@@ -9,6 +11,7 @@ import numpy as np
 
 from . import _native
 from ._errors import InputError
+from ._frames import as_input_error, decoded, eager, library_of
 from ._rows import DLPACK_CUDA, Booleans, Bytes, Ragged, Rows, view
 
 # CUDA's legacy default stream, as DLPack numbers it.
@@ -45,6 +48,8 @@ class Column(NamedTuple):
 
 def cell(role: Role, value: object) -> bytes:
     """One value of an input."""
+    if isinstance(value, memoryview) and value.ndim > 1:
+        raise InputError(f"{role.name}: a cell must be bytes, not a matrix")
     if isinstance(value, bytes | bytearray | memoryview):
         return bytes(value)
     if isinstance(value, np.ndarray) and value.dtype == np.uint8 and value.ndim == 1:
@@ -61,10 +66,13 @@ def column(role: Role, values: Any) -> Column:
     """An input, from anything that the package's functions take."""
     if isinstance(values, Rows):
         return Column(_in_place(values._cells), None if values.ok.all() else ~values.ok)
+    if isinstance(values, memoryview) and values.ndim > 1:
+        return _of_matrix(role, np.asarray(values))
     if isinstance(values, Cell):
         return Column(_native.Cells.repeated(cell(role, values)))
     if isinstance(values, np.ndarray):
         return _of_items(role, values) if values.dtype == object else _of_matrix(role, values)
+    values = _only_column(role, values)
     is_arrow = hasattr(values, "__arrow_c_array__") or hasattr(values, "__arrow_c_stream__")
     if is_arrow and find_spec("pyarrow"):
         return _of_arrow(role, values)
@@ -75,6 +83,19 @@ def column(role: Role, values: Any) -> Column:
     raise InputError(
         f"{role.name}: a column must be a list or an array, not {type(values).__name__}"
     )
+
+
+def _only_column(role: Role, values: Any) -> Any:
+    """A frame's one column. Iterating over a frame would give the names of its columns."""
+    if library_of(values, ("LazyFrame",)):
+        values = eager(values)
+    if not (library := library_of(values)):
+        return values
+    if values.shape[1] != 1:
+        raise InputError(f"{role.name}: give one column, not a frame of {values.shape[1]}")
+    if library == "pandas":
+        return values.iloc[:, 0]
+    return values.to_series() if library == "polars" else values.column(0)
 
 
 def _require_text(role: Role) -> None:
@@ -112,27 +133,32 @@ def _of_matrix(role: Role, matrix: Any) -> Column:
 
 
 def _of_dlpack(role: Role, array: Any) -> Column:
-    if array.__dlpack_device__()[0] != DLPACK_CUDA:
-        return _of_matrix(role, np.from_dlpack(array))
-    try:
-        return Column(_native.Tensor(array.__dlpack__(stream=_DEFAULT_STREAM)))
-    except InputError as error:
-        raise InputError(f"{role.name}: {error}") from None
+    with as_input_error(role.name):
+        if array.__dlpack_device__()[0] == DLPACK_CUDA:
+            with _its_card_current(array):
+                return Column(_native.Tensor(array.__dlpack__(stream=_DEFAULT_STREAM)))
+        matrix = np.from_dlpack(array)
+    return _of_matrix(role, matrix)
+
+
+def _its_card_current(array: Any) -> AbstractContextManager[object]:
+    """PyTorch and CuPy lend an array, and order its stream, only on their current card."""
+    torch, device = sys.modules.get("torch"), getattr(array, "device", None)
+    if torch and isinstance(array, torch.Tensor):
+        device = torch.cuda.device(device)
+    return device if isinstance(device, AbstractContextManager) else nullcontext()
 
 
 def _of_arrow(role: Role, values: Any) -> Column:
     import pyarrow as pa
 
-    try:
+    with as_input_error(role.name):
         chunks = pa.chunked_array(values if hasattr(values, "__arrow_c_stream__") else [values])
-    except pa.ArrowException as error:
-        raise InputError(f"{role.name}: {error}") from None
-    if pa.types.is_dictionary(chunks.type):
-        chunks = chunks.cast(chunks.type.value_type)
+        chunks = decoded(chunks)
     kind, is_fixed = chunks.type, pa.types.is_fixed_size_binary(chunks.type)
-    if kind in (pa.string(), pa.large_string(), pa.string_view()):
+    if kind in (pa.string(), pa.large_string()):
         _require_text(role)
-    elif not (is_fixed or kind in (pa.binary(), pa.large_binary(), pa.binary_view(), pa.null())):
+    elif not (is_fixed or kind in (pa.binary(), pa.large_binary(), pa.null())):
         raise InputError(f"{role.name}: an Arrow array must be binary, not {kind}")
     if not is_fixed:
         chunks = chunks.cast(pa.large_binary())

@@ -1,5 +1,12 @@
 """The exceptions."""
 
+import functools
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
 
 class Error(Exception):
     """The base of hushgrid's exceptions."""
@@ -26,3 +33,24 @@ class RowError(Error, ValueError):
 
     def __str__(self) -> str:
         return str(self.args[0])
+
+
+class InputTypeError(InputError, TypeError):
+    """An argument of the wrong type."""
+
+
+def checked(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Have an argument that the native module cannot convert raise `InputError`."""
+
+    @functools.wraps(function)
+    def call(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
+        try:
+            return function(*arguments, **keywords)
+        except InputError:
+            raise
+        except (TypeError, OverflowError, UnicodeError) as error:
+            kind = InputTypeError if isinstance(error, TypeError) else InputError
+            cause = "; ".join([str(error), *getattr(error, "__notes__", [])])
+            raise kind(f"an argument cannot be used: {cause}") from error
+
+    return call

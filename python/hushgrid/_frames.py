@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ._errors import InputError
 
 
-def _package(frame: object, names: tuple[str, ...] = ("DataFrame", "Table")) -> str | None:
+def library_of(frame: object, names: tuple[str, ...] = ("DataFrame", "Table")) -> str | None:
     """The library whose class of one of these names this is, even for a subclass."""
     for kind in type(frame).__mro__:
         package = kind.__module__.partition(".")[0]
@@ -23,13 +23,13 @@ def _package(frame: object, names: tuple[str, ...] = ("DataFrame", "Table")) -> 
 
 def eager(frame: Any) -> Any:
     """A table whose rows stay as they are. A lazy frame is collected, once."""
-    if _package(frame, ("LazyFrame",)):
-        with _as_input_error("the lazy frame cannot be collected"):
+    if library_of(frame, ("LazyFrame",)):
+        with as_input_error("the lazy frame cannot be collected"):
             return frame.collect()
-    if _package(frame):
+    if library_of(frame):
         return frame
     if hasattr(frame, "__arrow_c_stream__"):
-        with _as_input_error(f"this {type(frame).__name__} cannot be read as a table"):
+        with as_input_error(f"this {type(frame).__name__} cannot be read as a table"):
             import pyarrow as pa
 
             return pa.table(frame)
@@ -39,7 +39,7 @@ def eager(frame: Any) -> Any:
 
 
 @contextmanager
-def _as_input_error(what: str) -> Iterator[None]:
+def as_input_error(what: str) -> Iterator[None]:
     """The libraries' errors have no common base, and Polars' panic is not even an Exception."""
     try:
         yield
@@ -69,10 +69,10 @@ def key_columns(names: Sequence[object], keys: Iterable[str]) -> list[int]:
 
 def keys_as_parquet(frame: Any, keys: Iterable[str]) -> bytes:
     """The key columns as a file in memory, so that a frame's cells are spelled as a file's are."""
-    package, file = _package(frame), io.BytesIO()
+    package, file = library_of(frame), io.BytesIO()
     names = frame.column_names if package == "pyarrow" else frame.columns
     places = key_columns(names, keys)
-    with _as_input_error("the key columns cannot be read"):
+    with as_input_error("the key columns cannot be read"):
         if package == "polars":
             _polars_as_text(frame[:, places]).write_parquet(file, compression="uncompressed")
             return file.getvalue()
@@ -84,7 +84,7 @@ def keys_as_parquet(frame: Any, keys: Iterable[str]) -> bytes:
             columns = [_from_pandas(frame.iloc[:, place]) for place in places]
         else:
             columns = [frame.column(place) for place in places]
-        table = pa.table(list(map(_decoded, columns)), [str(names[place]) for place in places])
+        table = pa.table(list(map(decoded, columns)), [str(names[place]) for place in places])
         pq.write_table(table, file, compression="none", use_dictionary=False)
     return file.getvalue()
 
@@ -127,7 +127,7 @@ def _without_views(kind: Any) -> Any:
     return kind
 
 
-def _decoded(column: Any) -> Any:
+def decoded(column: Any) -> Any:
     """A chunked array as Parquet can hold it."""
     import pyarrow as pa
     import pyarrow.compute as pc
@@ -143,7 +143,7 @@ def _decoded(column: Any) -> Any:
 
 def take(frame: Any, rows: NDArray[np.int64]) -> Any:
     """These rows, as a table of the same kind and types."""
-    package = _package(frame)
+    package = library_of(frame)
     if package == "polars":
         return frame[rows]
 

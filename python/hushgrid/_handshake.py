@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from . import _native
 from ._engine import engine
-from ._errors import InputError
+from ._errors import InputError, checked
 from ._operation import FilePath
 
 
@@ -24,6 +24,7 @@ class Handshake:
         return self.key is not None
 
 
+@checked
 def handshake(
     credentials: FilePath,
     *,

@@ -1,9 +1,10 @@
 """Reaching the other side of a two-party job, over mutually authenticated TLS 1.3."""
 
+import warnings
 from typing import TypedDict, Unpack
 
 from . import _native
-from ._errors import InputError
+from ._errors import InputError, checked
 from ._operation import FilePath
 
 
@@ -18,20 +19,30 @@ class Credentials(TypedDict, total=False):
     peer_name: str
 
 
+@checked
 def identity(file: FilePath) -> str:
     """Make a key if `file` holds none, and return the fingerprint to give to the other side."""
     return _native.identity(file)
 
 
+@checked
 def listen(address: str, *, timeout: float = 120, **own: Unpack[Credentials]) -> _native.Link:
     """Take the port "HOST:PORT" now, to wait there for the peer of one job.
 
     Give this side's `identity` file and the `peer`'s fingerprint; or `cert`, `tls_key` and `ca`.
     `timeout` limits, in seconds, the wait and any later silence of the peer.
     """
-    return _native.Link._open(address, True, _trust(own), timeout)
+    link = _native.Link._open(address, True, _trust(own), timeout)
+    if "ca" in own and own.get("peer_name") is None:
+        warnings.warn(
+            "anyone whom the authorities of ca have certified can be the peer; name the one that "
+            "you mean with peer_name",
+            stacklevel=3,
+        )
+    return link
 
 
+@checked
 def connect(address: str, *, timeout: float = 120, **own: Unpack[Credentials]) -> _native.Link:
     """Like `listen`, for the side that calls "HOST:PORT" until it answers."""
     return _native.Link._open(address, False, _trust(own), timeout)

@@ -11,7 +11,7 @@ import numpy as np
 from . import _native
 from ._columns import ColumnLike, column, roles
 from ._engine import engine
-from ._errors import InputError
+from ._errors import InputError, checked
 from ._rows import MISSING, Bytes, Ragged, Rows, fetch, view
 
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -84,28 +84,29 @@ def prepare(name: str, settings: Mapping[str, object]) -> _native.Operation:
     return _cached_operation(name, spelled(settings))
 
 
-def message_or_digest(message: ColumnLike | None, digest: ColumnLike | None) -> ColumnLike:
-    """Whichever was given."""
-    if digest is None and message is not None:
-        return message
-    if message is None and digest is not None:
-        return digest
+def message_or_digest(
+    message: ColumnLike | None, digest: ColumnLike | None, options: SignatureOptions
+) -> list[ColumnLike]:
+    """Whichever was given. A proof of possession needs neither."""
+    given = [each for each in (message, digest) if each is not None]
+    if len(given) == 1 or (not given and str(options.get("suite")).lower() == "proof"):
+        return given
     raise InputError("give either message or digest")
 
 
+@checked
 def compute(name: str, inputs: Sequence[ColumnLike], /, **settings: Any) -> Results:
     """Run an operation. `settings` may also hold the `DeviceOptions`."""
     device, threads = settings.pop("device", "auto"), settings.pop("threads", None)
     return apply(prepare(name, settings), inputs, device, threads)
 
 
+@checked
 def apply(
     operation: _native.Operation, inputs: Sequence[ColumnLike], device: str, threads: int | None
 ) -> Results:
     """Run a prepared operation. A row with a null input fails."""
-    names = operation.inputs
-    if len(inputs) != len(names):
-        raise InputError(f"the inputs are [{', '.join(names)}], but {len(inputs)} came")
+    operation = operation.taking(len(inputs))
     columns = [column(role, values) for role, values in zip(roles(operation), inputs)]
     cells = [each.cells for each in columns]
     status, outputs = _on_card(operation, cells, device) or _on_host(
@@ -126,7 +127,7 @@ _Inputs: TypeAlias = list[_native.Cells | _native.Tensor]
 
 def _on_card(operation: _native.Operation, inputs: _Inputs, device: str) -> _Done | None:
     cards = {f"cuda:{cells.card}" for cells in inputs if isinstance(cells, _native.Tensor)}
-    if len(cards) == 1 and device.lower() in {"auto", "cuda", *cards}:
+    if len(cards) == 1 and str.lower(device) in {"auto", "cuda", *cards}:
         return operation.run_on_card(engine(cards.pop()), inputs)
     return None
 

@@ -21,7 +21,7 @@ def pairing(
 
 
 def pairing_check(curve: str, input: ColumnLike, **options: Unpack[CurveOptions]) -> Booleans:
-    """Whether each cell's pairs, encoded as in EIP-197 or EIP-2537, are valid and multiply to 1."""
+    """Whether each cell's pairs, as in EIP-197 or EIP-2537 or compressed, are valid and give 1."""
     return np.equal(compute("pairing-check", [input], curve=curve, **options).codes, 0)
 
 
@@ -58,7 +58,7 @@ def aggregate(
     each: bool = False,
     **options: Unpack[CurveOptions],
 ) -> bytes | Rows:
-    """The sum of compressed BLS keys or signatures. It raises `RowError` if one is invalid.
+    """The sum of BLS keys or signatures. It raises `RowError` if one is invalid.
 
     With `each`, a sum for each row, of the points that its cell holds end to end.
     """
@@ -83,7 +83,7 @@ def verify_aggregate(
     """Whether one aggregate signature covers the key and the message of every row."""
     verdict = compute(
         "aggregate-verify",
-        [public, message_or_digest(message, digest)],
+        [public, *message_or_digest(message, digest, options)],
         curve=curve,
         signature=cell(Role("signature"), signature),
         digest=digest is not None,

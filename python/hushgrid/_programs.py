@@ -11,7 +11,7 @@ import numpy as np
 
 from . import _native
 from ._engine import garbling
-from ._errors import InputError
+from ._errors import InputError, checked
 from ._operation import FilePath
 
 
@@ -44,6 +44,7 @@ class Program:
         """What each party learns."""
         return [Port(*port) for port in self._loaded.outputs]
 
+    @checked
     def save(self, file: FilePath) -> None:
         """Write a C program's compiled file, which `circuit` and the command read."""
         self._loaded.save(file)
@@ -53,6 +54,7 @@ class Program:
         return self._loaded.bristol()
 
 
+@checked
 def compile(
     program: FilePath | None = None,
     *,
@@ -83,6 +85,7 @@ def compile(
     raise InputError("give either a file or source")
 
 
+@checked
 def circuit(
     file: FilePath,
     *,
@@ -97,6 +100,7 @@ def circuit(
     return Program(_native.Program.read(os.fspath(file), *wiring))
 
 
+@checked
 def run(
     program: Program | FilePath,
     party: Literal["a", "b"],
@@ -118,6 +122,7 @@ def run(
     return dict(json.loads(_loaded(program).run(party, _json(input), theirs, link, how)))
 
 
+@checked
 def eval(program: Program | FilePath, input: Mapping[str, Any]) -> dict[str, Any]:
     """Run a program in the clear, on both parties' inputs."""
     return dict(json.loads(_loaded(program).evaluate(_json(input))))

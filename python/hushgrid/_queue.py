@@ -9,12 +9,13 @@ from typing import Any, Self
 from . import _native
 from ._columns import Cell, cell, roles
 from ._engine import engine
-from ._errors import Error, InputError, RowError
+from ._errors import Error, InputError, RowError, checked
 from ._operation import FilePath, prepare
 from ._rows import STATUS_TEXTS
 
 
 class _Requests:
+    @checked
     def __init__(
         self,
         operation: str,
@@ -37,6 +38,7 @@ class _Requests:
         if min(batch_size, capacity) < 1:
             raise InputError("batch_size and capacity must be at least 1")
         prepared = prepare(operation, {"curve": curve, **settings})
+        self._operation = prepared
         self._inputs, self._is_check = roles(prepared), not prepared.outputs
         # The semaphore keeps the limit. A request whose caller gave up may still be running.
         self._queue: _native.Queue | None = _native.Queue(
@@ -47,10 +49,10 @@ class _Requests:
     def _start(self, capacity: int) -> None:
         raise NotImplementedError
 
+    @checked
     def _submit(self, cells: tuple[Cell, ...]) -> _native.Ticket:
         if len(cells) != len(self._inputs):
-            names = ", ".join(role.name for role in self._inputs)
-            raise InputError(f"the inputs are [{names}], but {len(cells)} came")
+            self._operation.taking(len(cells))
         queue = self._queue
         if queue is None:
             raise InputError("the queue is closed")

@@ -1,5 +1,6 @@
 """A batch's results."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, overload
 
@@ -13,6 +14,7 @@ from ._errors import InputError, RowError
 Bytes = NDArray[np.uint8]
 Booleans = NDArray[np.bool_]
 
+_PANDAS_COLUMNS = "pandas.core.construction"
 DLPACK_CPU, DLPACK_CUDA = 1, 2
 # The status of a row with a null input. No kernel uses this code.
 MISSING = 254
@@ -128,6 +130,9 @@ class Rows(Sequence[bytes | None]):
         return f"<Rows: {len(self)} on {self.device}, {np.count_nonzero(self._codes)} failed>"
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        # pandas builds a column from whatever this gives, and has no protocol to ask by.
+        if dtype is None and sys._getframe(1).f_globals.get("__name__") == _PANDAS_COLUMNS:
+            return np.fromiter(self, object, len(self))
         return np.array(self.to_numpy(), dtype) if copy else np.asarray(self.to_numpy(), dtype)
 
     def __arrow_c_array__(self, requested_schema: object = None) -> Any:
@@ -140,7 +145,14 @@ class Rows(Sequence[bytes | None]):
 
     def __dlpack__(self, **request: Any) -> Any:
         if not isinstance(self._cells, _native.Tensor):
-            return self.to_numpy().__dlpack__(**request)
+            matrix = self.to_numpy()
+            try:
+                return matrix.__dlpack__(**request)
+            except BufferError:
+                # Before DLPack 1.0, and so NumPy 2.1, nothing can be lent as read-only.
+                if request.get("copy") is False:
+                    raise
+                return matrix.copy().__dlpack__(**request)
         here = self.check().__dlpack_device__()
         if request.get("copy") or tuple(request.get("dl_device") or here) != here:
             raise BufferError(f"these results are lent in place, on {self.device}")

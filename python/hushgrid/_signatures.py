@@ -43,8 +43,12 @@ def sign(
     deterministic: bool = False,
     **options: Unpack[SignatureOptions],
 ) -> Rows:
-    """Sign each message or digest. Nonces are hedged unless `deterministic` is set."""
-    inputs, hashed = [secret, message_or_digest(message, digest)], digest is not None
+    """Sign each message or digest. Nonces are hedged unless `deterministic` is set.
+
+    Never use `deterministic` with one secret on two curves: signing one digest on both gives the
+    secret away. With `suite="proof"`, leave the message out.
+    """
+    inputs, hashed = [secret, *message_or_digest(message, digest, options)], digest is not None
     return compute(
         "sign", inputs, curve=curve, digest=hashed, deterministic=deterministic, **options
     ).outputs[0]
@@ -86,7 +90,7 @@ def verify(
 
     One key for all rows, given as `bytes`, is several times faster than a column of keys.
     """
-    inputs = [public, signature, message_or_digest(message, digest)]
+    inputs = [public, signature, *message_or_digest(message, digest, options)]
     codes = compute("verify", inputs, curve=curve, digest=digest is not None, **options).codes
     return STATUS_TEXTS[codes] if status else np.equal(codes, 0)
 
@@ -100,5 +104,5 @@ def recover(
     **options: Unpack[SignatureOptions],
 ) -> Recovered:
     """The key behind each r||s||v. Any well-formed signature gives some key, so compare it."""
-    inputs, hashed = [signature, message_or_digest(message, digest)], digest is not None
+    inputs, hashed = [signature, *message_or_digest(message, digest, options)], digest is not None
     return Recovered(*compute("recover", inputs, curve=curve, digest=hashed, **options).outputs)

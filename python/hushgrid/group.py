@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from . import _native
 from ._engine import engine
-from ._errors import InputError
+from ._errors import InputError, checked
 from ._operation import FilePath
 
 __all__ = ["Supply", "apply", "issue", "members", "new", "revoke", "supply"]
@@ -20,11 +20,13 @@ class Supply:
     revoked_members: int
 
 
+@checked
 def new(folder: FilePath) -> None:
     """Make a group's authority. Whoever can read `folder` can trace members, and pose as any."""
     _native.Authority(folder, True)
 
 
+@checked
 def issue(
     folder: FilePath,
     *,
@@ -40,22 +42,26 @@ def issue(
     return _native.Authority(folder, False).issue(engine(device, threads), member, count, output)
 
 
+@checked
 def revoke(folder: FilePath, *members: str, output: FilePath) -> None:
     """Revoke members for good, and write the list that each other member must `apply`."""
     _native.Authority(folder, False).revoke(members, output)
 
 
+@checked
 def apply(revoked: FilePath, credentials: FilePath) -> int:
     """Add a list from `revoke` to a member's credentials, and count those newly revoked."""
     return _native.Member(credentials).apply(revoked)
 
 
+@checked
 def members(folder: FilePath) -> dict[str, str]:
     """Each member's name, and "active" or "revoked"."""
     roster = _native.Authority(folder, False).members()
     return {name: "revoked" if is_revoked else "active" for name, is_revoked in roster}
 
 
+@checked
 def supply(credentials: FilePath) -> Supply:
     """What a member's credentials have left."""
     return Supply(*_native.Member(credentials).supply())

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from . import _native
 from ._engine import engine
-from ._errors import InputError
+from ._errors import InputError, checked
 from ._operation import FilePath
 
 __all__ = ["Router", "Sealed", "Token", "fetch", "seal", "serve", "token"]
@@ -43,6 +43,7 @@ class Router:
     failed_calls: int | None = None
 
 
+@checked
 def seal(
     table: FilePath,
     key: str,
@@ -57,16 +58,18 @@ def seal(
     runner = engine(device, threads)
     sealed = _native.seal(runner, table, provider, output, key, _count("k", k))
     for warning in sealed[4]:
-        warnings.warn(warning, stacklevel=2)
+        warnings.warn(warning, stacklevel=3)
     return Sealed(*sealed[:4])
 
 
+@checked
 def token(store: FilePath, key: str, *, provider: FilePath) -> Token:
     """The token of the record with this key."""
     return Token(*_native.token(engine("cpu"), provider, store, key))
 
 
 @contextmanager
+@checked
 def serve(
     store: FilePath,
     *,
@@ -89,6 +92,7 @@ def serve(
         router.lookups, router.failed_calls = serving.close()
 
 
+@checked
 def fetch(
     token: Token | str, *, credentials: FilePath, connect: str, timeout: float = 120
 ) -> dict[str, str] | None:

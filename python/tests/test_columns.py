@@ -34,6 +34,7 @@ WHOLE = {
     "fortran": lambda cells: np.asfortranarray(matrix(cells)),
     "strided": lambda cells: np.repeat(matrix(cells), 2, axis=0)[::2],
     "dlpack": lambda cells: Lent(matrix(cells)),
+    "memoryview": lambda cells: memoryview(matrix(cells)),
     "bytearrays": lambda cells: tuple(map(bytearray, cells)),
     "vectors": lambda cells: list(matrix(cells)),
 }
@@ -49,6 +50,11 @@ WITH_NULLS = {
     "dictionary": lambda cells: pa.array(cells).dictionary_encode(),
     "pandas": pd.Series,
     "polars": pl.Series,
+    "pandas categories": lambda cells: pd.Series(cells, dtype="category"),
+    "pandas frame": lambda cells: pd.DataFrame({"x": cells}),
+    "polars frame": lambda cells: pl.DataFrame({"x": cells}),
+    "lazy frame": lambda cells: pl.LazyFrame({"x": cells}),
+    "table": lambda cells: pa.table({"x": cells}),
 }
 
 
@@ -87,6 +93,11 @@ def test_no_rows(empty):
         ({b"a"}, "not set"),
         ([-1], "not int"),
         (None, "not NoneType"),
+        ([memoryview(np.zeros((2, 8), np.uint8))], "not a matrix"),
+        (pl.DataFrame({"x": [b"a"], "y": [b"b"]}), "one column"),
+        (pd.Series([b"a", 1.5]), "float"),
+        (pl.Series([2**100], dtype=pl.Int128), ""),
+        (Lent(np.zeros((2, 16), "datetime64[s]")), ""),
     ],
 )
 def test_what_could_be_misread_is_refused(column, cause):
@@ -97,7 +108,9 @@ def test_what_could_be_misread_is_refused(column, cause):
 def test_results_are_shared_in_place_and_outlive_their_rows():
     rows = hushgrid.keygen("p256", 100).public
     cells, array, arrow = list(rows), np.asarray(rows), pa.array(rows)
-    assert arrow.buffers()[1].address == array.ctypes.data == np.from_dlpack(rows).ctypes.data
+    assert arrow.buffers()[1].address == array.ctypes.data
+    if np.lib.NumpyVersion(np.__version__) >= "2.1.0":
+        assert np.from_dlpack(rows).ctypes.data == array.ctypes.data
     assert not array.flags.writeable and (rows[-1], rows[1:3]) == (cells[-1], cells[1:3])
     del rows
     gc.collect()
@@ -121,3 +134,51 @@ def test_a_null_message_leaves_no_signature_behind(form):
     assert rows.to_arrow().to_pylist() == [rows[0], None]
     assert of_empty not in rows.to_arrow().buffers()[-1].to_pybytes()
     assert not any(rows.unchecked()[1])
+
+
+@pytest.mark.parametrize("kind", [pl.Categorical, pl.Enum(["a", "bc"])])
+def test_categories_are_their_text(kind):
+    def sign(messages):
+        return list(hushgrid.sign("ed25519", SECRET, messages, deterministic=True))
+
+    messages = ["bc", "a", None, "bc"]
+    assert sign(pl.Series(messages, dtype=kind)) == sign(messages)
+
+
+def test_results_become_a_column_of_a_frame():
+    rows, frame = hushgrid.field("inv", [2, 0, 1], modulus=PRIME), pd.DataFrame({"n": [2, 0, 1]})
+    assert frame.assign(x=rows)["x"].tolist() == pd.Series(rows).tolist() == list(rows)
+    frame["y"] = rows
+    assert frame["y"].tolist() == pd.DataFrame({"z": rows})["z"].tolist() == list(rows)
+    assert pl.DataFrame({"n": [2, 0, 1]}).with_columns(x=pl.Series(rows))["x"].to_list() == list(
+        rows
+    )
+
+
+def test_results_are_lent_to_libraries_that_know_only_the_first_dlpack():
+    class Old:
+        def __dlpack__(self, **_):
+            return rows.__dlpack__(stream=None)
+
+    rows = hushgrid.keygen("p256", 3).public
+    assert np.from_dlpack(Old()).tobytes() == b"".join(rows)
+    assert np.from_dlpack(rows).tobytes() == b"".join(rows)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: hushgrid.keygen("p256", 1, threads=2**70),
+        lambda: hushgrid.keygen("p256", 1, threads="2"),
+        lambda: hushgrid.keygen("p256", 1, device=0),
+        lambda: hushgrid.sign("p256", SECRET, ["\ud800"]),
+        lambda: hushgrid.Queue("public", "p256", delay="1"),
+        lambda: hushgrid.align("edit", 7, other="A"),
+        lambda: hushgrid.listen(7400, identity="key", peer="00"),
+        lambda: hushgrid.identity(None),
+        lambda: hushgrid.group.members(7),
+    ],
+)
+def test_an_unusable_argument_is_an_input_error(call):
+    with pytest.raises(hushgrid.InputError):
+        call()

@@ -1,5 +1,7 @@
 """Alignment and programs, against the same computations in Python."""
 
+import gzip
+
 import hushgrid
 import numpy as np
 import pytest
@@ -72,3 +74,17 @@ def test_mistakes_are_named():
     for values in ({"INPUT_B_y": [1]}, {"INPUT_A_x": [1 << 20], "INPUT_B_y": [1]}):
         with pytest.raises(hushgrid.InputError, match="INPUT_A_x"):
             hushgrid.eval(program, values)
+
+
+def test_a_files_name_is_not_taken_for_a_sequence(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "first").write_text("MKV")
+    (tmp_path / "b.fq.gz").write_bytes(gzip.compress(b"@x\nMKV\n+\nIII\n@y\nMK\n+\nII\n"))
+    for name in ("first", "absent.fa"):
+        with pytest.raises(hushgrid.InputError, match="pathlib.Path"):
+            hushgrid.align("local", name, other="MKV")
+    files = {"other": tmp_path / "b.fq.gz", "other_record": 2, "alphabet": "protein"}
+    assert hushgrid.align("edit", tmp_path / "first", **files) == 1
+    with pytest.warns(UserWarning, match="other looks like DNA") as told:
+        hushgrid.align("local", "MKV", other="GATTACA")
+    assert told[0].filename == __file__

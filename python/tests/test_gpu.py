@@ -1,5 +1,6 @@
 """Columns in GPU memory: under emulation, and with CuPy and PyTorch where there is a card."""
 
+import contextlib
 import ctypes
 import gc
 import os
@@ -139,6 +140,38 @@ def test_columns_in_two_places_meet_on_the_host(gpu):
 def test_other_layouts_are_refused(array, cause, emulated):
     with pytest.raises(hushgrid.InputError, match=f"^secret: .*{cause}"):
         hushgrid.public(CURVE, emulated.upload(array))
+
+
+def test_an_array_is_borrowed_with_its_own_card_current(emulated):
+    """PyTorch refuses to lend otherwise, and CuPy orders the wrong card's stream."""
+    current = []
+
+    @contextlib.contextmanager
+    def card():
+        current.append(True)
+        yield
+        current.pop()
+
+    class OnAnotherCard(Relabelled):
+        device = property(lambda _: card())
+
+        def __dlpack__(self, **request):
+            if not current:
+                raise BufferError("this is not the current card")
+            return super().__dlpack__(**request)
+
+    secrets = random_matrix(9, 10)
+    public = hushgrid.public(CURVE, OnAnotherCard(secrets, 2))
+    assert list(public) == list(hushgrid.public(CURVE, secrets, device="cpu")) and not current
+
+
+def test_a_chain_id_past_the_first_rows_is_still_read(emulated):
+    options = {"digest": bytes(range(32)), "profile": "ethereum"}
+    secrets = random_matrix(10, 520)
+    signatures = hushgrid.sign(CURVE, secrets, device="cpu", **options).to_numpy().copy()
+    signatures[515, 64] += 10
+    signers = hushgrid.recover(CURVE, emulated.upload(signatures), **options).public
+    assert list(signers) == list(hushgrid.public(CURVE, secrets, device="cpu"))
 
 
 def test_a_borrowed_array_is_given_back(emulated):

@@ -113,3 +113,9 @@ def test_the_commands_that_describe_the_machine():
 def test_the_demo_runs_from_any_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert hushgrid.demo(device="cpu")
+
+
+def test_nvrtc_is_not_looked_for_in_the_working_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.path", ["", ".", os.getcwd(), "/usr/lib"])
+    assert hushgrid._engine._installed_folders() == [os.path.realpath("/usr/lib")]

@@ -110,3 +110,16 @@ def test_a_missing_gpu_is_a_device_error():
 def test_more_keys_than_memory_is_an_exception():
     with pytest.raises(hushgrid.Error, match="memory"):
         hushgrid.keygen("p256", 1 << 55)
+
+
+def test_a_proof_of_possession_is_of_the_key():
+    curve, proof = "bls12-381", {"suite": "proof"}
+    keys = hushgrid.keygen(curve, 2)
+    proofs = hushgrid.sign(curve, keys.secret, **proof)
+    assert hushgrid.verify(curve, keys.public, proofs, **proof).all()
+    verdicts = hushgrid.verify(curve, keys.public, proofs, keys.public[0], status=True, **proof)
+    assert verdicts.tolist() == ["ok", "message is not the key"]
+    with hushgrid.Queue("verify", curve, **proof) as queue:
+        assert [queue.call(keys.public[0], each) for each in proofs] == [True, False]
+    with pytest.raises(hushgrid.InputError, match="either message or digest"):
+        hushgrid.sign(curve, keys.secret)

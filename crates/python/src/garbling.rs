@@ -10,6 +10,7 @@ use hushgrid_files::Claim;
 use hushgrid_programs::{self as programs, Loaded, Wiring};
 use hushgrid_tables::Output;
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 use serde_json::{Map, Value};
 
 use crate::errors::{Result, bad_input};
@@ -33,8 +34,50 @@ impl Garbling {
 #[pyclass(frozen, module = "hushgrid._native")]
 pub struct Comparison(align::Comparison);
 
-/// FASTA or plain text, and the name of a record in it.
-type Sequence = (Vec<u8>, Option<String>);
+/// A file's content, or its path.
+#[derive(FromPyObject)]
+enum Text {
+    Bytes(PyBackedBytes),
+    File(PathBuf),
+}
+
+impl Text {
+    fn parse<T>(
+        &self,
+        parse: impl Fn(&[u8]) -> std::result::Result<T, align::InputError>,
+    ) -> Result<T> {
+        let parse = |bytes: &[u8]| {
+            parse(bytes).map_err(|error| hushgrid::peer::Error::Input(error.to_string()))
+        };
+        Ok(match self {
+            Self::Bytes(bytes) => parse(bytes),
+            Self::File(path) => hushgrid_programs::parse_file(path, parse),
+        }?)
+    }
+}
+
+#[pyclass(frozen, module = "hushgrid._native", name = "Symbols")]
+pub struct Sequence(align::Sequence);
+
+#[pymethods]
+impl Sequence {
+    #[getter]
+    fn warnings(&self) -> Vec<String> {
+        self.0.warnings().to_vec()
+    }
+
+    fn compare(
+        &self,
+        py: Python,
+        theirs: Option<&Self>,
+        link: Option<&Link>,
+        garbling: &Garbling,
+    ) -> Result<u64> {
+        interruptible(py, || {
+            Ok(play(link, (self, theirs), |own, link| align::compare(&own.0, link, &garbling.0))?.0)
+        })
+    }
+}
 
 #[pymethods]
 impl Comparison {
@@ -45,32 +88,19 @@ impl Comparison {
 
     /// With no matrix it takes BLOSUM62.
     #[staticmethod]
-    fn local(matrix: Option<&[u8]>, gap_open: u32, gap_extend: u32) -> Result<Self> {
-        let matrix = matrix.map_or_else(|| Ok(Matrix::blosum62()), Matrix::parse);
-        let gaps = Gaps::new(gap_open, gap_extend);
-        matrix
-            .and_then(|matrix| align::Comparison::local(matrix, gaps))
+    fn local(matrix: Option<Text>, gap_open: u32, gap_extend: u32) -> Result<Self> {
+        let matrix =
+            matrix.map_or_else(|| Ok(Matrix::blosum62()), |text| text.parse(Matrix::parse))?;
+        align::Comparison::local(matrix, Gaps::new(gap_open, gap_extend))
             .map(Self)
             .map_err(bad_input)
     }
 
-    fn run(
-        &self,
-        py: Python,
-        ours: Sequence,
-        theirs: Option<Sequence>,
-        link: Option<&Link>,
-        garbling: &Garbling,
-    ) -> Result<u64> {
-        let read = |(text, name): Sequence| self.0.read(&text, name.as_deref()).map_err(bad_input);
-        interruptible(py, || {
-            let sequences = (read(ours)?, theirs.map(read).transpose()?);
-            Ok(play(link, sequences, |own, link| align::compare(&own, link, &garbling.0))?.0)
-        })
+    fn read(&self, py: Python, text: Text, record: Option<&str>) -> Result<Sequence> {
+        py.detach(|| text.parse(|bytes| self.0.read(bytes, record)).map(Sequence))
     }
 }
 
-/// The claim keeps `save` from replacing its source.
 #[pyclass(frozen, module = "hushgrid._native")]
 pub struct Program(Loaded, #[expect(dead_code)] Option<Claim>);
 

@@ -42,7 +42,7 @@ mod _native {
         batch::{Engine, Operation, status_text},
         columns::{Cells, Memory},
         dlpack::Tensor,
-        garbling::{Comparison, Garbling, Program},
+        garbling::{Comparison, Garbling, Program, Sequence},
         handshake::{Authority, Member, Rendezvous},
         link::{Conversation, Link, identity},
         main,

@@ -26,12 +26,16 @@ class Hushgrid:
     ) -> None:
         self._operation = _operation.prepare(operation, settings)
         self._sources, self._device, self._threads = sources, device, threads
+        self._may_lack_message = settings.get("suite") == "proof" and sources[-1] == "message"
 
     def __call__(self, table: Any) -> Any:
-        for name in self._sources:
+        sources = self._sources
+        if self._may_lack_message and "message" not in table.column_names:
+            sources = sources[:-1]
+        for name in sources:
             if isinstance(name, str) and name not in table.column_names:
                 raise InputError(f"there is no column {name!r}; found {table.column_names}")
-        inputs = [table[name] if isinstance(name, str) else name for name in self._sources]
+        inputs = [table[name] if isinstance(name, str) else name for name in sources]
         codes, outputs = _operation.apply(self._operation, inputs, self._device, self._threads)
         # One type, whether or not a batch's cells happen to have one length.
         results = [rows.to_arrow().cast(pa.large_binary()) for rows in outputs]

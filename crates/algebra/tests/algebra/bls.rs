@@ -232,8 +232,9 @@ fn points_add_up_and_pair_in_any_of_their_forms() {
     for (name, forms) in [("bls12-381", 3), ("bn254-nogami", 2)] {
         let (g1, g2) = (curve(name), curve(name).group(Group::G2).unwrap());
         let spell = |group: &Curve, log: u8, form| {
-            let point =
-                |group: &Curve| cells(&CPU.mul_generator(group, &column([[log]])).unwrap()).remove(0);
+            let point = |group: &Curve| {
+                cells(&CPU.mul_generator(group, &column([[log]])).unwrap()).remove(0)
+            };
             let plain = point(&group.uncompressed());
             match (name, form) {
                 ("bls12-381", 0) => point(group),

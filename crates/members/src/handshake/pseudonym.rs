@@ -68,7 +68,10 @@ pub(super) fn is_traced(pseudonym: &Pseudonym, keys: &[TracingKey]) -> bool {
     let (commitment, found) = pseudonym.split_at(16);
     let found: u128 = bytemuck::pod_read_unaligned(found);
     let count = |keys: &[TracingKey]| {
-        let is_match = |key| bytemuck::cast::<_, u128>(mark(key, commitment)).ct_eq(&found);
+        let is_match = |key| {
+            let difference = bytemuck::cast::<_, u128>(mark(key, commitment)) ^ found;
+            (difference as u64 | (difference >> 64) as u64).ct_eq(&0)
+        };
         keys.iter().map(|key| u32::from(is_match(black_box(key)).unwrap_u8())).sum::<u32>()
     };
     black_box(count(&NO_KEYS[keys.len()..]));
