@@ -113,7 +113,10 @@ def _in_place(cells: Bytes | Ragged | _native.Tensor) -> _native.Cells | _native
     return _native.Cells.fixed(np.ascontiguousarray(cells), cells.shape[1])
 
 
-def _of_items(role: Role, values: Iterable[object]) -> Column:
+def _of_items(role: Role, values: Any) -> Column:
+    if library_of(values, ("Series",)) == "pandas":
+        # Its nulls are NaN or NA.
+        values = values.astype(object).where(values.notna(), None)
     items = list(values)
     if cells := _native.Cells.copied(items):
         return Column(cells)

@@ -26,7 +26,13 @@ class Lent:
     """An array of a library that offers only DLPack."""
 
     def __init__(self, array):
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+        self.array = array
+
+    def __dlpack__(self, **request):
+        return self.array.__dlpack__(**request)
+
+    def __dlpack_device__(self):
+        return self.array.__dlpack_device__()
 
 
 WHOLE = {
