@@ -110,6 +110,14 @@ def test_a_side_that_is_not_told_writes_nothing(against, tmp_path):
     assert account["shared_keys"] is None and not (tmp_path / "their-rows").exists()
 
 
+def test_keys_are_cleaned_and_doubted_as_on_one_machine(against, tmp_path):
+    names = pa.array(["Işık O’Neil", "Lund", "N/A"], pa.string_view())
+    theirs = pa.table({"name": [b"ISIK ONEIL", b"Lind"]})
+    with pytest.warns(UserWarning, match="N/A.*--null"):
+        against(pa.table({"name": names}), theirs, "name:name", {})
+    assert pq.read_table(tmp_path / "our-rows")["name"].to_pylist() == ["Işık O’Neil"]
+
+
 def test_sides_that_differ_are_refused(against, tmp_path):
     table = pa.table({"id": [1]})
     with pytest.raises(hushgrid.InputError, match="reveal"):

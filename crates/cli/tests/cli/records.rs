@@ -236,3 +236,13 @@ fn the_benchmarks_check_their_answers_and_a_burst_is_batched() {
     assert_eq!(value("records/lookup:checked"), 40.0);
     assert!(value("handshake/burst:batches") < 40.0);
 }
+
+#[test]
+fn a_token_is_read_from_any_format_that_it_is_written_in() {
+    let folder = network(9);
+    let (_router, address) = serve(&folder, "");
+    for file in ["token.parquet", "token.jsonl.gz"] {
+        folder.run(&format!("records token store r-001 --provider key -o {file}")).exits(0);
+        assert_eq!(fetch(&folder, &address, "a", file).exits(0).stdout, FIRST);
+    }
+}

@@ -74,7 +74,8 @@ impl Census {
                 Err((position, NoKey::Rounded)) => {
                     return Err(Error::Input(format!(
                         "{} a number that a spreadsheet or a floating-point column has rounded, and \
-                         could match a neighbour's; export the column as text from its source",
+                         could match a neighbour's; export the column as text from its source, or use the \
+                         kind exact if this text is meant",
                         describe(position).0
                     )));
                 }

@@ -4,11 +4,13 @@ use crate::context::Context;
 use crate::outcome::{Answer, Failure, Result};
 use hushgrid::handshake::Member;
 use hushgrid::records::{Token, fetch};
-use hushgrid_operations::SmallFile;
 use hushgrid_tables::{ReadOptions, Reader};
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use zeroize::Zeroizing;
+
+const MOST_TOKEN_FILE_BYTES: usize = 64 << 10;
 
 /// The clinic: fetch a token's record from a router, as CSV
 #[derive(clap::Args)]
@@ -52,13 +54,14 @@ fn read_token(path: &Path) -> Result<Token> {
         ));
     }
     let name = path.display().to_string();
-    let source = if name == "-" { Path::new("/dev/stdin") } else { path };
-    let text = SmallFile::read(source).map_err(|error| Failure::from(error).about(&name))?.text();
+    let bytes = hushgrid_files::read_decompressed(path, MOST_TOKEN_FILE_BYTES)?;
+    let text = Zeroizing::new(hushgrid_files::text::decode(&bytes).0.into_owned());
     let parse = |text: &str| text.parse().map_err(|error| Failure::from(error).about(&name));
     if !text.as_bytes().windows(5).any(|word| word.eq_ignore_ascii_case(b"token")) {
         return parse(&text);
     }
-    let reader = Reader::from_stream(&name, Cursor::new(text), &ReadOptions::requiring(["token"]))?;
+    let reader =
+        Reader::from_stream(&name, Cursor::new(bytes), &ReadOptions::requiring(["token"]))?;
     let column = reader.column("token")?;
     match &reader.collect::<std::result::Result<Vec<_>, _>>()?[..] {
         [chunk] if chunk.len() == 1 => parse(chunk.row(0).text(column)),
