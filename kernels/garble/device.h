@@ -2,27 +2,11 @@
 // share out the gates and lanes of each level.
 #pragma once
 
+#include "core/items.h"
 #include "garble/aes_device.h"
 #include "garble/half_gates.h"
 
 namespace hg::garble {
-
-// Calls `step(item, thread)` for each item, and waits for the whole block.
-template <class Step>
-HG_INLINE void share(u32 items, const Step& step) {
-#ifdef HG_CUDA
-  HG_ROLLED
-  for (u32 item = threadIdx.x; item < items; item += HG_THREADS) {
-    step(item, threadIdx.x);
-  }
-  __syncthreads();
-#else
-  // Backwards, so that a level whose gates depend on their order gives wrong answers here too.
-  for (u32 item = items; item-- > 0;) {
-    step(item, item % HG_THREADS);
-  }
-#endif
-}
 
 // Tables are used once, and should not push the slots out of the cache.
 HG_INLINE void store_once(Label* place, const Label& x) {
@@ -43,7 +27,7 @@ HG_INLINE void run_group(const Work& work, const u32* aes_tables, Label* slots, 
   const u32 reciprocal = (0x80000000U + lanes - 1) / lanes;
   const auto row_of = [&](u32 item) { return static_cast<u32>(u64{item} * reciprocal >> 31); };
 
-  share((2 + work.input_count) * lanes, [&](u32 item, u32) {
+  each_item((2 + work.input_count) * lanes, [&](u32 item, u32) {
     const u32 slot = row_of(item);
     const u64 lane = first_lane + item - slot * lanes;
     if (slot >= 2) {
@@ -56,7 +40,7 @@ HG_INLINE void run_group(const Work& work, const u32* aes_tables, Label* slots, 
   u64 earlier = u64{first_lane} * work.and_count;
   for (u32 index = 0; index < work.level_count; ++index) {
     const Level level = work.levels[index];
-    share(level.gates * lanes, [&](u32 item, u32 thread) {
+    each_item(level.gates * lanes, [&](u32 item, u32 thread) {
       const Gate gate = gates[row_of(item)];
       Label* lane = slots + (item - row_of(item) * lanes);
       const Label a = lane[gate.a * lanes];
@@ -84,7 +68,7 @@ HG_INLINE void run_group(const Work& work, const u32* aes_tables, Label* slots, 
     gates += level.gates;
     earlier += level.is_and * level.gates * lanes;
   }
-  share(work.output_count * lanes, [&](u32 item, u32) {
+  each_item(work.output_count * lanes, [&](u32 item, u32) {
     const u32 output = row_of(item);
     const u32 lane = item - output * lanes;
     work.outputs[u64{first_lane + lane} * work.output_count + output] =
@@ -94,7 +78,7 @@ HG_INLINE void run_group(const Work& work, const u32* aes_tables, Label* slots, 
 // NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
 
 HG_INLINE void run_block(const Work& work, u32* aes_tables, u32 block) {
-  share(kTableWords, [&](u32 index, u32) { aes_tables[index] = table_word(index); });
+  each_item(kTableWords, [&](u32 index, u32) { aes_tables[index] = table_word(index); });
   Label* slots = work.slots + u64{block} * work.slot_count * kGroupLanes;
   for (u32 first = block * kGroupLanes; first < work.lanes; first += work.blocks * kGroupLanes) {
     const u32 lanes = work.lanes - first < kGroupLanes ? work.lanes - first : kGroupLanes;

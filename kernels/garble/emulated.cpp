@@ -5,7 +5,7 @@
 #include "garble/device.h"
 
 extern "C" void hg_garble_emulated(const hg::garble::Work* work) {
-  hg::u32 aes_tables[hg::garble::kTableWords];
+  hg::u32 aes_tables[hg::kTableWords];
   for (hg::u32 block = 0; block < work->blocks; ++block) {
     hg::garble::run_block(*work, aes_tables, block);
   }

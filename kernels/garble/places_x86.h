@@ -6,14 +6,6 @@
 namespace hg::garble {
 inline namespace HG_WIDTH {
 
-HG_INLINE Register load(const Label* place) {
-  Register bits;
-  __builtin_memcpy(&bits, place, sizeof bits);
-  return bits;
-}
-
-HG_INLINE void store(Label* place, Register bits) { __builtin_memcpy(place, &bits, sizeof bits); }
-
 // Each label has a place of its own. A row of a table is two labels.
 template <u32 Registers>
 struct Scattered {

@@ -1,17 +1,13 @@
 // What a garbling kernel receives. Mirrors `crates/garble/src/processor/abi.rs`.
 #pragma once
 
-#include "core/target.h"
+#include "aes/label.h"
 
 namespace hg::garble {
 
 // Lanes are taken in groups of this many, and the last group may be smaller. A group's tables are
 // contiguous, ordered by gate and then by lane, on every device.
 constexpr u32 kGroupLanes = 16;
-
-struct alignas(16) Label {
-  u32 words[4];
-};
 
 // Slots: two that are read, and one that is written.
 struct Gate {

@@ -3,7 +3,7 @@
 use crate::{Error, Result};
 
 /// Changes whenever the bytes of any protocol do. The greeting's own layout never changes.
-const WIRE_VERSION: u32 = 2;
+const WIRE_VERSION: u32 = 3;
 
 /// A job's name and the settings on which both sides must agree.
 #[derive(Clone, Debug)]
@@ -68,12 +68,12 @@ mod tests {
     #[test]
     fn another_version_is_named_whatever_follows_it() {
         let error = Job::new("psi").with("a", 1).compare(b"wire version=1\n\xff\x1b").unwrap_err();
-        assert!(error.to_string().ends_with("wire version is \"2\" here and \"1\" at the peer"));
+        assert!(error.to_string().ends_with("wire version is \"3\" here and \"1\" at the peer"));
     }
 
     #[test]
     fn rubbish_is_the_peers_fault() {
-        for greeting in [&b""[..], b"\xff\xfe", b"wire version=2\njob=psi\nmore=1\n"] {
+        for greeting in [&b""[..], b"\xff\xfe", b"wire version=3\njob=psi\nmore=1\n"] {
             assert!(Job::new("psi").compare(greeting).unwrap_err().is_peer_or_device_failure());
         }
     }

@@ -3,13 +3,13 @@
 //! A protocol asks a [`Source`] for a sender or a receiver of correlated OTs, and need not know how
 //! they are made. One pair serves one direction. Its calls must come in the same order and with the
 //! same counts on both sides. All of it is secure against a peer that follows the protocol.
-#![forbid(unsafe_code)]
 
 mod base;
 #[cfg(feature = "testing")]
 mod ideal;
 pub mod planes;
 mod random;
+pub mod silent;
 pub mod small_vole;
 mod softspoken;
 pub mod symmetric;
@@ -17,6 +17,7 @@ pub mod symmetric;
 #[cfg(feature = "testing")]
 pub use ideal::Ideal;
 pub use random::{Hashed, RandomReceiver, RandomSender};
+pub use silent::Silent;
 pub use softspoken::SoftSpoken;
 
 use hushgrid_channel::{Result, Stream};
@@ -28,6 +29,7 @@ pub type Blocks = Zeroizing<Vec<u128>>;
 /// A way of making correlated OTs.
 pub trait Source: Sync {
     /// Sets up the side that holds `delta`, which must be secret and random but for its low bit.
+    /// [`Silent`] needs that bit set.
     fn sender(&self, stream: Stream<'_>, delta: u128) -> Result<Box<dyn Sender>>;
 
     /// Sets up the side that chooses.

@@ -2,7 +2,7 @@
 //!
 //! 1. For each *symbol*, K random OTs puncture a GGM tree: the sender knows its 2^K seeds, and the
 //!    receiver all but the one at its secret K-bit index Δ.
-//! 2. With r(x) the stream of seed x, the sender has u = Σ r(x) and, for each bit b,
+//! 2. With r(x) the stream of seed x under the run's salt, the sender has u = Σ r(x) and, for each bit b,
 //!    v(b) = Σ x(b)·r(x).
 //! 3. The receiver has w(b) = Σ (x ⊕ Δ)(b)·r(x) = v(b) + Δ(b)·u, in which the missing seed never
 //!    counts.
@@ -21,6 +21,7 @@ use zeroize::Zeroizing;
 pub struct VoleSender<const K: usize> {
     /// One list a symbol: an allocator that frees one of several megabytes starts to hoard memory.
     seeds: Vec<Vec<Cipher>>,
+    salt: u128,
 }
 
 /// The side that knows Δ.
@@ -28,6 +29,7 @@ pub struct VoleReceiver<const K: usize> {
     /// Seed x is at x ⊕ Δ, so that no address depends on Δ. Place 0 holds nothing of use.
     seeds: Vec<Vec<Cipher>>,
     delta: Zeroizing<Vec<bool>>,
+    salt: u128,
 }
 
 impl<const K: usize> VoleSender<K> {
@@ -38,7 +40,8 @@ impl<const K: usize> VoleSender<K> {
     }
 
     /// Grows a GGM tree from each K random OTs. Also gives the message for `VoleReceiver::new`: for
-    /// each level, the sums of its left and of its right nodes, each under one of the OT's keys.
+    /// each level, the sums of its left and of its right nodes, each under one of the OT's keys;
+    /// and then the salt.
     pub fn new(keys: &[[u128; 2]]) -> Result<(Self, Vec<[u128; 2]>)> {
         let (mut seeds, mut message) = (Vec::new(), Vec::new());
         for keys in keys.chunks_exact(K) {
@@ -51,10 +54,17 @@ impl<const K: usize> VoleSender<K> {
             }
             seeds.push(level.iter().map(|&seed| Cipher::new(seed)).collect());
         }
-        Ok((Self { seeds }, message))
+        let salt = random::value()?;
+        message.push([salt, 0]);
+        Ok((Self { seeds, salt }, message))
     }
 
-    /// Sets `v` for one symbol and chunk, and adds u to `plane`. A chunk number is good only once.
+    /// Working space for a chunk, whose number is good only once.
+    pub fn expander(&self, chunk: u64) -> Expander<K> {
+        Expander::new(self.salt, chunk)
+    }
+
+    /// Sets `v` for one symbol and chunk, and adds u to `plane`.
     pub fn expand(
         &self,
         symbol: usize,
@@ -75,7 +85,7 @@ impl<const K: usize> VoleReceiver<K> {
     ) -> Result<Self> {
         let opposite = Zeroizing::new(Vec::from_iter(delta.iter().map(|bit| !bit)));
         let keys = ots.keys(stream, &opposite)?;
-        Ok(Self::new(delta, &keys, &stream.receive(delta.len())?))
+        Ok(Self::new(delta, &keys, &stream.receive(delta.len() + 1)?))
     }
 
     /// In each OT the receiver must have picked the opposite of its bit of `delta`.
@@ -97,7 +107,12 @@ impl<const K: usize> VoleReceiver<K> {
             }
             seeds.push(level.iter().map(|&seed| Cipher::new(seed)).collect());
         }
-        Self { seeds, delta: Zeroizing::new(delta.to_vec()) }
+        Self { seeds, delta: Zeroizing::new(delta.to_vec()), salt: message[delta.len()][0] }
+    }
+
+    /// As [`VoleSender::expander`].
+    pub fn expander(&self, chunk: u64) -> Expander<K> {
+        Expander::new(self.salt, chunk)
     }
 
     /// Sets `w` for one symbol and chunk, as it is before any correction.
@@ -133,9 +148,10 @@ pub struct Expander<const K: usize> {
 }
 
 impl<const K: usize> Expander<K> {
-    /// For the chunk of this number.
-    pub fn new(number: u64) -> Self {
-        let counters = std::array::from_fn(|block| u128::from(number) << 64 | block as u128);
+    /// Without the salt, one table of AES on the first counter would serve against every run.
+    fn new(salt: u128, number: u64) -> Self {
+        let counters =
+            std::array::from_fn(|block| salt ^ (u128::from(number) << 64 | block as u128));
         Self { counters, sums: Zeroizing::new(vec![ZERO; K + 1]) }
     }
 
@@ -164,20 +180,27 @@ mod tests {
     use super::*;
 
     #[test]
+    fn each_run_has_a_salt_of_its_own() {
+        let [a, b] =
+            [(); 2].map(|()| VoleSender::<1>::new(&[[1, 2]]).unwrap().0.expander(0).counters);
+        assert!(a.iter().all(|counter| !b.contains(counter)));
+    }
+
+    #[test]
     fn the_correlation_holds_for_every_delta() {
         let mut keys = [[0; 2]; 3];
         random::fill(&mut keys).unwrap();
         let (sender, message) = VoleSender::<3>::new(&keys).unwrap();
         let input: Plane = random::value().unwrap();
         let (mut v, mut correction) = ([ZERO; 3], input);
-        sender.expand(0, &mut Expander::new(7), &mut v, &mut correction);
+        sender.expand(0, &mut sender.expander(7), &mut v, &mut correction);
         assert_ne!(correction, input);
         for index in 0..8 {
             let delta = [0, 1, 2].map(|bit| index >> bit & 1 == 1);
             let chosen = [0, 1, 2].map(|ot| keys[ot][usize::from(!delta[ot])]);
             let receiver = VoleReceiver::<3>::new(&delta, &chosen, &message);
             let mut w = [ZERO; 3];
-            receiver.expand(0, &mut Expander::new(7), &mut w);
+            receiver.expand(0, &mut receiver.expander(7), &mut w);
             receiver.correct(0, &correction, &mut w);
             for bit in 0..3 {
                 add(&mut w[bit], &v[bit]);

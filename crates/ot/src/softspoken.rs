@@ -9,7 +9,7 @@
 
 use crate::base::ChouOrlandi;
 use crate::planes::{self, CHUNK_ROWS, PLANE_BLOCKS, Plane, ZERO};
-use crate::small_vole::{Expander, VoleReceiver, VoleSender};
+use crate::small_vole::{VoleReceiver, VoleSender};
 use crate::{Blocks, Receiver, Result, Sender, Source};
 use hushgrid_channel::Stream;
 use rayon::prelude::*;
@@ -59,7 +59,7 @@ impl Sender for SoftSpokenSender {
             let first = take_chunks(&mut self.chunks_used, labels.len());
             let chunks = labels.par_chunks_mut(CHUNK_ROWS).zip(message.par_chunks(CHUNK_MESSAGE));
             chunks.enumerate().for_each(|(index, (labels, message))| {
-                let mut chunk = Expander::new(first + index as u64);
+                let mut chunk = self.vole.expander(first + index as u64);
                 let (mut w, mut correction) = (Zeroizing::new(vec![ZERO; 128]), ZERO);
                 for (symbol, sent) in message.chunks(message.len() / SYMBOLS).enumerate() {
                     correction[..sent.len()].copy_from_slice(sent);
@@ -82,7 +82,7 @@ impl Receiver for SoftSpokenReceiver {
             let chunks =
                 labels.par_chunks_mut(CHUNK_ROWS).zip(message.par_chunks_mut(CHUNK_MESSAGE));
             chunks.enumerate().for_each(|(index, (labels, message))| {
-                let mut chunk = Expander::new(first + index as u64);
+                let mut chunk = self.vole.expander(first + index as u64);
                 let chosen = pack(&choices[index * CHUNK_ROWS..][..labels.len()]);
                 let mut v = Zeroizing::new(vec![ZERO; 128]);
                 let blocks = message.len() / SYMBOLS;

@@ -118,3 +118,11 @@ impl Kernel {
         })
     }
 }
+
+/// The [`Source::headers`] with these paths under `kernels/`, for a crate under `crates/`.
+#[macro_export]
+macro_rules! kernel_headers {
+    ($($path:literal),*) => {
+        &[$(($path, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../../kernels/", $path)))),*]
+    };
+}

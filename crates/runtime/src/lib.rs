@@ -5,6 +5,8 @@
 //! Status, outputs and scratch start as zero, and a row that fails has zeros for outputs.
 
 mod abi;
+#[cfg(target_arch = "x86_64")]
+mod aes;
 mod cache;
 mod column;
 mod column_buf;
@@ -25,11 +27,15 @@ mod survey;
 mod table;
 
 pub use abi::{Batch, Cells, Entry};
+#[cfg(target_arch = "x86_64")]
+pub use aes::usable_aes_builds;
 pub use column::Column;
 pub use column_buf::ColumnBuf;
 pub use cpu::Cpu;
 pub use error::{Error, Result};
-pub use gpu::{Buffer, Gpu, GpuInfo, Launch, LoadedKernel, Resident, Workspace};
+pub use gpu::{
+    Buffer, Commands, Gpu, GpuInfo, Launch, LoadedKernel, Region, Resident, Site, Workspace,
+};
 pub use interrupt::Interrupt;
 pub use job::{Job, Slot, Stage};
 pub use kernel::{Code, Kernel, Source};

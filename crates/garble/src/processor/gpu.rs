@@ -17,10 +17,6 @@ const BLOCKS_PER_MULTIPROCESSOR: u32 = 3;
 /// Mirrors `kTableWords`.
 const SHARED_BYTES: u32 = 64 << 10;
 
-macro_rules! headers {
-    ($($path:literal),*) => { &[$(($path, include_str!(concat!("../../../../kernels/", $path)))),*] };
-}
-
 /// The GPU's kernel, as NVRTC compiles it.
 pub(super) fn source() -> Source {
     Source {
@@ -29,8 +25,11 @@ pub(super) fn source() -> Source {
             "#define HG_THREADS {BLOCK_THREADS}\n\
              #define HG_BLOCKS {BLOCKS_PER_MULTIPROCESSOR}\n#include \"garble/device.h\"\n"
         ),
-        headers: headers![
+        headers: hushgrid_runtime::kernel_headers![
             "core/target.h",
+            "core/items.h",
+            "aes/label.h",
+            "aes/device.h",
             "garble/work.h",
             "garble/half_gates.h",
             "garble/aes_device.h",

@@ -26,21 +26,14 @@ pub(super) const EMULATED: Kernel = {
 
 #[cfg(target_arch = "x86_64")]
 pub(super) fn available() -> Vec<Kernel> {
-    use std::is_x86_feature_detected as has;
     unsafe extern "C" {
         fn hg_garble_vaes512(work: *const Work);
         fn hg_garble_vaes256(work: *const Work);
         fn hg_garble_aesni(work: *const Work);
     }
-    let aesni = has!("aes") && has!("ssse3");
-    let vaes = aesni && has!("avx2") && has!("vaes");
-    let kernel = |name, entry, usable: bool| usable.then_some(Kernel { name, entry, blocks: 1 });
-    let kernels = [
-        kernel("vaes512", hg_garble_vaes512, vaes && has!("avx512f") && has!("avx512bw")),
-        kernel("vaes256", hg_garble_vaes256, vaes),
-        kernel("aesni", hg_garble_aesni, aesni),
-    ];
-    kernels.into_iter().flatten().collect()
+    let builds = [hg_garble_vaes512, hg_garble_vaes256, hg_garble_aesni];
+    let usable = hushgrid_runtime::usable_aes_builds(builds).into_iter();
+    usable.map(|(name, entry)| Kernel { name, entry, blocks: 1 }).collect()
 }
 
 #[cfg(not(target_arch = "x86_64"))]

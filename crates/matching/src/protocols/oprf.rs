@@ -92,13 +92,14 @@ impl Public {
         &self,
         bucket: u32,
         scratch: &mut Scratch<'a>,
+        expander: impl Fn(u64) -> Expander<K>,
         mut vole: impl FnMut(usize, usize, &mut Expander<K>, &mut [Plane]),
     ) -> &'a mut [[u64; 2]] {
         let (table, sums) = (scratch.take(self.columns), &mut scratch.take::<Sums>(1)[0]);
         let space = scratch.take(128 + GROUP_PLANES);
         let (squeezed, group) = space.split_at_mut(128);
         for (place, entries) in table.chunks_mut(CHUNK_ROWS).enumerate() {
-            let mut chunk = Expander::new(u64::from(bucket) << 32 | place as u64);
+            let mut chunk = expander(u64::from(bucket) << 32 | place as u64);
             squeezed.fill(ZERO);
             let mut bits = 0..self.value_bits;
             for squeezer in &self.squeezers {
@@ -156,15 +157,20 @@ pub(crate) fn query(
             continue;
         }
         let p_planes = scratch.take::<Plane>(public.value_bits);
-        let c = public.squeeze(bucket, &mut scratch, |bit, place, chunk, v| {
-            if bit == 0 {
-                let rows = place * CHUNK_ROWS..p.len().min((place + 1) * CHUNK_ROWS);
-                planes::from_rows(&p[rows], p_planes);
-            }
-            vole.expand(bit, chunk, v, &mut p_planes[bit]);
-            let span = public.span(bit, place);
-            message[span.clone()].copy_from_slice(&p_planes[bit][..span.len()]);
-        });
+        let c = public.squeeze(
+            bucket,
+            &mut scratch,
+            |n| vole.expander(n),
+            |bit, place, chunk, v| {
+                if bit == 0 {
+                    let rows = place * CHUNK_ROWS..p.len().min((place + 1) * CHUNK_ROWS);
+                    planes::from_rows(&p[rows], p_planes);
+                }
+                vole.expand(bit, chunk, v, &mut p_planes[bit]);
+                let span = public.span(bit, place);
+                message[span.clone()].copy_from_slice(&p_planes[bit][..span.len()]);
+            },
+        );
         matrix.decode(c, |index, value| tags[index] = tag(keys[index], value));
         c.as_flattened_mut().zeroize();
         return Ok(attempt);
@@ -200,12 +206,17 @@ impl Evaluator {
     ) {
         let (cipher, mut correction) = (public.cipher(bucket, attempt), ZERO);
         let matrix = Matrix::new(&cipher, keys, public.columns, &mut scratch);
-        let table = public.squeeze(bucket, &mut scratch, |bit, place, chunk, w| {
-            let span = public.span(bit, place);
-            correction[..span.len()].copy_from_slice(&message[span]);
-            self.vole.expand(bit, chunk, w);
-            self.vole.correct(bit, &correction, w);
-        });
+        let table = public.squeeze(
+            bucket,
+            &mut scratch,
+            |n| self.vole.expander(n),
+            |bit, place, chunk, w| {
+                let span = public.span(bit, place);
+                correction[..span.len()].copy_from_slice(&message[span]);
+                self.vole.expand(bit, chunk, w);
+                self.vole.correct(bit, &correction, w);
+            },
+        );
         for (tag, value) in tags.iter_mut().zip(hashes(&cipher, keys.iter().copied())) {
             let bytes = self.m.iter().zip(bytemuck::bytes_of(&value));
             *tag = bytes.fold(0, |sum, (table, &byte)| sum ^ table[usize::from(byte)]);
@@ -284,7 +295,8 @@ mod tests {
         let ((public, vole, _), mut space) = (sides, Pages::default().take(1 << 20));
         let scratch = &mut Scratch::new(&mut space);
         let expand = |bit, _, chunk: &mut _, v: &mut _| vole.expand(bit, chunk, v, &mut { ZERO });
-        let (c, mut guessed) = (public.squeeze(5, scratch, expand), Vec::new());
+        let (c, mut guessed) =
+            (public.squeeze(5, scratch, |n| vole.expander(n), expand), Vec::new());
         let matrix = Matrix::new(&public.cipher(5, attempt), &keys, public.columns, scratch);
         matrix.decode(c, |index, value| {
             guessed.extend((tag(keys[index], value) == tags[index]).then_some(index));

@@ -10,6 +10,7 @@ mod module;
 mod pipeline;
 mod plan;
 mod resident;
+mod site;
 mod stream;
 mod workspace;
 
@@ -25,6 +26,7 @@ pub(crate) use self::memory::DeviceMemory;
 use self::module::{Launcher, Module};
 use self::pipeline::Pipeline;
 pub use self::resident::Resident;
+pub use self::site::{Commands, Region, Site};
 use self::stream::Stream;
 pub use self::workspace::{Launch, LoadedKernel, Workspace};
 use crate::cache::{Cache, Key};

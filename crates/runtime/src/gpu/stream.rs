@@ -23,10 +23,17 @@ unsafe impl Send for Stream {}
 
 impl Stream {
     pub(super) fn new(context: &Arc<Context>) -> Result<Self> {
+        Self::with_priority(context, 0)
+    }
+
+    /// Blocks of a stream with a lower number start first.
+    pub(super) fn with_priority(context: &Arc<Context>, priority: i32) -> Result<Self> {
         let mut handle = ptr::null_mut();
         let flags = sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
         // SAFETY: the driver writes one handle.
-        context.call("create a stream", || unsafe { sys::cuStreamCreate(&mut handle, flags) })?;
+        context.call("create a stream", || unsafe {
+            sys::cuStreamCreateWithPriority(&mut handle, flags, priority)
+        })?;
         Ok(Self { context: Arc::clone(context), handle })
     }
 

@@ -69,6 +69,38 @@ impl Gpu {
     }
 }
 
+impl LoadedKernel {
+    /// # Safety
+    /// As for [`Workspace::run`], with memory that stays alive until the stream completes.
+    pub(super) unsafe fn launch<T>(
+        &self,
+        stream: &Stream,
+        blocks: u32,
+        argument: &T,
+    ) -> Result<()> {
+        let mut arguments = [ptr::from_ref(argument).cast::<c_void>().cast_mut()];
+        let (function, threads, shared) =
+            (self.loaded.function, self.block_threads, self.shared_bytes);
+        let (arguments, extra) = (arguments.as_mut_ptr(), ptr::null_mut());
+        // SAFETY: the caller vouches for the kernel and its argument, which the driver copies.
+        stream.context.call("launch a kernel", || unsafe {
+            sys::cuLaunchKernel(
+                function,
+                blocks,
+                1,
+                1,
+                threads,
+                1,
+                1,
+                shared,
+                stream.handle,
+                arguments,
+                extra,
+            )
+        })
+    }
+}
+
 impl Workspace {
     /// Whether it is at least this large.
     pub fn holds(&self, staged_bytes: usize, device_bytes: usize) -> bool {
@@ -107,26 +139,8 @@ impl Workspace {
                 })?;
             }
             if blocks > 0 {
-                let mut arguments = [ptr::from_ref(argument).cast::<c_void>().cast_mut()];
-                let (function, threads, shared) =
-                    (module.loaded.function, module.block_threads, module.shared_bytes);
-                let (arguments, extra) = (arguments.as_mut_ptr(), ptr::null_mut());
-                // SAFETY: the caller vouches for the kernel and its argument, which the driver copies.
-                stream.context.call("launch a kernel", || unsafe {
-                    sys::cuLaunchKernel(
-                        function,
-                        blocks,
-                        1,
-                        1,
-                        threads,
-                        1,
-                        1,
-                        shared,
-                        stream.handle,
-                        arguments,
-                        extra,
-                    )
-                })?;
+                // SAFETY: the caller vouches for the kernel and its argument.
+                unsafe { module.launch(stream, blocks, argument) }?;
             }
             if download.is_empty() {
                 return Ok(());
