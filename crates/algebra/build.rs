@@ -4,6 +4,9 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+/// The headers that the GPU compiles.
+const FOLDERS: [&str; 8] = ["core", "limb", "field", "curve", "tower", "pairing", "hash", "ops"];
+
 fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).expect("the kernels are in the checkout");
     let mut files: Vec<_> = entries.map(|entry| entry.expect("a readable folder").path()).collect();
@@ -15,7 +18,9 @@ fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
 fn main() {
     let kernels =
         Path::new(&env::var("CARGO_MANIFEST_DIR").expect("set by Cargo")).join("../../kernels");
-    println!("cargo::rerun-if-changed={}", kernels.display());
+    for folder in FOLDERS.iter().chain(&["host", "octet"]) {
+        println!("cargo::rerun-if-changed={}", kernels.join(folder).display());
+    }
 
     let mut build = cc::Build::new();
     build
@@ -41,7 +46,7 @@ fn main() {
     }
 
     let mut headers = String::from("&[\n");
-    for folder in ["core", "limb", "field", "curve", "tower", "pairing", "hash", "ops"] {
+    for folder in FOLDERS {
         for file in files_in(&kernels.join(folder), "h") {
             let name = file.file_name().expect("a file").to_string_lossy();
             writeln!(headers, "(\"{folder}/{name}\", include_str!({file:?})),").expect("a string");

@@ -208,7 +208,7 @@ fn leaf(gates: &[Gate], first: usize, outputs: &Wires) -> Result<Step> {
 }
 
 /// Maps wires to their places among `survivors`, which ascend.
-fn renumbering(survivors: &Wires) -> impl Fn(&Wires) -> Wires {
+pub(crate) fn renumbering(survivors: &Wires) -> impl Fn(&Wires) -> Wires + use<> {
     let mut next = 0;
     let moves = Vec::from_iter(
         survivors.runs().iter().map(|run| (run.start, take(&mut next, run.len()).start)),

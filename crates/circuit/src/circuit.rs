@@ -126,6 +126,15 @@ impl Circuit {
         self.size.xors
     }
 
+    /// The gates of a circuit that is nothing else, which therefore needs no frame of its own.
+    pub fn only_gates(&self) -> Option<&Arc<Netlist>> {
+        let [Step::Gates { netlist, inputs }] = self.steps() else { return None };
+        let first_output = CONSTANTS + self.inputs();
+        let is_whole = *inputs == Wires::run(CONSTANTS..first_output)
+            && *self.outputs() == Wires::run(first_output..self.wires());
+        is_whole.then_some(netlist)
+    }
+
     /// A hash of the whole structure, by which two parties know that they hold the same circuit.
     pub fn digest(&self) -> &[u8; 32] {
         &self.digest

@@ -14,6 +14,11 @@ impl Circuit {
         self.walk([false, true], inputs, &mut |op, a, b| if op == Op::And { a & b } else { a ^ b })
     }
 
+    /// Like [`evaluate`](Self::evaluate), for 64 lanes at once, one in each bit.
+    pub fn evaluate_words(&self, inputs: &[u64]) -> Vec<u64> {
+        self.walk([0, !0], inputs, &mut |op, a, b| if op == Op::And { a & b } else { a ^ b })
+    }
+
     /// The same gates with every repetition written out, if they fit one netlist.
     pub fn flatten(&self) -> Result<Netlist> {
         let count = self.and_gates() + self.free_gates();

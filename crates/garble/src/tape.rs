@@ -1,6 +1,7 @@
-//! Gates as kernels run them: in levels, on slots that are reused as wires die.
+//! How much of a tape one piece of work takes.
 
-use hushgrid_circuit::{CONSTANTS, Op, samples};
+pub use hushgrid_circuit::Tape;
+use hushgrid_circuit::samples;
 
 use crate::plan::Plan;
 
@@ -11,106 +12,15 @@ const PIECE_LABELS: usize = 1 << 18;
 /// Mirrors `kGroupLanes`.
 pub const GROUP_LANES: usize = 16;
 
-/// Gates of one kind that do not depend on each other. Each is two wires read and one set.
-pub(crate) struct Level {
-    pub op: Op,
-    pub gates: Vec<[u32; 3]>,
+/// The tape of [`samples::lane`]. It reads the inputs in order, and ends with the outputs.
+pub fn sample() -> Tape {
+    let netlist = samples::lane().flatten().expect("a small flat circuit");
+    Plan::new(&netlist, 1).stages.swap_remove(0).swap_remove(0).tape
 }
 
-/// Kernels trust it: every slot is below `slots`, and no gate touches a slot that another gate of
-/// its level sets.
-pub struct Tape {
-    /// Whether each level is of ANDs, and its number of gates.
-    levels: Vec<[u32; 2]>,
-    gates: Vec<[u32; 3]>,
-    output_slots: Vec<u32>,
-    inputs: usize,
-    slots: usize,
-    ands: usize,
-}
-
-impl Tape {
-    /// The tape of [`samples::lane`]. It reads the inputs in order, and ends with the outputs.
-    pub fn sample() -> Self {
-        let netlist = samples::lane().flatten().expect("a small flat circuit");
-        Plan::new(&netlist, 1).stages.swap_remove(0).swap_remove(0).tape
-    }
-
-    /// Wires are numbered densely: the constants, the inputs, then the gates in order.
-    pub(crate) fn new(inputs: usize, levels: &[Level], outputs: &[u32]) -> Self {
-        const KEPT: usize = usize::MAX;
-        let first_gate = CONSTANTS + inputs;
-        let wires = first_gate + levels.iter().map(|level| level.gates.len()).sum::<usize>();
-        let mut last_read = vec![0; wires];
-        for (index, level) in levels.iter().enumerate() {
-            level.gates.iter().flatten().for_each(|&wire| last_read[wire as usize] = index);
-        }
-        outputs.iter().for_each(|&wire| last_read[wire as usize] = KEPT);
-
-        let mut slot_of = Vec::from_iter(0..first_gate as u32);
-        let (mut slots, mut free, mut gates) = (first_gate as u32, Vec::new(), Vec::new());
-        for (index, level) in levels.iter().enumerate() {
-            for &[a, b, own] in &level.gates {
-                assert_eq!(own as usize, slot_of.len(), "gates are numbered in order");
-                let slot = free.pop().unwrap_or(slots);
-                slots = slots.max(slot + 1);
-                gates.push([slot_of[a as usize], slot_of[b as usize], slot]);
-                slot_of.push(slot);
-            }
-            // Only now, as the level's gates may run in any order.
-            for &wire in level.gates.iter().flatten() {
-                if last_read[wire as usize] == index {
-                    last_read[wire as usize] = KEPT;
-                    free.push(slot_of[wire as usize]);
-                }
-            }
-        }
-        let and_levels = levels.iter().filter(|level| level.op == Op::And);
-        Self {
-            levels: levels
-                .iter()
-                .map(|l| [u32::from(l.op == Op::And), l.gates.len() as u32])
-                .collect(),
-            gates,
-            output_slots: outputs.iter().map(|&wire| slot_of[wire as usize]).collect(),
-            inputs,
-            slots: slots as usize,
-            ands: and_levels.map(|level| level.gates.len()).sum(),
-        }
-    }
-
-    pub fn levels(&self) -> &[[u32; 2]] {
-        &self.levels
-    }
-
-    pub fn gates(&self) -> &[[u32; 3]] {
-        &self.gates
-    }
-
-    pub fn output_slots(&self) -> &[u32] {
-        &self.output_slots
-    }
-
-    pub fn inputs(&self) -> usize {
-        self.inputs
-    }
-
-    pub fn outputs(&self) -> usize {
-        self.output_slots.len()
-    }
-
-    pub fn slots(&self) -> usize {
-        self.slots
-    }
-
-    pub fn ands(&self) -> usize {
-        self.ands
-    }
-
-    /// The lanes that one piece of work takes.
-    pub fn piece_lanes(&self) -> usize {
-        let fitting =
-            (PIECE_ANDS / self.ands.max(1)).min(PIECE_LABELS / (self.slots + self.outputs()));
-        if fitting < GROUP_LANES { fitting.max(1) } else { fitting - fitting % GROUP_LANES }
-    }
+/// The lanes that one piece of work takes.
+pub(crate) fn piece_lanes(tape: &Tape) -> usize {
+    let fitting =
+        (PIECE_ANDS / tape.ands().max(1)).min(PIECE_LABELS / (tape.slots() + tape.outputs()));
+    if fitting < GROUP_LANES { fitting.max(1) } else { fitting - fitting % GROUP_LANES }
 }

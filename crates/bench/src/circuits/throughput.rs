@@ -70,7 +70,7 @@ pub(super) fn measure(
 
 impl Sample {
     fn new(lanes: usize, dice: &mut Dice) -> Result<Self> {
-        let (tape, garbler) = (Tape::sample(), Keys::fresh()?);
+        let (tape, garbler) = (hushgrid_garble::tape::sample(), Keys::fresh()?);
         let bits = dice.bits(lanes * tape.inputs());
         let zeros = labels::expand(hushgrid_channel::random::value()?, bits.len());
         let mut active = zeros.clone();

@@ -4,5 +4,6 @@ mod alignment;
 mod formats;
 mod gadgets;
 mod model;
+mod shallow;
 mod support;
 mod vectors;

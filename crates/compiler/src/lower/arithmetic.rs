@@ -1,6 +1,7 @@
 //! The gates of each operation, at the widths that the ranges allow.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use hushgrid_circuit::{Builder, Wire, Word, constant, resize, sign_extend};
 
@@ -65,28 +66,37 @@ pub fn operate(builder: &mut Builder, op: Op, int: Int, [a, b, c]: [&Bits; 3]) -
 }
 
 /// Adds bits, of which those in column `k` are worth 2^k, with one AND for each bit removed.
-pub fn sum_columns(builder: &mut Builder, mut columns: Vec<Word>) -> Word {
-    let mut carries = Word::new();
+///
+/// It adds the earliest bits first, as a carry-save tree does. Only one chain of carries then runs
+/// along the columns, and sharing can make that shallow.
+pub fn sum_columns(builder: &mut Builder, columns: Vec<Word>) -> Word {
+    // Each bit goes with the levels of adders before it.
+    let mut carries = Vec::<(Wire, u32)>::new();
     let mut sum = Word::new();
-    for column in &mut columns {
-        column.append(&mut carries);
+    for column in columns {
+        carries.extend(column.into_iter().map(|bit| (bit, 0)));
+        let mut column = std::mem::take(&mut carries);
         column.sort_unstable();
-        let mut queue = VecDeque::new();
-        for &bit in column.iter().filter(|&&bit| bit != Wire::ZERO) {
+        let mut bits = Vec::<(Wire, u32)>::new();
+        for &(bit, level) in column.iter().filter(|&&(bit, _)| bit != Wire::ZERO) {
             // A bit that occurs twice is a carry for nothing, which halves the cost of a square.
-            if queue.back() == Some(&bit) {
-                carries.extend(queue.pop_back());
-            } else {
-                queue.push_back(bit);
+            match bits.pop_if(|last| last.0 == bit) {
+                Some(twin) => carries.push(twin),
+                None => bits.push((bit, level)),
             }
         }
-        while queue.len() > 1 {
-            let [a, b, c] = [(); 3].map(|()| queue.pop_front().unwrap_or(Wire::ZERO));
-            let (low, high) = builder.add_bits(a, b, c);
-            queue.push_back(low);
-            carries.push(high);
+        if bits.len().is_multiple_of(2) {
+            bits.push((Wire::ZERO, 0));
         }
-        sum.push(queue.pop_front().unwrap_or(Wire::ZERO));
+        let mut queue =
+            BinaryHeap::from_iter(bits.into_iter().map(|(bit, level)| Reverse((level, bit))));
+        while queue.len() > 1 {
+            let [a, b, c] = [(); 3].map(|()| queue.pop().expect("their number is odd").0);
+            let (low, high) = builder.add_bits(a.1, b.1, c.1);
+            queue.push(Reverse((c.0, low)));
+            carries.push((high, c.0 + 1));
+        }
+        sum.extend(queue.pop().map(|Reverse((_, bit))| bit));
     }
     sum
 }

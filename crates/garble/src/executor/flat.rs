@@ -13,6 +13,7 @@ use hushgrid_circuit::{CONSTANTS, Netlist};
 use super::{Executor, Place};
 use crate::labels::{self, Label, Labels};
 use crate::plan::{Part, Plan};
+use crate::tape::piece_lanes;
 use crate::{Result, Schedule};
 
 /// By the netlist's address, which stays its own while it is held here, and the number of threads.
@@ -65,8 +66,8 @@ impl Executor<'_> {
         own: &mut [Label],
     ) -> Result<()> {
         let (Part { tape, inputs }, all) = (part, place.lanes);
-        for first in (0..all).step_by(tape.piece_lanes()) {
-            let lanes = first..all.min(first + tape.piece_lanes());
+        for first in (0..all).step_by(piece_lanes(tape)) {
+            let lanes = first..all.min(first + piece_lanes(tape));
             place.lanes = lanes.len();
             let inputs = pick(known, inputs, lanes.clone(), all);
             let mut outputs = labels::zeros(lanes.len() * tape.outputs());

@@ -10,9 +10,7 @@ mod team;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
-
-use hushgrid_circuit::{CONSTANTS, Circuit, Netlist, Step, Wires};
+use hushgrid_circuit::{CONSTANTS, Circuit, Step, Wires};
 
 use crate::Result;
 use crate::labels::{self, Label, Labels};
@@ -38,15 +36,6 @@ impl Place {
         let next = Self { ordinal: self.ordinal + ands * self.lanes as u64, ..*self };
         std::mem::replace(self, next)
     }
-}
-
-/// The gates of a circuit that is nothing else, which therefore needs no frame of its own.
-fn only_gates(circuit: &Circuit) -> Option<&Arc<Netlist>> {
-    let [Step::Gates { netlist, inputs }] = circuit.steps() else { return None };
-    let first_output = CONSTANTS + circuit.inputs();
-    let is_whole = *inputs == Wires::run(CONSTANTS..first_output)
-        && *circuit.outputs() == Wires::run(first_output..circuit.wires());
-    is_whole.then_some(netlist)
 }
 
 /// The labels that a step reads. A program's inputs can be large, so they are not copied.
@@ -107,7 +96,7 @@ impl Frame {
 
 impl Executor<'_> {
     fn circuit(&self, mut place: Place, circuit: &Circuit, inputs: &[Label]) -> Result<Labels> {
-        if let Some(netlist) = only_gates(circuit) {
+        if let Some(netlist) = circuit.only_gates() {
             return self.flat(place, netlist, inputs);
         }
         let mut frame = Frame::new(circuit.wires(), place.lanes, self.one(), inputs);

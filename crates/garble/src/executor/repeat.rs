@@ -1,10 +1,10 @@
 //! Loops, lanes, and the coarse-grained schedule.
 
-use hushgrid_circuit::{Circuit, Repeat, Step};
+use hushgrid_circuit::{Circuit, Profile, Repeat, Step};
 
 use super::{Executor, Place};
 use crate::labels::{self, Label, Labels, part};
-use crate::plan::{TASK_ANDS, and_levels};
+use crate::plan::TASK_ANDS;
 use crate::tape::GROUP_LANES;
 use crate::{Result, Schedule};
 
@@ -43,7 +43,7 @@ impl Executor<'_> {
         let mut most = task_lanes(body, all, width);
         // Chains of carries leave a vector empty, so more lanes cost such a task no more time.
         if width > 1 && most < VECTOR_ANDS && all <= most * width {
-            let level_ands = (body.and_gates() / and_levels(body).max(1)).max(1);
+            let level_ands = (body.and_gates() / Profile::of(body).depth().max(1)).max(1);
             most = most.max(VECTOR_ANDS / level_ands.min(VECTOR_ANDS as u64) as usize);
         }
         let outputs = self.fork(place.team, width, all.div_ceil(most), |task, team| {

@@ -97,7 +97,7 @@ impl Processor {
 
     /// A faulty compiler could spoil the hash alike on both sides, where no answer would show it.
     fn check_against_portable(&self) -> Result<()> {
-        let (tape, garbler) = (Tape::sample(), Keys::fresh()?);
+        let (tape, garbler) = (crate::tape::sample(), Keys::fresh()?);
         let inputs = crate::labels::expand(garbler.salt, tape.inputs());
         for keys in [&Keys::evaluator(garbler.salt), &garbler] {
             let results = |core: &mut dyn Core| {

@@ -85,14 +85,14 @@ impl Extension {
         Ok(Self(State::Whole(Some(Batch { count, memory: store().map_err(device_failure)? }))))
     }
 
-    /// The next batch, if there is one. `spare` may be an earlier batch of this extension.
+    /// The next batch, if there is one. `spare` may be an earlier batch, to use again.
     pub fn next(&mut self, stream: Stream<'_>, spare: Option<Batch>) -> Result<Option<Batch>> {
         let (ferret, is_sender, message) = match &mut self.0 {
             State::Whole(batch) => return Ok(batch.take()),
             State::Rounds { ferret, .. } if ferret.message_blocks() == 0 => return Ok(None),
             State::Rounds { ferret, is_sender, message } => (ferret, *is_sender, message),
         };
-        let mut batch = spare.map_or_else(|| ferret.batch(), Ok)?;
+        let mut batch = ferret.batch(spare)?;
         message.resize(ferret.message_blocks(), 0);
         if !is_sender {
             stream.receive_into(message)?;

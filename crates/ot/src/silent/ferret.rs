@@ -161,10 +161,13 @@ impl Ferret {
         Round::new(self.shape, self.wanted).message_blocks()
     }
 
-    /// Room for the outputs of any of its rounds.
-    pub fn batch(&self) -> Result<Batch> {
+    /// Room for the outputs of any of its rounds: `spare`, if that fits.
+    pub fn batch(&self, spare: Option<Batch>) -> Result<Batch> {
         let bytes =
             if self.form == Form::Labels { 16 * self.most_given } else { self.most_given / 4 };
+        if let Some(spare) = spare.filter(|spare| spare.memory.bytes() == bytes) {
+            return Ok(spare);
+        }
         Ok(Batch { count: 0, memory: self.processor.site().region(bytes).map_err(device_failure)? })
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use aes::cipher::{BlockCipherEncrypt, KeyInit};
 use hushgrid_runtime::Gpu;
+use hushgrid_testkit::skip;
 
 use super::abi::Keys;
 use super::ferret::{LARGE, Parameters, SMALL};
@@ -15,8 +16,7 @@ const DELTA: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
 const SALT: u128 = 7;
 
 fn card() -> Option<Processor> {
-    let card = Gpu::open(0);
-    assert!(card.is_ok() || std::env::var_os("HUSHGRID_REQUIRE_GPU").is_none(), "{card:?}");
+    let card = Gpu::open(0).inspect_err(|why| skip(&why.to_string(), "HUSHGRID_REQUIRE_GPU"));
     card.ok().map(|card| Processor::gpu(&Arc::new(card)).unwrap())
 }
 
@@ -37,7 +37,7 @@ fn run(
     let mut sides = [0, 1].map(|side| {
         let (delta, base) = ((side == 0).then_some(DELTA), base[side].first_chunk().unwrap());
         let ferret = Ferret::new(processors[side], SALT, delta, base, count, form).unwrap();
-        (ferret.batch().unwrap(), ferret, processors[side].site().commands(false).unwrap())
+        (ferret.batch(None).unwrap(), ferret, processors[side].site().commands(false).unwrap())
     });
     let mut all = [(); 3].map(|()| Vec::new());
     while let blocks @ 1.. = sides[0].1.message_blocks() {
@@ -207,8 +207,7 @@ fn bits_are_random_transfers_across_large_rounds() {
 #[test]
 fn nvrtc_compiles_the_kernel() {
     if let Err(error) = hushgrid_runtime::survey().nvrtc {
-        assert!(std::env::var_os("HUSHGRID_REQUIRE_NVRTC").is_none(), "{error}");
-        return eprintln!("skipped: {error}");
+        return skip(&error.to_string(), "HUSHGRID_REQUIRE_NVRTC");
     }
     for capability in [(7, 5), (9, 0)] {
         let cubin = hushgrid_runtime::compile_cubin(&gpu::source(), capability).unwrap();
