@@ -28,6 +28,7 @@ def align(
     gap_extend: int | None = None,
     record: str | int | None = None,
     other_record: str | int | None = None,
+    protocol: Literal["auto", "garble", "share"] = "auto",
     schedule: str = "auto",
     device: str = "auto",
     threads: int | None = None,
@@ -53,7 +54,7 @@ def align(
         raise InputError('the methods are "edit", with an alphabet, and "local", with its scores')
     ours = _read(comparison, "sequence", sequence, record)
     theirs = None if other is None else _read(comparison, "other", other, other_record)
-    return ours.compare(theirs, link, garbling(schedule, device, threads))
+    return ours.compare(theirs, link, garbling(protocol, schedule, device, threads))
 
 
 def _read(

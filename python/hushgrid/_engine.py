@@ -37,9 +37,9 @@ def engine(device: str = "auto", threads: int | None = None) -> _native.Engine:
     return _engines[key]
 
 
-def garbling(schedule: str, device: str, threads: int | None) -> _native.Garbling:
-    """How to garble. Each job starts its own threads."""
-    return _native.Garbling(schedule, device, _checked(threads))
+def garbling(protocol: str, schedule: str, device: str, threads: int | None) -> _native.Garbling:
+    """How to run a circuit. Each job starts its own threads."""
+    return _native.Garbling(protocol, schedule, device, _checked(threads))
 
 
 def _checked(threads: int | None) -> int | None:

@@ -31,7 +31,7 @@ class Program:
 
     @property
     def and_gates(self) -> int:
-        """The number of AND gates, each of which puts 32 bytes on the wire."""
+        """The number of AND gates, each of which sends 32 bytes garbled, and 0.55 shared."""
         return self._loaded.and_gates
 
     @property
@@ -48,6 +48,10 @@ class Program:
     def save(self, file: FilePath) -> None:
         """Write a C program's compiled file, which `circuit` and the command read."""
         self._loaded.save(file)
+
+    def describe(self, link: str = "1Gbit,20ms") -> str:
+        """What `hushgrid circuit` prints: the depth, and each protocol's cost on such a link."""
+        return self._loaded.describe(link)
 
     def to_bristol(self) -> str:
         """The circuit in Bristol Fashion."""
@@ -108,6 +112,7 @@ def run(
     *,
     link: _native.Link | None = None,
     other: Mapping[str, Any] | None = None,
+    protocol: Literal["auto", "garble", "share"] = "auto",
     schedule: str = "auto",
     device: str = "auto",
     threads: int | None = None,
@@ -118,7 +123,7 @@ def run(
     or the `other` party's input to play both sides.
     """
     theirs = None if other is None else _json(other)
-    how = garbling(schedule, device, threads)
+    how = garbling(protocol, schedule, device, threads)
     return dict(json.loads(_loaded(program).run(party, _json(input), theirs, link, how)))
 
 

@@ -53,10 +53,17 @@ def warmup(*curves: FilePath, device: str = "auto", insecure: bool = False) -> s
 
 
 def bench(
-    *names: str, rows: int | None = None, device: str = "auto", threads: int | None = None
+    *names: str,
+    rows: int | None = None,
+    link: str | None = None,
+    device: str = "auto",
+    threads: int | None = None,
 ) -> list[dict[str, Any]]:
-    """Run benchmarks such as "verify/p256". Each figure has a name, device, scope, value and unit."""
-    ended = command("bench", "--json", *names, rows=rows, device=device, threads=threads)
+    """Run benchmarks such as "verify/p256". Each figure has a name, device, scope, value and unit.
+
+    With a `link` such as "1Gbit,20ms", two parties run through a link of that speed.
+    """
+    ended = command("bench", "--json", *names, rows=rows, link=link, device=device, threads=threads)
     return [json.loads(line) for line in ended.stdout.splitlines()]
 
 

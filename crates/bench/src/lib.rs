@@ -9,15 +9,19 @@ mod curves;
 mod members;
 mod psi;
 mod queue;
+mod route;
+mod silent;
 mod small_fields;
 mod stopwatch;
 
 use hushgrid_algebra::Engine;
 use hushgrid_channel::{Error, Result};
+pub use route::Route;
 
 const FAMILIES: &[Family] = &[
     circuits::FAMILY,
     circuits::compiled::FAMILY,
+    silent::FAMILY,
     psi::FAMILY,
     queue::FAMILY,
     members::FAMILY,
@@ -32,7 +36,14 @@ struct Family {
     /// Whether a name is the family's to run or to refuse. The first family to claim it gets it.
     claims: fn(&str) -> bool,
     /// Runs one, on a number of rows if that is given. A wrong result must be an error.
-    run: fn(&Engine, &str, Option<usize>) -> Result<Vec<Measurement>>,
+    run: Run,
+}
+
+type Figures = Result<Vec<Measurement>>;
+
+enum Run {
+    Alone(fn(&Engine, &str, Option<usize>) -> Figures),
+    TwoParties(fn(&Engine, &str, Option<usize>, &Route) -> Figures),
 }
 
 /// One figure, as a rule the median of five runs.
@@ -42,8 +53,8 @@ pub struct Measurement {
     pub name: String,
     /// `cpu` or `cuda:N`.
     pub device: String,
-    /// `resident`, `host` or `online`.
-    pub scope: &'static str,
+    /// `resident`, `host`, `online`, or the speed of a slower link.
+    pub scope: String,
     /// The rate, time or size.
     pub value: f64,
     /// What `value` counts.
@@ -66,7 +77,23 @@ pub struct Benchmark {
 impl Benchmark {
     /// Runs it on so many rows, or by default on enough to fill the device.
     pub fn run(&self, engine: &Engine, rows: Option<usize>) -> Result<Vec<Measurement>> {
-        (self.family.run)(engine, &self.name, rows)
+        self.run_over(&Route::default(), engine, rows)
+    }
+
+    /// Like [`run`](Self::run), with a route between its two parties.
+    pub fn run_over(&self, route: &Route, engine: &Engine, rows: Option<usize>) -> Figures {
+        match self.family.run {
+            Run::TwoParties(run) => run(engine, &self.name, rows, route),
+            Run::Alone(run) if route.is_loopback() => run(engine, &self.name, rows),
+            Run::Alone(_) => {
+                Err(bad_input(format!("{} has one party, so --link does not apply", self.name)))
+            }
+        }
+    }
+
+    /// Whether it runs two parties.
+    pub fn has_link(&self) -> bool {
+        matches!(self.family.run, Run::TwoParties(_))
     }
 }
 

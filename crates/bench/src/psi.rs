@@ -2,7 +2,7 @@
 //! TLS, on fresh random keys. Every byte of both results is checked.
 
 use crate::{Error, Result};
-use crate::{Family, Measurement};
+use crate::{Family, Measurement, Route};
 use hushgrid_algebra::Engine;
 use hushgrid_channel::Link;
 use hushgrid_channel::random;
@@ -22,11 +22,19 @@ const MOST_RUNS: usize = 5;
 /// No further run starts after this long.
 const PATIENCE: Duration = Duration::from_secs(40);
 
-pub(crate) const FAMILY: Family =
-    Family { usual: || vec!["psi/1M", "psi/10M"], claims: |name| name.starts_with("psi"), run };
+pub(crate) const FAMILY: Family = Family {
+    usual: || vec!["psi/1M", "psi/10M"],
+    claims: |name| name.starts_with("psi"),
+    run: crate::Run::TwoParties(run),
+};
 
 /// The time comes first, under the benchmark's own name; other figures have a suffix.
-fn run(engine: &Engine, name: &str, rows: Option<usize>) -> Result<Vec<Measurement>> {
+fn run(
+    engine: &Engine,
+    name: &str,
+    rows: Option<usize>,
+    route: &Route,
+) -> Result<Vec<Measurement>> {
     let name = match (name.split_once('/'), rows) {
         (Some((family, _)), Some(rows)) => format!("{family}/{rows}"),
         _ => name.to_owned(),
@@ -36,7 +44,7 @@ fn run(engine: &Engine, name: &str, rows: Option<usize>) -> Result<Vec<Measureme
             "there is no benchmark {name:?}; try psi/10M, psi-ot/1M or psi-dh/50k"
         ))
     })?;
-    let figures = benchmark.run(engine)?;
+    let figures = benchmark.run(engine, route)?;
     let device = if figures.protocol == Protocol::Ot { "cpu".into() } else { engine.device_used() };
     let values = [
         ("", Some(figures.seconds), "s"),
@@ -49,7 +57,7 @@ fn run(engine: &Engine, name: &str, rows: Option<usize>) -> Result<Vec<Measureme
         Some(Measurement {
             name: format!("{name}{suffix}"),
             device: device.clone(),
-            scope: "online",
+            scope: route.scope(),
             value: value?,
             unit,
             rows: figures.rows as usize,
@@ -103,7 +111,7 @@ impl Benchmark {
 
     /// Runs it, with about 120 bytes a row of files in the system's temporary folder. Each side
     /// has the default memory limit, and they share the engine.
-    pub fn run(&self, engine: &Engine) -> Result<Figures> {
+    pub fn run(&self, engine: &Engine, route: &Route) -> Result<Figures> {
         let folder = tempfile::tempdir().map_err(no_room)?;
         let threads = engine.install(rayon::current_num_threads);
         let (rows, seed) = (self.rows, random::value()?);
@@ -112,7 +120,7 @@ impl Benchmark {
         usage::reset_peak_memory();
         let (start, mut runs) = (Instant::now(), Vec::new());
         while runs.is_empty() || runs.len() < MOST_RUNS && start.elapsed() < PATIENCE {
-            runs.push(self.run_once(engine, people)?);
+            runs.push(self.run_once(engine, route, people)?);
             both(|| people[0].check_output(), || people[1].check_output())?;
         }
         runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
@@ -120,10 +128,10 @@ impl Benchmark {
         Ok(Figures { peak_memory: usage::peak_memory(), ..median })
     }
 
-    fn run_once(&self, engine: &Engine, people: [People<'_>; 2]) -> Result<Figures> {
+    fn run_once(&self, engine: &Engine, route: &Route, people: [People<'_>; 2]) -> Result<Figures> {
         let (start, cpu_before) = (Instant::now(), usage::cpu_seconds());
         let side = |side: usize| move |link| self.play(engine, people[side], link);
-        let (summary, other) = Link::play_both(Duration::from_secs(120), side(0), side(1))?;
+        let (summary, other) = route.play_both(side(0), side(1))?;
         Ok(Figures {
             rows: self.rows,
             protocol: summary.protocol,

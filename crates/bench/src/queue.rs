@@ -21,8 +21,11 @@ const MOST_SAMPLES: usize = 1 << 18;
 /// One request in this many has another row's message.
 const TAMPERED: usize = 97;
 
-pub(crate) const FAMILY: Family =
-    Family { usual: Vec::new, claims: |name| crate::operation(name) == "queue", run };
+pub(crate) const FAMILY: Family = Family {
+    usual: Vec::new,
+    claims: |name| crate::operation(name) == "queue",
+    run: crate::Run::Alone(run),
+};
 
 /// Each load gives two lines, whose seconds are a request's latency.
 fn run(engine: &Engine, name: &str, rows: Option<usize>) -> crate::Result<Vec<Measurement>> {
@@ -39,7 +42,7 @@ fn run(engine: &Engine, name: &str, rows: Option<usize>) -> crate::Result<Vec<Me
         [("median", step.median), ("p99", step.p99)].map(|(scope, latency)| Measurement {
             name: format!("queue/{curve}@{}", step.offered),
             device: device.to_string(),
-            scope,
+            scope: scope.into(),
             value: step.served,
             unit: "ops/s",
             rows: step.requests,

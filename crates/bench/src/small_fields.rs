@@ -11,7 +11,7 @@ use crate::{Family, Measurement, Result, bad_input, wrong_result};
 pub(crate) const FAMILY: Family = Family {
     usual: || vec!["pairing/eta97", "pairing/eta193", "pairing/eta509", "field-mul/onb233"],
     claims: |name| ["pairing/eta", "layouts/", "field-mul/onb"].iter().any(|o| name.starts_with(o)),
-    run,
+    run: crate::Run::Alone(run),
 };
 
 /// The products in a row of `field-mul`.

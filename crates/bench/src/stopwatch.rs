@@ -89,7 +89,7 @@ impl<'a> Stopwatch<'a> {
         self.measurements.push(Measurement {
             name: self.name.into(),
             device: of.gpu().map_or("cpu".into(), |ordinal| format!("cuda:{ordinal}")),
-            scope,
+            scope: scope.into(),
             value: (rows * self.operations_per_row) as f64 / seconds,
             unit: "ops/s",
             rows,

@@ -24,6 +24,7 @@ mod pinning;
 pub mod random;
 pub mod server;
 mod shared;
+mod speed;
 mod stall;
 #[cfg(feature = "testing")]
 pub mod tampering;
@@ -37,3 +38,4 @@ pub use error::{Error, Result, unknown_name, violation};
 pub use identity::{Fingerprint, Identity};
 pub use job::Job;
 pub use link::{Link, Side};
+pub use speed::Speed;

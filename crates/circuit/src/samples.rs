@@ -7,7 +7,8 @@ use crate::{Builder, Circuit, Program, Repeat, Result, Wires, Word};
 
 const LANE_WIDTH: usize = 64;
 const LANE_ROUNDS: usize = 32;
-const LANE_OWN_INPUTS: usize = 16;
+/// The last inputs of a [`lane`], which differ from one to the next.
+pub const LANE_OWN_INPUTS: usize = 16;
 
 fn round(builder: &mut Builder, state: &[crate::Wire]) -> Word {
     let near = |index: usize| state[index % state.len()];

@@ -166,9 +166,14 @@ impl<'a> Rewriter<'a> {
 
     /// The latest link that one of two factors reads.
     fn carry(&self, factors: [Wire; 2]) -> Option<Wire> {
-        let near = factors.into_iter().flat_map(|x| self.terms(x).into_iter().flatten().chain([x]));
-        let near = near.map(|wire| self.without_not(wire).0);
-        near.filter(|t| self.links[t.index()].is_some() && self.readers[t.index()] <= MOST_READERS)
+        let is_local =
+            |wire: &Wire| self.readers[self.without_not(*wire).0.index()] <= MOST_READERS;
+        let near = factors
+            .into_iter()
+            .filter(is_local)
+            .flat_map(|x| self.terms(x).into_iter().flatten().chain([x]));
+        near.map(|wire| self.without_not(wire).0)
+            .filter(|t| self.links[t.index()].is_some() && is_local(t))
             .max_by_key(|&t| (self.depth(self.new[t.index()]), t))
     }
 

@@ -7,7 +7,7 @@ use hushgrid_ot::Source;
 
 use crate::executor::{Frame, Place};
 use crate::swap::{Direction, Swapper};
-use crate::{Error, Processor, Result, Schedule, labels};
+use crate::{Clock, Error, Processor, Result, Schedule, labels};
 
 /// What one side garbles with.
 #[derive(Clone, Copy)]
@@ -20,12 +20,16 @@ pub struct Setup<'a> {
     pub ots: &'a dyn Source,
     /// The same on both sides.
     pub schedule: Schedule,
+    /// Whether `auto` swaps smaller regions too: the same on both sides.
+    pub link_is_slow: bool,
     /// How many of the channel's streams to use: the same on both sides.
     pub streams: usize,
     /// This side's threads.
     pub threads: usize,
     /// What garbles or evaluates on this side.
     pub processor: &'a Processor,
+    /// Where the time is added up.
+    pub clock: &'a Clock,
     /// Is told the ANDs of each finished piece.
     pub count: &'a (dyn Fn(u64) + Sync),
 }

@@ -10,6 +10,7 @@
 //! 4. The low bits of the two sides' labels are XOR shares of each output.
 
 mod backend;
+mod clock;
 mod executor;
 #[doc(hidden)]
 pub mod labels;
@@ -25,13 +26,15 @@ mod tables;
 pub mod tape;
 
 pub use backend::{Garbling, Setup};
+pub use clock::Clock;
 pub use processor::Processor;
 pub use schedule::Schedule;
+pub use swap::{swap_round_trips, swaps};
 
 use hushgrid_channel::{Error, Result, violation};
 
 /// Changes whenever the bytes of a run do, which includes how circuits are cut into pieces.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Bytes on the wire for each AND gate.
 pub const BYTES_PER_AND: u64 = 32;

@@ -4,11 +4,11 @@
 //! the other direction and shows it to nobody.
 
 use std::thread;
-use std::time::{Duration, Instant};
 
 use hushgrid_channel::threads::{FirstFailure, join};
 use hushgrid_circuit::{Grid, Repeat, Step};
 
+use crate::clock::timed;
 use crate::executor::{Executor, GridInputs, Operand, Place, Team};
 use crate::labels::{self, Label, Labels, cut};
 use crate::role::Role;
@@ -21,9 +21,29 @@ const ANDS_PER_WIRE: u64 = 8;
 const AMPLE_ANDS: u64 = 1 << 25;
 /// A grid's halves overlap in all but one of this many bands of rows.
 const BANDS: usize = 16;
-/// Halving few lanes, or cutting a grid into bands, pays only if the probe needs this long.
-const SLOW_PROBE: Duration = Duration::from_millis(8);
-const PROBE_BYTES: usize = 1 << 20;
+
+/// Whether each party garbles half of a top-level step. Halving few lanes, or cutting a grid into
+/// bands, pays only on a slow link.
+pub fn swaps(step: &Step, schedule: Schedule, link_is_slow: bool) -> bool {
+    let divides = match step {
+        Step::Gates { .. } => false,
+        Step::Repeat(repeat) => repeat.state.is_empty() && repeat.count > 1,
+        Step::Grid(grid) => grid.rows.count > 1 && grid.columns.count > 1,
+    };
+    let wires = step.operands().iter().map(|wires| wires.len()).sum::<usize>() + step.outputs();
+    let is_cheap = step.and_gates() >= LEAST_ANDS.max(ANDS_PER_WIRE * wires as u64);
+    let is_ample = matches!(step, Step::Repeat(_)) && step.and_gates() >= AMPLE_ANDS;
+    divides
+        && match schedule {
+            Schedule::Auto => is_cheap && (is_ample || link_is_slow),
+            schedule => schedule == Schedule::Swap,
+        }
+}
+
+/// The round trips that a swapped step takes, for the OTs that move wires between the directions.
+pub fn swap_round_trips(step: &Step) -> u64 {
+    if let Step::Grid(grid) = step { 4 + BANDS.min(grid.rows.count) as u64 / 2 } else { 3 }
+}
 
 /// One direction of garbling.
 pub(crate) struct Direction<'a> {
@@ -33,13 +53,17 @@ pub(crate) struct Direction<'a> {
 
 impl<'a> Direction<'a> {
     pub fn open(setup: Setup<'a>, failure: &FirstFailure<'a>, is_garbler: bool) -> Result<Self> {
-        let role = Role::agree(setup.channel.stream(0), setup.ots, is_garbler)?;
+        let role = timed(&setup.clock.on_ots, || {
+            Role::agree(setup.channel.stream(0), setup.ots, is_garbler)
+        })?;
         Ok(Self { executor: Executor::new(setup, failure, role.keys.clone())?, role })
     }
 
     /// Labels for the wires whose values are the XOR of the two sides' `shares`.
     pub fn import(&mut self, shares: &[bool]) -> Result<Labels> {
-        self.executor.install(|| self.role.import(shares))
+        timed(&self.executor.setup.clock.on_ots, || {
+            self.executor.install(|| self.role.import(shares))
+        })
     }
 
     /// The same wires in this direction.
@@ -48,18 +72,17 @@ impl<'a> Direction<'a> {
     }
 }
 
-/// Decides which of a circuit's top-level steps to swap, and runs those.
+/// Runs a circuit's top-level steps, and swaps those that gain by it.
 pub(crate) struct Swapper<'a> {
     setup: Setup<'a>,
     failure: FirstFailure<'a>,
     reverse: Option<Direction<'a>>,
-    link_is_slow: Option<bool>,
     pub regions: usize,
 }
 
 impl<'a> Swapper<'a> {
     pub fn new(setup: Setup<'a>, failure: FirstFailure<'a>) -> Self {
-        Self { setup, failure, reverse: None, link_is_slow: None, regions: 0 }
+        Self { setup, failure, reverse: None, regions: 0 }
     }
 
     /// Runs a step whose operands and outputs are in the direction `forward`.
@@ -71,7 +94,7 @@ impl<'a> Swapper<'a> {
         operands: &[Operand],
     ) -> Result<Labels> {
         let is_garbler = forward.role.keys.is_garbler;
-        if !self.gains(step, is_garbler)? {
+        if !swaps(step, self.setup.schedule, self.setup.link_is_slow) {
             let outputs = forward.executor.step(place, step, operands)?;
             return forward.executor.flush(Team::All).map(|()| outputs);
         }
@@ -87,37 +110,6 @@ impl<'a> Swapper<'a> {
             Step::Grid(grid) => halves.grid(place, grid, GridInputs::new(grid, operands)),
             Step::Gates { .. } => unreachable!("flat gates are not swapped"),
         }
-    }
-
-    fn gains(&mut self, step: &Step, is_garbler: bool) -> Result<bool> {
-        let divides = match step {
-            Step::Gates { .. } => false,
-            Step::Repeat(repeat) => repeat.state.is_empty() && repeat.count > 1,
-            Step::Grid(grid) => grid.rows.count > 1 && grid.columns.count > 1,
-        };
-        let wires = step.operands().iter().map(|wires| wires.len()).sum::<usize>() + step.outputs();
-        let is_cheap = step.and_gates() >= LEAST_ANDS.max(ANDS_PER_WIRE * wires as u64);
-        let is_ample = matches!(step, Step::Repeat(_)) && step.and_gates() >= AMPLE_ANDS;
-        Ok(divides
-            && match self.setup.schedule {
-                Schedule::Auto => is_cheap && (is_ample || self.link_is_slow(is_garbler)?),
-                schedule => schedule == Schedule::Swap,
-            })
-    }
-
-    /// The garbler times a message, once, and decides for both.
-    fn link_is_slow(&mut self, is_garbler: bool) -> Result<bool> {
-        if let Some(known) = self.link_is_slow {
-            return Ok(known);
-        }
-        let (stream, mut probe) = (self.setup.channel.stream(0), vec![0u8; PROBE_BYTES]);
-        stream.exchange(0u8)?;
-        let started = Instant::now();
-        if is_garbler { stream.send(&probe) } else { stream.receive_into(&mut probe) }?;
-        stream.exchange(0u8)?;
-        let ours = started.elapsed() > SLOW_PROBE;
-        let theirs = stream.exchange(u8::from(ours))? != 0;
-        Ok(*self.link_is_slow.insert(if is_garbler { ours } else { theirs }))
     }
 }
 

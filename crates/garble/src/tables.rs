@@ -4,8 +4,9 @@
 
 use hushgrid_channel::Stream;
 
+use crate::clock::timed;
 use crate::labels::Label;
-use crate::{Result, violation};
+use crate::{Clock, Result, violation};
 
 /// Labels in the smallest piece that travels alone.
 const LARGE: usize = 1 << 10;
@@ -14,6 +15,7 @@ const BATCH: usize = 1 << 13;
 
 pub(crate) struct Tables<'a> {
     stream: Stream<'a>,
+    clock: &'a Clock,
     buffer: Vec<Label>,
     /// Where the batch's next piece starts.
     next: usize,
@@ -22,8 +24,8 @@ pub(crate) struct Tables<'a> {
 }
 
 impl<'a> Tables<'a> {
-    pub fn new(stream: Stream<'a>) -> Self {
-        Self { stream, buffer: Vec::new(), next: 0, end: 0 }
+    pub fn new(stream: Stream<'a>, clock: &'a Clock) -> Self {
+        Self { stream, clock, buffer: Vec::new(), next: 0, end: 0 }
     }
 
     /// Has `garble` fill `count` labels, and sends them by the next [`flush`](Self::flush).
@@ -37,7 +39,7 @@ impl<'a> Tables<'a> {
         }
         garble(self.room(self.next, count))?;
         if count >= LARGE {
-            return self.stream.send(&self.buffer[..count]);
+            return self.on_link(|this| this.stream.send(&this.buffer[..count]));
         }
         self.next += count;
         Ok(())
@@ -47,16 +49,18 @@ impl<'a> Tables<'a> {
         let count = std::mem::take(&mut self.next);
         if count > 0 {
             self.stream.send(&[count as u32])?;
-            self.stream.send(&self.buffer[..count])?;
+            self.on_link(|this| this.stream.send(&this.buffer[..count]))?;
         }
         Ok(())
     }
 
     pub fn receive(&mut self, count: usize) -> Result<&mut [Label]> {
         if self.next == self.end && count > 0 {
-            let length = if count >= LARGE { count } else { self.batch_length()? };
-            let stream = self.stream;
-            stream.receive_into(self.room(0, length))?;
+            let (length, stream) = (
+                if count >= LARGE { count } else { self.on_link(|this| this.batch_length())? },
+                self.stream,
+            );
+            self.on_link(|this| stream.receive_into(this.room(0, length)))?;
             (self.next, self.end) = (0, length);
         }
         if self.next + count > self.end {
@@ -64,6 +68,11 @@ impl<'a> Tables<'a> {
         }
         self.next += count;
         Ok(&mut self.buffer[self.next - count..self.next])
+    }
+
+    fn on_link<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let clock = self.clock;
+        if self.stream.index() == 0 { timed(&clock.on_link, || work(self)) } else { work(self) }
     }
 
     fn batch_length(&self) -> Result<usize> {

@@ -1,4 +1,4 @@
-//! Private comparison of two sequences, by garbled circuit.
+//! Private comparison of two sequences, by garbling or by secret sharing.
 //!
 //! Each side reads its [`Sequence`] for the same [`Comparison`], and calls [`compare`] over a
 //! [`Link`](crate::peer::Link). Both learn the answer and the other's length.
@@ -21,4 +21,4 @@
 
 pub use hushgrid_circuit::Error as InputError;
 pub use hushgrid_circuit::align::{Alphabet, Comparison, Gaps, Matrix, Sequence};
-pub use hushgrid_programs::{Options, Progress, Schedule, Summary, compare};
+pub use hushgrid_programs::{Options, Progress, Protocol, Schedule, Summary, Times, compare};

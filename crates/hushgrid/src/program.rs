@@ -1,4 +1,4 @@
-//! C programs that two parties run on their private inputs, by garbled circuit.
+//! C programs that two parties run on their private inputs, by garbling or by secret sharing.
 //!
 //! Inputs and outputs are JSON objects, keyed by C name. Errors are those of [`peer`](crate::peer).
 //!
@@ -32,7 +32,7 @@ use crate::peer::{Error, Link, Result};
 
 pub use hushgrid_circuit::Party;
 pub use hushgrid_compiler::{Loops, Options as CompileOptions};
-pub use hushgrid_programs::{Options, Progress, Schedule, Summary};
+pub use hushgrid_programs::{Options, Progress, Protocol, Schedule, Summary, Times};
 
 /// A compiled C program. Both parties must hold the same one.
 #[derive(Clone, Debug)]
@@ -59,7 +59,15 @@ impl Program {
         self.0.to_bytes()
     }
 
-    /// What a run costs: each AND gate is 32 bytes on the wire.
+    /// What `hushgrid circuit` prints: the gates, the depth, and the cost to expect of each protocol
+    /// on a `link` such as `1Gbit,20ms`.
+    pub fn describe(&self, link: &str) -> Result<String> {
+        let mut text = Vec::new();
+        hushgrid_programs::describe(self.0.program(), link, &Options::default(), &mut text)?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
+    }
+
+    /// What a run costs: each AND gate is 32 bytes on the wire if it is garbled, and 0.55 if shared.
     pub fn and_gates(&self) -> u64 {
         self.0.program().circuit().and_gates()
     }

@@ -3,19 +3,23 @@
 #![forbid(unsafe_code)]
 
 mod align;
+mod compute;
+mod describe;
 mod load;
 mod loaded;
 mod options;
+mod planner;
 mod session;
 mod values;
 mod whole_file;
 
 pub use align::compare;
+pub use describe::{USUAL_LINK, describe};
 pub use hushgrid_garble::Schedule;
 pub use load::{Wiring, audience, build, load, loops, party};
 pub use loaded::Loaded;
-pub use options::{Options, Progress};
-pub use session::{Summary, run};
+pub use options::{Options, Progress, Protocol};
+pub use session::{Summary, Times, run};
 pub use whole_file::{check_one_stdin, parse_file};
 
 use hushgrid_channel::{Error, Result, violation};

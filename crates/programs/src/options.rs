@@ -5,31 +5,56 @@ use std::sync::Arc;
 use hushgrid_algebra::Device;
 use hushgrid_garble::{Processor, Schedule};
 
-use crate::Result;
+use hushgrid_channel::unknown_name;
+use strum::{Display, EnumString, VariantNames};
 
-/// How far a run has come. Each AND gate is 32 bytes on the wire.
+use crate::{Error, Result};
+
+/// How the gates are computed. Both sides must choose the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = Error, parse_err_fn = unknown_name::<Self>)]
+#[non_exhaustive]
+pub enum Protocol {
+    /// `auto`: for each region, whichever should be faster on the link as it is measured.
+    #[default]
+    Auto,
+    /// `garble`: 32 bytes an AND, in a few round trips.
+    Garble,
+    /// `share`: 0.55 bytes an AND, and an exchange for each level of ANDs.
+    Share,
+}
+
+/// How far a run has come.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Progress {
-    /// AND gates garbled or evaluated so far.
+    /// AND gates computed so far.
     pub done: u64,
     /// AND gates in all.
     pub total: u64,
+    /// About the bytes that the whole run sends, both ways together.
+    pub bytes: u64,
 }
 
 /// One side's choices for a run.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// Which parallelism to use.
+    /// How the gates are computed.
+    pub protocol: Protocol,
+    /// Which parallelism garbling uses. Naming one makes [`Protocol::Auto`] garble.
     pub schedule: Schedule,
-    /// Where this side garbles or evaluates. The peer may choose otherwise.
+    /// Where this side computes. The peer may choose otherwise.
     pub device: Device,
     /// This side's threads, of which a run uses at most 16. The default is one a core.
     pub threads: Option<usize>,
     /// Overrides `device`.
     #[doc(hidden)]
     pub processor: Option<Processor>,
+    /// Likewise, for sharing.
+    #[doc(hidden)]
+    pub sharing: Option<hushgrid_share::Processor>,
     pub(crate) observer: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
 }
 
@@ -50,5 +75,27 @@ impl Options {
     #[doc(hidden)]
     pub fn open_processor(&self) -> Result<Processor> {
         self.processor.clone().map_or_else(|| Processor::open(self.device), Ok)
+    }
+
+    /// A schedule is a way of garbling, so whoever names one means to garble.
+    pub(crate) fn chosen_protocol(&self) -> Protocol {
+        match (self.protocol, self.schedule) {
+            (Protocol::Auto, schedule) if schedule != Schedule::Auto => Protocol::Garble,
+            (protocol, _) => protocol,
+        }
+    }
+
+    /// Under `auto` this is a GPU only if the plan `wants_gpu`, and the card works.
+    #[doc(hidden)]
+    pub fn open_sharing(&self, wants_gpu: bool) -> Result<hushgrid_share::Processor> {
+        let cpu = || hushgrid_share::Processor::cpu(self.thread_count());
+        match (&self.sharing, self.device.single()) {
+            (Some(given), _) => Ok(given.clone()),
+            (None, Device::Cuda(ordinal)) => hushgrid_share::Processor::gpu(ordinal),
+            (None, Device::Auto) if wants_gpu => {
+                hushgrid_share::Processor::gpu(0).or_else(|_| cpu())
+            }
+            _ => cpu(),
+        }
     }
 }

@@ -1,17 +1,13 @@
 //! One run of a program: the greeting, the computation and the outputs.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use hushgrid_algebra::Device;
-use hushgrid_channel::{Channel, Job, Link, STREAMS, Stream};
-use hushgrid_circuit::{Backend, Party, Program};
-use hushgrid_garble::{Garbling, Processor, Setup, VERSION};
-use hushgrid_ot::SoftSpoken;
+use hushgrid_channel::{Channel, Job, Link, Stream};
+use hushgrid_circuit::{Party, Program};
 
-use crate::{Error, Options, Progress, Result, violation};
-
-/// ANDs between reports of progress.
-const PROGRESS_STEP: u64 = 1 << 20;
+use crate::compute::compute;
+use crate::{Error, Options, Protocol, Result};
 
 /// What a run cost this side.
 #[derive(Clone, Debug)]
@@ -27,6 +23,26 @@ pub struct Summary {
     pub swapped_regions: usize,
     /// Where this side's gates ran.
     pub device: Device,
+    /// What computed them: `garble`, `share` or `mixed`.
+    pub protocol: &'static str,
+    /// About how many messages had to follow one another while the gates were computed.
+    pub rounds: u64,
+    /// Where the time went.
+    pub times: Times,
+}
+
+/// Where a run's time went, as this side's first thread saw it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Times {
+    /// Opening the device, meeting the peer, planning and revealing the outputs.
+    pub set_up: Duration,
+    /// Oblivious transfers, as far as the gates had to wait for them.
+    pub ot: Duration,
+    /// Computing gates.
+    pub gates: Duration,
+    /// Waiting for the link or the peer.
+    pub waiting: Duration,
 }
 
 /// Runs `program` with the peer, and gives the outputs that `party` learns, in order.
@@ -51,18 +67,29 @@ pub fn run(
     Session::open(link, job, options)?.run(program, party, inputs)
 }
 
-pub(crate) struct Session<'a> {
+pub(crate) struct Session {
     pub channel: Channel,
-    options: &'a Options,
-    processor: Processor,
+    options: Options,
+    started: Instant,
 }
 
-impl<'a> Session<'a> {
-    /// The device is opened first, so that its faults show before the wait for the peer.
-    pub fn open(link: Link, job: Job, options: &'a Options) -> Result<Self> {
-        let processor = options.open_processor()?;
-        let job = job.with("garbling version", VERSION).with("schedule", options.schedule);
-        Ok(Self { channel: Channel::open(link, &job)?, options, processor })
+impl Session {
+    /// A GPU that was asked for is opened first, so that its faults show before the wait for the peer.
+    pub fn open(link: Link, job: Job, options: &Options) -> Result<Self> {
+        let (started, mut options) = (Instant::now(), options.clone());
+        match (options.device.single(), options.chosen_protocol()) {
+            (Device::Cuda(_), Protocol::Share) => {
+                options.sharing = Some(options.open_sharing(true)?)
+            }
+            (Device::Cuda(_), _) => options.processor = Some(options.open_processor()?),
+            _ => {}
+        }
+        let job = job
+            .with("garbling version", hushgrid_garble::VERSION)
+            .with("sharing version", hushgrid_share::VERSION)
+            .with("schedule", options.schedule)
+            .with("--protocol", options.chosen_protocol());
+        Ok(Self { channel: Channel::open(link, &job)?, options, started })
     }
 
     pub fn run(
@@ -71,47 +98,14 @@ impl<'a> Session<'a> {
         party: Party,
         inputs: &[bool],
     ) -> Result<(Vec<bool>, Summary)> {
-        let Self { channel, options, processor } = self;
-        let (threads, total) = (options.thread_count(), program.circuit().and_gates());
-        let [their_party, their_threads] =
-            channel.stream(0).exchange([party as u8, threads as u8])?;
-        if their_party == party as u8 {
-            return Err(Error::Mismatch(format!("both are party {party}")));
-        }
-        if their_party > 1 || !(1..=STREAMS).contains(&their_threads.into()) {
-            return Err(violation("it named an impossible party or number of threads"));
-        }
-        options.observer.iter().for_each(|observer| observer(Progress { done: 0, total }));
-
-        let so_far = AtomicU64::new(0);
-        let count = |ands| {
-            let Some(observer) = &options.observer else { return };
-            let done = so_far.fetch_add(ands, Relaxed) + ands;
-            if done % PROGRESS_STEP < ands {
-                observer(Progress { done, total });
-            }
-        };
-        let mut garbling = Garbling::open(Setup {
-            channel: &channel,
-            party,
-            ots: &SoftSpoken,
-            schedule: options.schedule,
-            streams: threads.max(their_threads.into()),
-            threads,
-            processor: &processor,
-            count: &count,
-        })?;
-        let shares = garbling.compute(program.circuit(), &program.inputs_of(party, inputs))?;
-        let swapped_regions = garbling.swapped_regions();
-        drop(garbling);
+        let Self { channel, options, started } = self;
+        let inputs = program.inputs_of(party, inputs);
+        let (shares, mut summary) = compute(&channel, party, &options, program.circuit(), &inputs)?;
         let outputs = reveal(channel.stream(0), program, party, &shares)?;
-        let traffic = channel.finish()?;
-        let (bytes_sent, bytes_received, device) =
-            (traffic.sent, traffic.received, processor.device());
-        Ok((
-            outputs,
-            Summary { and_gates: total, bytes_sent, bytes_received, swapped_regions, device },
-        ))
+        let (traffic, Times { ot, gates, waiting, .. }) = (channel.finish()?, summary.times);
+        (summary.bytes_sent, summary.bytes_received) = (traffic.sent, traffic.received);
+        summary.times.set_up = started.elapsed().saturating_sub(ot + gates + waiting);
+        Ok((outputs, summary))
     }
 }
 

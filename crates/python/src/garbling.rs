@@ -23,10 +23,10 @@ pub struct Garbling(Options);
 #[pymethods]
 impl Garbling {
     #[new]
-    fn new(schedule: &str, device: &str, threads: Option<usize>) -> Result<Self> {
+    fn new(protocol: &str, schedule: &str, device: &str, threads: Option<usize>) -> Result<Self> {
         let mut options = Options::default();
         (options.schedule, options.device) = (schedule.parse()?, device.parse()?);
-        options.threads = threads;
+        (options.protocol, options.threads) = (protocol.parse()?, threads);
         Ok(Self(options))
     }
 }
@@ -171,6 +171,12 @@ impl Program {
         };
         let ports = self.0.program().outputs().iter();
         ports.map(|port| (&*port.name, name(port.owner), port.width)).collect()
+    }
+
+    fn describe(&self, py: Python, link: &str) -> Result<String> {
+        let mut text = Vec::new();
+        py.detach(|| programs::describe(self.0.program(), link, &Options::default(), &mut text))?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
     }
 
     fn bristol(&self, py: Python) -> Result<String> {

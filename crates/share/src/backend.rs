@@ -41,7 +41,7 @@ pub struct Sharing<'a> {
 }
 
 /// What the circuits so far have cost.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Spent {
     /// Exchanges that had to follow one another.
     pub rounds: u64,

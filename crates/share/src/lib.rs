@@ -38,7 +38,7 @@ pub fn triple_bytes(ands: u64) -> u64 {
 /// About the bytes, both ways together, that open so many ANDs in so many exchanges.
 pub fn gate_bytes(ands: u64, exchanges: u64) -> u64 {
     const FRAME_BYTES: u64 = 34;
-    ands / 2 + 2 * FRAME_BYTES * exchanges
+    exchanges.saturating_mul(2 * FRAME_BYTES).saturating_add(ands / 2)
 }
 
 fn device_failure(error: hushgrid_runtime::Error) -> Error {

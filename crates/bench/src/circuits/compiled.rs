@@ -1,27 +1,37 @@
 //! Compiled C programs between two parties. Their rows are AND gates.
 
-use super::{measurement, options};
-use crate::{Family, Measurement, Result, bad_input};
+use super::online::Pair;
+use super::without_protocol;
+use crate::{Family, Measurement, Result, Route, bad_input};
 use hushgrid_algebra::Engine;
+use hushgrid_channel::random;
+use hushgrid_circuit::testing::Dice;
 use hushgrid_compiler::{Options, compile};
 use hushgrid_programs::Schedule;
 use std::time::Instant;
 
 pub(crate) const FAMILY: Family = Family {
-    usual: || vec!["program/biomatch", "program/mexp", "program/mvmul"],
+    usual: || vec!["program/biomatch", "program/mexp", "program/mvmul", "program/logreg"],
     claims: |name| name.starts_with("program/"),
-    run,
+    run: crate::Run::TwoParties(run),
 };
 
-const SOURCES: [(&str, &str); 3] = [
+const SOURCES: [(&str, &str); 4] = [
+    ("program/logreg", include_str!("../../../../examples/programs/scores.c")),
     ("program/biomatch", include_str!("../../../../examples/programs/biomatch.c")),
     ("program/mexp", include_str!("../../../../examples/programs/mexp.c")),
     ("program/mvmul", include_str!("../../../../examples/programs/mvmul.c")),
 ];
 
 /// `program/mexp-swap` takes one schedule, and `program/mexp-schedules` each in turn.
-fn run(engine: &Engine, name: &str, rows: Option<usize>) -> Result<Vec<Measurement>> {
-    let (program, variant) = name.split_once('-').unwrap_or((name, "auto"));
+fn run(
+    engine: &Engine,
+    name: &str,
+    rows: Option<usize>,
+    route: &Route,
+) -> Result<Vec<Measurement>> {
+    let (plain_name, protocol) = without_protocol(name);
+    let (program, variant) = plain_name.split_once('-').unwrap_or((plain_name, "auto"));
     let unknown = || {
         bad_input(format!(
             "there is no benchmark {name:?}; try program/mexp, program/mexp-swap or program/mvmul-schedules"
@@ -38,15 +48,17 @@ fn run(engine: &Engine, name: &str, rows: Option<usize>) -> Result<Vec<Measureme
     let compiled = compile(program.as_ref(), source.as_bytes(), &sized).map_err(bad_input)?;
     let seconds = started.elapsed().as_secs_f64();
 
-    let (mut options, mut measurements) = (options(engine), Vec::new());
-    for (name, schedule) in schedules {
-        options.schedule = schedule;
-        measurements.push(measurement(&name, super::program(compiled.program(), &options)?));
+    let protocol =
+        if variant == "schedules" { hushgrid_programs::Protocol::Garble } else { protocol };
+    let (mut pair, mut measurements) = (Pair::new(engine, name, route, protocol)?, Vec::new());
+    for named in schedules {
+        (pair.name, pair.options.schedule) = named;
+        measurements.extend(pair.program(compiled.program(), &mut Dice(random::value()?))?);
     }
     measurements.push(Measurement {
         name: format!("{program}:compile"),
         device: "cpu".into(),
-        scope: "host",
+        scope: "host".into(),
         value: seconds,
         unit: "s",
         rows: compiled.program().circuit().and_gates() as usize,

@@ -13,96 +13,102 @@ use hushgrid_circuit::align::{Alphabet, Comparison, Gaps, Matrix};
 use hushgrid_circuit::samples::{lanes_program, wide_program};
 use hushgrid_circuit::testing::Dice;
 use hushgrid_garble::Processor;
-use hushgrid_programs::{Options, Schedule};
+use hushgrid_programs::{Protocol, Schedule};
 
-use crate::{Error, Family, Measurement, Result, bad_input};
+use crate::{Error, Family, Measurement, Result, Route, Run, bad_input};
+use online::Pair;
 
 pub(crate) const FAMILY: Family = Family {
-    usual: || vec!["garble/and", "edit/bytes-5000", "local/60", "local/1000"],
-    claims: |name| ["garble/", "edit/", "local/", "schedule/"].iter().any(|o| name.starts_with(o)),
-    run: |engine, name, rows| {
-        let figures = run(name, rows, &options(engine))?;
-        Ok(figures.into_iter().map(|figure| measurement(name, figure)).collect())
+    usual: || vec!["garble/and", "share/and", "edit/bytes-5000", "local/60", "local/1000"],
+    claims: |name| {
+        ["garble/", "share/", "edit/", "local/", "schedule/"].iter().any(|it| name.starts_with(it))
     },
+    run: Run::TwoParties(run),
 };
 
 const RUNS: usize = 5;
 
-/// One figure.
-#[derive(Clone, Debug)]
-pub struct Figure {
-    /// Where it was measured.
-    pub device: Device,
-    /// `resident`, `host` or `online`.
-    pub scope: &'static str,
-    /// The rate or the time.
-    pub value: f64,
-    /// What `value` counts.
-    pub unit: &'static str,
-    /// AND gates in one run.
-    pub and_gates: u64,
-    /// The time of one run.
-    pub seconds: f64,
-}
-
-/// Runs a benchmark. `size` is the lanes of 2,048 ANDs; or the width of a level, or the side of a
-/// grid, for those schedules.
-///
-/// # Errors
-/// If there is no such benchmark, the device fails, or a result is wrong.
-pub fn run(name: &str, size: Option<usize>, options: &Options) -> Result<Vec<Figure>> {
+/// `size` is the lanes of 2,048 ANDs; or the width of a level, or the side of a grid, for those
+/// schedules.
+fn run(
+    engine: &Engine,
+    name: &str,
+    size: Option<usize>,
+    route: &Route,
+) -> Result<Vec<Measurement>> {
     let unknown = || {
         Error::Input(format!(
-            "there is no benchmark {name:?}; try garble/and, edit/dna-2000, local/100 or schedule/coarse"
+            "there is no benchmark {name:?}; try garble/and, share/and, edit/dna-2000, local/100 or schedule/coarse"
         ))
     };
-    let mut options = options.clone();
-    let processor = options.processor.insert(options.open_processor()?).clone();
-    let dice = &mut Dice(random::value()?);
+    let (plain_name, protocol) = without_protocol(name);
+    let (family, variant) = plain_name.split_once('/').ok_or_else(unknown)?;
+    let protocol = match family {
+        "garble" | "schedule" => Protocol::Garble,
+        "share" => Protocol::Share,
+        _ => protocol,
+    };
+    let mut pair = Pair::new(engine, name, route, protocol)?;
+    let (threads, dice) = (pair.options.thread_count(), &mut Dice(random::value()?));
+    let alone = |processor: &Processor, dice: &mut Dice| match route.is_loopback() {
+        true => throughput::measure(name, processor, threads, size, dice),
+        false => Ok(Vec::new()),
+    };
     let length = |text: &str| text.parse().map_err(|_| unknown());
-    match name.split_once('/').ok_or_else(unknown)? {
+    // Enough for some seconds on a slow link.
+    let lanes = |most: usize, a_megabit: f64| {
+        size.unwrap_or(
+            route.megabits().map_or(usize::MAX, |rate| (rate * a_megabit) as usize).clamp(1, most),
+        )
+    };
+    match (family, variant) {
         ("garble", "and") => {
             // Garbling into memory is not held back by the channel, so there `auto` takes the GPU.
-            let gpu =
-                (options.device == Device::Auto).then(|| Processor::open(Device::Cuda(0)).ok());
-            let processor = gpu.flatten().unwrap_or(processor);
-            let mut figures = throughput::measure(&processor, options.thread_count(), size, dice)?;
-            let program =
-                lanes_program(size.unwrap_or(options.thread_count() << 13)).map_err(bad_input)?;
-            figures.push(online::program(&program, &options, dice)?.rate());
+            let gpu = (pair.options.device == Device::Auto)
+                .then(|| Processor::open(Device::Cuda(0)).ok());
+            let mut figures =
+                alone(&gpu.flatten().map_or_else(|| pair.options.open_processor(), Ok)?, dice)?;
+            figures.push(rate(pair.lanes(lanes(threads << 13, 16.0), dice)?.swap_remove(0)));
             Ok(figures)
         }
-        ("garble", kernel) => {
-            let found = Processor::on_cpu().into_iter().find(|found| found.name() == kernel);
-            throughput::measure(&found.ok_or_else(unknown)?, options.thread_count(), size, dice)
+        ("garble", kernel) if route.is_loopback() => alone(
+            &Processor::on_cpu().into_iter().find(|it| it.name() == kernel).ok_or_else(unknown)?,
+            dice,
+        ),
+        ("share", "and") => {
+            let on_gpu = pair.options.sharing.insert(pair.options.open_sharing(true)?).device()
+                != Device::Cpu;
+            let mut figures =
+                pair.lanes(lanes(if on_gpu { 1 << 20 } else { threads << 15 }, 1024.0), dice)?;
+            figures[0] = rate(figures[0].clone());
+            Ok(figures)
         }
         ("edit", variant) => {
             let (alphabet, symbols) = variant.split_once('-').ok_or_else(unknown)?;
-            let edit = Comparison::edit(alphabet.parse().map_err(bad_input)?);
-            Ok(vec![online::alignment(&edit, length(symbols)?, &options, dice)?])
+            pair.alignment(
+                &Comparison::edit(alphabet.parse().map_err(bad_input)?),
+                length(symbols)?,
+                dice,
+            )
         }
         ("local", symbols) => {
             let local =
                 Comparison::local(Matrix::blosum62(), Gaps::new(12, 7)).map_err(bad_input)?;
-            Ok(vec![online::alignment(&local, length(symbols)?, &options, dice)?])
+            pair.alignment(&local, length(symbols)?, dice)
         }
         ("schedule", schedule) => {
-            options.schedule = schedule.parse()?;
-            let program = suited_to(options.schedule, size).map_err(bad_input)?;
-            Ok(vec![online::program(&program, &options, dice)?.rate()])
+            pair.options.schedule = schedule.parse()?;
+            let program = suited_to(pair.options.schedule, size).map_err(bad_input)?;
+            Ok(vec![rate(pair.program(&program, dice)?.swap_remove(0))])
         }
         _ => Err(unknown()),
     }
 }
 
-/// Times both parties on a program, with random inputs.
-///
-/// # Errors
-/// If the device fails, or a result is wrong.
-pub fn program(program: &Program, options: &Options) -> Result<Figure> {
-    let mut options = options.clone();
-    options.processor = Some(options.open_processor()?);
-    online::program(program, &options, &mut Dice(random::value()?))
+/// A name may end in `-garble` or `-share`, in place of `auto`.
+fn without_protocol(name: &str) -> (&str, Protocol) {
+    let fixed = |protocol| Some((name.strip_suffix(&format!("-{protocol}"))?, protocol));
+    fixed(Protocol::Garble).or(fixed(Protocol::Share)).unwrap_or((name, Protocol::Auto))
 }
 
 /// A circuit on which a schedule can show its gain over one thread.
@@ -117,16 +123,30 @@ fn suited_to(schedule: Schedule, size: Option<usize>) -> hushgrid_circuit::Resul
     }
 }
 
-impl Figure {
-    fn time(device: Device, scope: &'static str, and_gates: u64, mut times: Vec<f64>) -> Self {
-        times.sort_by(f64::total_cmp);
-        let seconds = times[times.len() / 2];
-        Self { device, scope, value: seconds, unit: "s", and_gates, seconds }
+/// The median of some runs of so many ANDs, in seconds.
+fn median(
+    name: &str,
+    device: Device,
+    scope: String,
+    ands: u64,
+    mut times: Vec<f64>,
+) -> Measurement {
+    times.sort_by(f64::total_cmp);
+    let (name, device, seconds) = (name.to_owned(), device.to_string(), times[times.len() / 2]);
+    Measurement {
+        name,
+        device,
+        scope,
+        value: seconds,
+        unit: "s",
+        rows: ands as usize,
+        seconds,
+        note: None,
     }
+}
 
-    fn rate(self) -> Self {
-        Self { value: self.and_gates as f64 / self.seconds, unit: "AND/s", ..self }
-    }
+fn rate(time: Measurement) -> Measurement {
+    Measurement { value: time.rows as f64 / time.seconds, unit: "AND/s", ..time }
 }
 
 fn time_runs(mut run: impl FnMut() -> Result<()>) -> Result<Vec<f64>> {
@@ -138,29 +158,5 @@ fn time_runs(mut run: impl FnMut() -> Result<()>) -> Result<Vec<f64>> {
 }
 
 fn check(holds: bool) -> Result<()> {
-    if holds { Ok(()) } else { Err(crate::wrong_result("the garbled answer is not the clear one")) }
-}
-
-fn options(engine: &Engine) -> Options {
-    let mut options = Options::default();
-    options.threads = Some(engine.install(rayon::current_num_threads));
-    options.device = match engine.device_used().parse() {
-        Ok(chosen @ Device::Cuda(_)) => chosen,
-        _ if engine.has_gpu() => Device::Auto,
-        _ => Device::Cpu,
-    };
-    options
-}
-
-fn measurement(name: &str, figure: Figure) -> Measurement {
-    Measurement {
-        name: name.to_owned(),
-        device: figure.device.to_string(),
-        scope: figure.scope,
-        value: figure.value,
-        unit: figure.unit,
-        rows: figure.and_gates as usize,
-        seconds: figure.seconds,
-        note: None,
-    }
+    if holds { Ok(()) } else { Err(crate::wrong_result("the answer is not the clear one")) }
 }

@@ -6,7 +6,7 @@ use std::thread;
 
 use hushgrid_circuit::testing::Dice;
 
-use super::{Figure, RUNS, check, time_runs};
+use super::{RUNS, check, median, rate, time_runs};
 use crate::{Error, Result};
 use hushgrid_garble::labels::{self, Label, Labels};
 use hushgrid_garble::processor::{Card, Core, Piece, Processor};
@@ -32,25 +32,19 @@ struct Sample {
 }
 
 pub(super) fn measure(
+    name: &str,
     processor: &Processor,
     threads: usize,
     lanes: Option<usize>,
     dice: &mut Dice,
-) -> Result<Vec<Figure>> {
+) -> Result<Vec<crate::Measurement>> {
     if lanes.is_some_and(|lanes| !(1..=MOST_LANES).contains(&lanes)) {
         return Err(Error::Input(format!("this benchmark takes 1 to {MOST_LANES} rows")));
     }
     let mut figures = Vec::new();
-    let mut record = |scope, sample: Sample, times| {
-        figures.push(
-            Figure::time(
-                processor.device(),
-                scope,
-                (sample.lanes * sample.tape.ands()) as u64,
-                times,
-            )
-            .rate(),
-        );
+    let mut record = |scope: &str, sample: Sample, times| {
+        let ands = (sample.lanes * sample.tape.ands()) as u64;
+        figures.push(rate(median(name, processor.device(), scope.into(), ands, times)));
         sample.check()
     };
     if let Some(card) = processor.card() {

@@ -8,7 +8,8 @@ use crate::{Family, Measurement, Result, bad_input};
 use hushgrid_algebra::{Curve, Engine, Strength};
 
 /// It claims any `OPERATION/CURVE`, and explains those that it lacks, so it is listed last.
-pub(crate) const FAMILY: Family = Family { usual, claims: |name| name.contains('/'), run };
+pub(crate) const FAMILY: Family =
+    Family { usual, claims: |name| name.contains('/'), run: crate::Run::Alone(run) };
 
 fn usual() -> Vec<&'static str> {
     vec![

@@ -40,7 +40,7 @@ pub(crate) fn enrol(engine: &Engine, folder: &Path, name: &str, count: usize) ->
 
 /// Has `count` connected callers say hello at once, to a server that computes on `engine`.
 /// It fails unless each agrees its own key with the server.
-pub fn burst(engine: &Engine, count: usize) -> Result<Burst> {
+pub fn burst(engine: &Engine, count: usize, route: &crate::Route) -> Result<Burst> {
     if count > MOST_CALLERS {
         return Err(Error::Input(format!("a burst has at most {MOST_CALLERS} callers")));
     }
@@ -53,8 +53,9 @@ pub fn burst(engine: &Engine, count: usize) -> Result<Burst> {
     let (server, terms) = (Server::bind("127.0.0.1:0")?, Terms::new(PROTOCOL, PATIENCE)?);
     let (connected, start, is_over) =
         (Barrier::new(count), OnceLock::new(), AtomicBool::new(false));
+    let entrance = route.to(server.address)?;
     let call = |ticket: Result<_>| {
-        let wire = terms.call(&server.address.to_string(), Ok);
+        let wire = terms.call(&entrance.address.to_string(), Ok);
         connected.wait();
         start.get_or_init(Instant::now);
         Ok(initiate(&cpu, &wire?, &ticket?)?.as_ref().map(SessionKey::fingerprint))

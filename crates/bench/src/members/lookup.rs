@@ -63,7 +63,7 @@ impl Client {
 
 /// Seals `records` and serves them on `engine`. Up to 100 clients, which compute on the CPU, then
 /// look up ten each. It fails unless every record comes back right.
-pub fn run(engine: &Engine, records: usize) -> Result<Figures> {
+pub fn run(engine: &Engine, records: usize, route: &crate::Route) -> Result<Figures> {
     let (folder, cpu) = (tempfile::tempdir().map_err(Error::Output)?, Engine::new(Device::Cpu)?);
     let (folder, seed) = (folder.path(), random::value()?);
     let (table, store) = (folder.join("table.csv"), folder.join("store"));
@@ -89,7 +89,8 @@ pub fn run(engine: &Engine, records: usize) -> Result<Figures> {
     let member = enrol(&cpu, folder, "router", clients.len() * LOOKUPS_EACH)?;
     let router = Router::listen(engine, &store, member, "127.0.0.1:0", &RouterOptions::default())?;
 
-    let (address, stop) = (router.local_address().to_string(), AtomicBool::new(false));
+    let entrance = route.to(router.local_address())?;
+    let (address, stop) = (entrance.address.to_string(), AtomicBool::new(false));
     thread::scope(|scope| {
         let (serving, start) = (scope.spawn(|| router.serve(&stop, |_| {})), Instant::now());
         let running = Vec::from_iter(clients.iter().map(|c| scope.spawn(|| c.run(&cpu, &address))));

@@ -1,11 +1,10 @@
-//! The flags, progress and report of every command that garbles.
+//! The flags, progress and report of every command that runs a circuit with a peer.
 
 use crate::context::Context;
 use crate::outcome::Failure;
 use crate::progress::Progress;
 use crate::units::with_prefix;
-use hushgrid::program::{Options, Schedule, Summary};
-use hushgrid_garble::BYTES_PER_AND;
+use hushgrid::program::{Options, Protocol, Schedule, Summary, Times};
 use std::sync::mpsc;
 use std::thread;
 
@@ -14,7 +13,10 @@ const LONG_RUN_BYTES: u64 = 100_000_000;
 
 #[derive(clap::Args)]
 pub struct GarblingArgs {
-    /// auto, serial, fine, coarse, wavefront or swap; the same on both sides
+    /// auto, garble or share; the same on both sides. auto chooses from the circuit and the link
+    #[arg(long, default_value = "auto")]
+    protocol: Protocol,
+    /// How to garble: auto, serial, fine, coarse, wavefront or swap; the same on both sides
     #[arg(long, default_value = "auto")]
     schedule: Schedule,
 }
@@ -23,7 +25,7 @@ impl GarblingArgs {
     /// Options that report nothing, for the other side of `--with`.
     pub fn options(&self, context: &Context) -> Options {
         let mut options = Options::default();
-        options.schedule = self.schedule;
+        (options.protocol, options.schedule) = (self.protocol, self.schedule);
         (options.device, options.threads) = (context.args.device, context.args.threads());
         options
     }
@@ -46,6 +48,13 @@ impl GarblingArgs {
         context.record("bytes_sent", summary.bytes_sent);
         context.record("bytes_received", summary.bytes_received);
         context.record("swapped_regions", summary.swapped_regions);
+        context.record("protocol", summary.protocol);
+        context.record("rounds", summary.rounds);
+        let Times { set_up, ot, gates, waiting, .. } = summary.times;
+        for (part, time) in [("set_up", set_up), ("ot", ot), ("gates", gates), ("waiting", waiting)]
+        {
+            context.record(&format!("seconds_{part}"), time.as_secs_f64());
+        }
         Ok(answer)
     }
 }
@@ -53,7 +62,7 @@ impl GarblingArgs {
 fn show_progress(context: &Context, steps: mpsc::Receiver<hushgrid::program::Progress>) {
     let mut line = None;
     for step in steps {
-        let bytes = step.total * BYTES_PER_AND;
+        let bytes = step.bytes;
         if step.done == 0 && bytes >= LONG_RUN_BYTES {
             let [gates, size] = [step.total, bytes].map(|count| with_prefix(count as f64));
             let seconds = (bytes as f64 * 8e-9).ceil();

@@ -91,7 +91,7 @@ mod tests {
         let measurement = |(index, &seconds)| Measurement {
             name: String::new(),
             device: String::new(),
-            scope: "host",
+            scope: "host".into(),
             value: 0.0,
             unit: "",
             rows: 1usize << (2 * index),

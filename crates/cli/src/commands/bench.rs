@@ -19,6 +19,9 @@ pub struct Args {
     /// Rows in a batch, or in a sweep's largest [default: enough to fill the device]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 26))]
     rows: Option<u32>,
+    /// Run two-party benchmarks through a link of this speed, as in 1Gbit,20ms
+    #[arg(long, value_name = "RATE,ROUND_TRIP", conflicts_with = "sweep")]
+    link: Option<hushgrid_bench::Route>,
     /// List the usual benchmarks, and run none
     #[arg(long, conflicts_with_all = ["sweep", "json", "rows"])]
     list: bool,
@@ -34,7 +37,11 @@ pub fn run(mut args: Args, context: &Context) -> Result<Answer> {
     if args.sweep && args.names.is_empty() {
         args.names.push(DEFAULT_SWEEP.to_owned());
     }
-    let benchmarks = bench::select(&args.names)?;
+    let mut benchmarks = bench::select(&args.names)?;
+    if args.link.is_some() && args.names.is_empty() {
+        benchmarks.retain(bench::Benchmark::has_link);
+    }
+    let route = args.link.unwrap_or_default();
     if args.plot.is_some() && benchmarks.len() > 1 {
         return Err(Failure::input("--plot draws one benchmark; name it, as in verify/p256"));
     }
@@ -50,7 +57,7 @@ pub fn run(mut args: Args, context: &Context) -> Result<Answer> {
                 file.write_all(plot::draw(&benchmark.name, &sweep).as_bytes())?;
             }
         } else {
-            for measurement in benchmark.run(&context.engine, rows)? {
+            for measurement in benchmark.run_over(&route, &context.engine, rows)? {
                 printer.measurement(&measurement)?;
             }
         }

@@ -1,11 +1,12 @@
 use crate::args::{ProgramArgs, record_clear};
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
-use hushgrid_circuit::{Audience, Program, format};
-use hushgrid_garble::BYTES_PER_AND;
-use std::io::{self, Write};
+use hushgrid::program::Options;
+use hushgrid_circuit::format;
+use hushgrid_programs::{USUAL_LINK, describe};
+use std::io::Write;
 
-/// List a circuit's inputs, outputs and gate counts, or convert it
+/// List a circuit's inputs, outputs, gates and depth, and the cost to expect; or convert it
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -13,6 +14,9 @@ pub struct Args {
     /// Write the circuit in Bristol Fashion
     #[arg(long)]
     bristol: bool,
+    /// The link on which to estimate the time of each protocol
+    #[arg(long, default_value = USUAL_LINK, value_name = "RATE,ROUND_TRIP", conflicts_with = "bristol")]
+    link: String,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
@@ -21,27 +25,11 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     if args.bristol {
         output.write_all(format::write_bristol(program)?.as_bytes())?;
     } else {
-        describe(program, &mut output)?;
+        let mut options = Options::default();
+        options.threads = context.args.threads();
+        describe(program, &args.link, &options, &mut output)?;
     }
     output.commit()?;
     record_clear(context, program);
     Ok(Answer::Yes)
-}
-
-fn describe(program: &Program, output: &mut impl Write) -> io::Result<()> {
-    for port in program.inputs() {
-        writeln!(output, "input {:?}: width {}, from {}", port.name, port.width, port.owner)?;
-    }
-    for port in program.outputs() {
-        let audience =
-            if let Audience::Only(party) = port.owner { party.to_string() } else { "both".into() };
-        writeln!(output, "output {:?}: width {}, to {audience}", port.name, port.width)?;
-    }
-    let (ands, free) = (program.circuit().and_gates(), program.circuit().free_gates());
-    writeln!(
-        output,
-        "AND gates: {ands}\nfree gates: {free}\nbytes of tables: {}",
-        ands * BYTES_PER_AND
-    )?;
-    writeln!(output, "hash: {}", program.digest())
 }

@@ -44,13 +44,16 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
             writeln!(output, "{}: {kernels} kernels ready in {seconds:.1} s", curve.name())?;
             output.flush()?;
         }
-        let device = if let Device::Cuda(_) = context.args.device {
+        let mut options = hushgrid::program::Options::default();
+        options.device = if let Device::Cuda(_) = context.args.device {
             context.args.device
         } else {
             Device::Cuda(0)
         };
-        hushgrid_garble::Processor::open(device)?;
+        options.open_processor()?;
         writeln!(output, "garbling: ready")?;
+        options.open_sharing(true)?;
+        writeln!(output, "sharing: ready")?;
     } else {
         writeln!(
             output,

@@ -5,7 +5,7 @@ use crate::outcome::Result;
 use hushgrid_circuit::align::{Alphabet, Comparison, plain};
 
 pub fn run(demo: &mut Demo) -> Result<()> {
-    demo.heading("Compare two genomes by garbled circuit, so that neither side sees the other's")?;
+    demo.heading("Compare two genomes, so that neither side sees the other's")?;
     let (ours, theirs) = (sample!("genome-a.fa"), sample!("genome-b.fa"));
     demo.write(ours.path, ours.bytes)?;
     demo.write(theirs.path, theirs.bytes)?;

@@ -10,6 +10,7 @@ mod matching;
 mod pairings;
 mod records;
 mod runner;
+mod scoring;
 mod signing;
 mod verifying;
 
@@ -26,6 +27,7 @@ pub const STEPS: &[fn(&mut Demo) -> Result<()>] = &[
     matching::run,
     genomes::run,
     auction::run,
+    scoring::run,
     records::run,
 ];
 

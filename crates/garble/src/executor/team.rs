@@ -40,7 +40,7 @@ struct Worker<'a> {
 }
 
 pub(crate) struct Executor<'a> {
-    setup: Setup<'a>,
+    pub setup: Setup<'a>,
     failure: FirstFailure<'a>,
     keys: Keys,
     /// One for each stream.
@@ -56,7 +56,7 @@ impl<'a> Executor<'a> {
     pub fn new(setup: Setup<'a>, failure: &FirstFailure<'a>, keys: Keys) -> Result<Self> {
         let worker = |index| Worker {
             core: setup.processor.core(),
-            tables: Tables::new(setup.channel.stream(index)),
+            tables: Tables::new(setup.channel.stream(index), setup.clock),
         };
         let pool = ThreadPoolBuilder::new().num_threads(setup.threads).build();
         Ok(Self {

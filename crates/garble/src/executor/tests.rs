@@ -37,8 +37,18 @@ fn play(circuit: &Circuit, schedule: Schedule, processor: Processor) -> Result<u
     let (ots, processor, count) = (&Ideal::default(), &processor, &|_| {});
     let bits = [1, 2].map(|seed| Dice(seed).bits(circuit.inputs()));
     let side = |channel: &Channel, party: Party| {
-        let setup =
-            Setup { channel, party, ots, schedule, streams: 4, threads: 4, processor, count };
+        let setup = Setup {
+            channel,
+            party,
+            ots,
+            schedule,
+            link_is_slow: false,
+            clock: &Default::default(),
+            streams: 4,
+            threads: 4,
+            processor,
+            count,
+        };
         let (mut garbling, inputs) =
             (Garbling::open(setup)?, [Input::Shared(&bits[party as usize])]);
         garbling.compute(circuit, &inputs)?;

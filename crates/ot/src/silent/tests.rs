@@ -16,7 +16,8 @@ const DELTA: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
 const SALT: u128 = 7;
 
 fn card() -> Option<Processor> {
-    let card = Gpu::open(0).inspect_err(|why| skip(&why.to_string(), "HUSHGRID_REQUIRE_GPU"));
+    let card =
+        Gpu::open(0).inspect_err(|why| skip(&format!("GPU ({why})"), "HUSHGRID_REQUIRE_GPU"));
     card.ok().map(|card| Processor::gpu(&Arc::new(card)).unwrap())
 }
 
@@ -207,7 +208,7 @@ fn bits_are_random_transfers_across_large_rounds() {
 #[test]
 fn nvrtc_compiles_the_kernel() {
     if let Err(error) = hushgrid_runtime::survey().nvrtc {
-        return skip(&error.to_string(), "HUSHGRID_REQUIRE_NVRTC");
+        return skip(&format!("NVRTC ({error})"), "HUSHGRID_REQUIRE_NVRTC");
     }
     for capability in [(7, 5), (9, 0)] {
         let cubin = hushgrid_runtime::compile_cubin(&gpu::source(), capability).unwrap();

@@ -34,7 +34,8 @@ fn a_mismatch_is_named_on_both_sides() {
 fn complaint_about(script: impl FnOnce(Stream) + Send) -> String {
     let (listener, connector) = Link::loopback(TIMEOUT).unwrap();
     let job = Job::new("align").with("method", "edit").with("alphabet", "dna");
-    let job = job.with("garbling version", 1).with("schedule", "auto");
+    let job = job.with("garbling version", 2).with("sharing version", 1);
+    let job = job.with("schedule", "auto").with("--protocol", "garble");
     let sequence = Comparison::edit(Alphabet::Dna).read(b"A", None).unwrap();
     let garbler = || {
         let channel = Channel::open(listener, &job).unwrap();
@@ -51,7 +52,7 @@ fn complaint_about(script: impl FnOnce(Stream) + Send) -> String {
 fn a_peer_chooses_no_allocation() {
     assert!(complaint_about(|stream| _ = stream.exchange(u32::MAX)).contains("too long"));
     let greet =
-        |stream: Stream, threads: u8| _ = (stream.exchange(1u32), stream.exchange([0, threads]));
+        |stream: Stream, threads: u8| _ = (stream.exchange(1u32), stream.exchange([0, threads, 0]));
     for threads in [0, 200] {
         assert!(complaint_about(|stream| greet(stream, threads)).contains("number of threads"));
     }

@@ -2,6 +2,6 @@
 
 mod alignment;
 mod disagreement;
+mod protocols;
 mod schedules;
-mod slow_link;
 mod support;

@@ -3,7 +3,7 @@ use hushgrid_channel::Link;
 use hushgrid_circuit::testing::Dice;
 use hushgrid_circuit::{Party, Program};
 use hushgrid_garble::Processor;
-use hushgrid_programs::{Options, Schedule, Summary, run};
+use hushgrid_programs::{Options, Protocol, Schedule, Summary, run};
 use std::time::Duration;
 
 pub const TIMEOUT: Duration = Duration::from_secs(60);
@@ -11,6 +11,7 @@ pub const TIMEOUT: Duration = Duration::from_secs(60);
 pub fn options(schedule: Schedule, threads: usize) -> Options {
     let mut options = Options::default();
     (options.schedule, options.threads) = (schedule, Some(threads));
+    options.protocol = Protocol::Garble;
     options
 }
 

@@ -64,6 +64,11 @@ impl Gpu {
         })
     }
 
+    /// Whether [`open`](Self::open) should succeed. It takes no memory on the GPU.
+    pub fn is_usable(ordinal: usize) -> bool {
+        describe(ordinal).is_ok() && nvrtc::usable().is_ok()
+    }
+
     /// The GPU's number.
     pub fn ordinal(&self) -> usize {
         self.ordinal

@@ -28,7 +28,13 @@ fn random_circuits_are_right_on_every_pairing_of_devices() {
 fn lanes_of_every_number_round_a_word_are_right() {
     let (processors, mut dice) = (processors(), Dice(2));
     let counts = [1, 2, 63, 64, 65, 127, 128, 129, 1023, 1025];
-    let circuits = counts.map(|count| Arc::clone(samples::lanes_program(count).unwrap().circuit()));
+    let body = dice.circuit(5, 3, 0, 0);
+    let circuits = counts.map(|count| {
+        let (mut builder, [shared, each]) = Builder::new([2, 3 * count]);
+        let outputs = builder.lanes(&body, count, shared, each);
+        builder.finish(outputs).unwrap()
+    });
+    assert!(body.and_gates() > 2);
     check(&circuits, processors.each_ref(), &mut dice);
 }
 
@@ -61,7 +67,7 @@ fn groups_of_lanes_share_their_round_trips() {
 #[test]
 fn nvrtc_compiles_the_kernel() {
     if let Err(error) = hushgrid_runtime::survey().nvrtc {
-        return hushgrid_testkit::skip(&error.to_string(), "HUSHGRID_REQUIRE_NVRTC");
+        return hushgrid_testkit::skip(&format!("NVRTC ({error})"), "HUSHGRID_REQUIRE_NVRTC");
     }
     for capability in [(7, 5), (9, 0)] {
         let cubin = hushgrid_runtime::compile_cubin(&Processor::gpu_source(), capability).unwrap();

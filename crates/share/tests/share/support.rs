@@ -6,7 +6,7 @@ use hushgrid_share::{Processor, Setup, Sharing, Spent};
 /// The CPU, and the GPU or else its emulation.
 pub fn processors() -> [Processor; 2] {
     let emulated = |why: hushgrid_channel::Error| {
-        hushgrid_testkit::skip(&why.to_string(), "HUSHGRID_REQUIRE_GPU");
+        hushgrid_testkit::skip(&format!("GPU ({why})"), "HUSHGRID_REQUIRE_GPU");
         Processor::emulated_gpu()
     };
     [Processor::cpu(2).unwrap(), Processor::gpu(0).or_else(emulated).unwrap()]

@@ -1,0 +1,4 @@
+//! The benchmarks, and jobs through their slow link.
+
+mod names;
+mod slow_link;

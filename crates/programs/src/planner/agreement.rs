@@ -1,0 +1,99 @@
+//! The messages by which the two sides come to one plan.
+
+use hushgrid_algebra::Device;
+use hushgrid_channel::{STREAMS, Speed, Stream};
+use hushgrid_circuit::Party;
+use hushgrid_garble::swaps;
+
+use super::cost::TRIPLES;
+use super::{Card, Method, Offer, Plan, Planner};
+use crate::{Error, Options, Protocol, Result, violation};
+
+/// Garbling so many ANDs sends less than measuring the link would.
+const FEW_ANDS: u64 = 1 << 14;
+const FIRST_PROBE_BYTES: usize = 128 << 10;
+/// The share of the expected time that probes may take.
+const PROBING: f64 = 0.05;
+/// Looking for a GPU takes time, so the CPU must have this many seconds of triples to make.
+const SECONDS_FOR_GPU: f64 = 2.0;
+
+const CARDS: [Card; 3] = [Card::None, Card::Optional, Card::Required];
+const METHODS: [Method; 3] = [Method::Garbled, Method::Shared, Method::Shallow];
+
+fn own_card(options: &Options, ands: u64) -> Card {
+    let is_long = ands as f64 > SECONDS_FOR_GPU * TRIPLES * options.thread_count() as f64;
+    let may_share = options.chosen_protocol() != Protocol::Garble;
+    match options.sharing.as_ref().map_or(options.device.single(), |given| given.device()) {
+        Device::Cuda(_) => Card::Required,
+        Device::Auto if may_share && is_long && hushgrid_runtime::Gpu::is_usable(0) => {
+            Card::Optional
+        }
+        _ => Card::None,
+    }
+}
+
+/// Gives the plan, and the larger of the two sides' numbers of threads.
+pub(crate) fn agree(
+    stream: Stream,
+    planner: &Planner,
+    party: Party,
+    options: &Options,
+) -> Result<(Plan, usize)> {
+    let (circuit, protocol) = (planner.circuit, options.chosen_protocol());
+    let ours =
+        Offer { threads: options.thread_count(), card: own_card(options, circuit.and_gates()) };
+    let [their_party, threads, card] =
+        stream.exchange([party as u8, ours.threads as u8, ours.card as u8])?;
+    if their_party == party as u8 {
+        return Err(Error::Mismatch(format!("both are party {party}")));
+    }
+    let (0..2, threads @ 1..=STREAMS, Some(&card)) =
+        (their_party, threads.into(), CARDS.get(usize::from(card)))
+    else {
+        return Err(violation("it named an impossible party, device or number of threads"));
+    };
+    let depends_on_link = match protocol {
+        Protocol::Garble => {
+            let schedule = options.schedule;
+            circuit
+                .steps()
+                .iter()
+                .any(|step| swaps(step, schedule, true) != swaps(step, schedule, false))
+        }
+        Protocol::Share => true,
+        Protocol::Auto => circuit.and_gates() > FEW_ANDS,
+    };
+    let plan = match party {
+        _ if !depends_on_link => Plan::garbled(circuit),
+        Party::A => lead(stream, planner, protocol, [ours, Offer { threads, card }])?,
+        Party::B => follow(stream, circuit.steps().len(), protocol)?,
+    };
+    Ok((plan, ours.threads.max(threads)))
+}
+
+fn lead(stream: Stream, planner: &Planner, protocol: Protocol, offers: [Offer; 2]) -> Result<Plan> {
+    let is_worth = |link, bytes, seconds| {
+        let (plan, expected) = planner.plan(protocol, link, offers);
+        seconds < PROBING * expected && (bytes as f64) < PROBING * planner.bytes(&plan) as f64
+    };
+    let (plan, _) =
+        planner.plan(protocol, Speed::measure(stream, FIRST_PROBE_BYTES, is_worth)?, offers);
+    let flags = [plan.link_is_slow, plan.uses_gpu].map(u8::from);
+    stream.send(&Vec::from_iter(
+        flags.into_iter().chain(plan.methods.iter().map(|&method| method as u8)),
+    ))?;
+    Ok(plan)
+}
+
+fn follow(stream: Stream, steps: usize, protocol: Protocol) -> Result<Plan> {
+    Speed::answer(stream)?;
+    let message = stream.receive::<u8>(2 + steps)?;
+    let is_allowed = |method: &Method| {
+        protocol == Protocol::Auto || (*method == Method::Garbled) == (protocol == Protocol::Garble)
+    };
+    let methods =
+        message[2..].iter().map(|&code| METHODS.get(usize::from(code)).copied().filter(is_allowed));
+    let methods =
+        methods.collect::<Option<_>>().ok_or_else(|| violation("its plan has another protocol"))?;
+    Ok(Plan { methods, link_is_slow: message[0] != 0, uses_gpu: message[1] != 0 })
+}
