@@ -32,19 +32,21 @@ def handshake(
     connect: str | None = None,
     other: FilePath | None = None,
     timeout: float = 120,
+    proxy: str | None = None,
     on_listening: Callable[[int], object] | None = None,
 ) -> Handshake:
     """Agree a key with a peer if both belong to one group, and otherwise reveal nothing.
 
     `listen` or `connect` at "HOST:PORT", or give the `other` member's credentials to play both
     sides. `on_listening` is told the port once it is taken. Each handshake spends a pseudonym.
+    `proxy` is as for `connect`.
     """
     if [listen, connect, other].count(None) != 2:
         raise InputError("give one of listen, connect and other")
     member, runner = _native.Member(credentials), engine("cpu")
     if other is not None:
         return Handshake(*member.meet_alone(runner, _native.Member(other), timeout))
-    place = _native.Rendezvous(listen or connect or "", listen is not None, timeout)
+    place = _native.Rendezvous(listen or connect or "", listen is not None, timeout, proxy)
     if on_listening is not None and place.port is not None:
         on_listening(place.port)
     return Handshake(*member.meet(runner, place))

@@ -26,13 +26,16 @@ def identity(file: FilePath) -> str:
 
 
 @checked
-def listen(address: str, *, timeout: float = 120, **own: Unpack[Credentials]) -> _native.Link:
+def listen(
+    address: str, *, timeout: float = 120, connections: int = 17, **own: Unpack[Credentials]
+) -> _native.Link:
     """Take the port "HOST:PORT" now, to wait there for the peer of one job.
 
     Give this side's `identity` file and the `peer`'s fingerprint; or `cert`, `tls_key` and `ca`.
-    `timeout` limits, in seconds, the wait and any later silence of the peer.
+    `timeout` limits, in seconds, the wait and any later silence of the peer. The job uses at most
+    `connections` TCP connections, or the peer's limit if that is smaller.
     """
-    link = _native.Link._open(address, True, _trust(own), timeout)
+    link = _native.Link._open(address, True, _trust(own), timeout, connections, None)
     if "ca" in own and own.get("peer_name") is None:
         warnings.warn(
             "anyone whom the authorities of ca have certified can be the peer; name the one that "
@@ -43,9 +46,19 @@ def listen(address: str, *, timeout: float = 120, **own: Unpack[Credentials]) ->
 
 
 @checked
-def connect(address: str, *, timeout: float = 120, **own: Unpack[Credentials]) -> _native.Link:
-    """Like `listen`, for the side that calls "HOST:PORT" until it answers."""
-    return _native.Link._open(address, False, _trust(own), timeout)
+def connect(
+    address: str,
+    *,
+    timeout: float = 120,
+    connections: int = 17,
+    proxy: str | None = None,
+    **own: Unpack[Credentials],
+) -> _native.Link:
+    """Like `listen`, for the side that calls "HOST:PORT" until it answers.
+
+    `proxy` is an HTTP proxy to call through, as "http://HOST:PORT".
+    """
+    return _native.Link._open(address, False, _trust(own), timeout, connections, proxy)
 
 
 def _trust(own: Credentials) -> tuple[FilePath | None, ...]:

@@ -85,7 +85,12 @@ class Link:
 
     @staticmethod
     def _open(
-        address: str, listens: bool, trust: tuple[_Path | None, ...], timeout: float
+        address: str,
+        listens: bool,
+        trust: tuple[_Path | None, ...],
+        timeout: float,
+        connections: int,
+        proxy: str | None,
     ) -> Link: ...
     @property
     def port(self) -> int | None:
@@ -179,7 +184,7 @@ class Authority:
 
 @final
 class Rendezvous:
-    def __new__(cls, address: str, listens: bool, timeout: float) -> Self: ...
+    def __new__(cls, address: str, listens: bool, timeout: float, proxy: str | None) -> Self: ...
     @property
     def port(self) -> int | None: ...
 
@@ -196,7 +201,7 @@ def seal(
 ) -> tuple[int, int, int, int, list[str]]: ...
 def token(engine: Engine, provider: _Path, store: _Path, key: str) -> tuple[str, bool]: ...
 def fetch(
-    engine: Engine, token: str, credentials: _Path, router: str, timeout: float
+    engine: Engine, token: str, credentials: _Path, router: str, timeout: float, proxy: str | None
 ) -> tuple[list[str], list[str]] | None: ...
 
 @final

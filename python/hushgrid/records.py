@@ -94,14 +94,19 @@ def serve(
 
 @checked
 def fetch(
-    token: Token | str, *, credentials: FilePath, connect: str, timeout: float = 120
+    token: Token | str,
+    *,
+    credentials: FilePath,
+    connect: str,
+    timeout: float = 120,
+    proxy: str | None = None,
 ) -> dict[str, str] | None:
     """A token's record by column, or None if it is proved that the store has none.
 
     A refusal, a failed handshake and a false answer raise `PeerError`. It spends a pseudonym.
     """
     text = token.text if isinstance(token, Token) else token
-    found = _native.fetch(engine("cpu"), text, credentials, connect, timeout)
+    found = _native.fetch(engine("cpu"), text, credentials, connect, timeout, proxy)
     if found is None:
         return None
     columns, cells = found

@@ -4,28 +4,24 @@
 //! other size is an error. Background threads send signs of life on every connection, so the
 //! timeout measures silence and never computation. A far longer limit ends a stall.
 
-use crate::connection::Connection;
+use crate::frame::FRAME_BYTES;
 use crate::shared::Shared;
 use crate::threads::{FirstFailure, join};
-use crate::tls::invalid;
 use crate::{Error, Result, Side};
 use bytemuck::Pod;
-use std::io;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
 /// The number of streams in a channel.
 pub const STREAMS: usize = 16;
 
-const FRAME_BYTES: usize = 128 << 10;
-
 /// An open channel. Dropping it without [`finish`](Self::finish) fails the job at the peer.
 pub struct Channel {
     shared: Arc<Shared>,
     side: Side,
     monitor: Option<JoinHandle<()>>,
-    /// The pulses and the watchdog.
-    timers: Vec<JoinHandle<()>>,
+    /// They end when the channel closes.
+    helpers: Vec<JoinHandle<()>>,
 }
 
 /// Bytes on the wire, with TLS's handshakes and overhead.
@@ -38,16 +34,20 @@ pub struct Traffic {
 }
 
 impl Channel {
-    pub(crate) fn start(side: Side, shared: Shared) -> Self {
-        let shared = Arc::new(shared);
-        let spawn = |task: fn(&Shared, usize), index| {
+    pub(crate) fn start(side: Side, shared: Arc<Shared>) -> Self {
+        let spawn = |task: fn(&Shared)| {
             let shared = Arc::clone(&shared);
-            thread::spawn(move || task(&shared, index))
+            thread::spawn(move || task(&shared))
         };
-        let monitor = Some(spawn(Shared::monitor, 0));
-        let pulses = (0..=STREAMS).map(|index| spawn(Shared::pulse, index));
-        let timers = pulses.chain([spawn(|shared, _| shared.watchdog(), 0)]).collect();
-        Self { shared, side, monitor, timers }
+        let monitor = Some(spawn(Shared::monitor));
+        let helpers = vec![spawn(Shared::pulse), spawn(Shared::watchdog)];
+        Self { shared, side, monitor, helpers }
+    }
+
+    /// Runs a `task` beside the job. It is unparked, and must return, once the channel is closed.
+    pub(crate) fn help(&mut self, task: impl FnOnce(&Arc<Shared>) + Send + 'static) {
+        let shared = Arc::clone(&self.shared);
+        self.helpers.push(thread::spawn(move || task(&shared)));
     }
 
     /// Which end this is.
@@ -60,7 +60,8 @@ impl Channel {
     /// # Panics
     /// If `index` is not below [`STREAMS`].
     pub fn stream(&self, index: usize) -> Stream<'_> {
-        Stream { shared: &self.shared, connection: &*self.shared.connections[index + 1], index }
+        assert!(index < STREAMS);
+        Stream { shared: &self.shared, index }
     }
 
     /// Runs `lane` on each of the first `count` streams, each in a thread of its own. The first
@@ -97,7 +98,7 @@ impl Channel {
             Ok(())
         })?;
         self.check()?;
-        let each = self.shared.connections.iter().map(|connection| connection.traffic());
+        let each = self.shared.connections().map(|connection| connection.traffic());
         Ok(each.fold(Traffic::default(), |sum, one| Traffic {
             sent: sum.sent + one.sent,
             received: sum.received + one.received,
@@ -108,7 +109,7 @@ impl Channel {
 impl Drop for Channel {
     fn drop(&mut self) {
         self.shared.close();
-        for thread in self.timers.drain(..).chain(self.monitor.take()) {
+        for thread in self.helpers.drain(..).chain(self.monitor.take()) {
             thread.thread().unpark();
             let _ = thread.join();
         }
@@ -119,7 +120,6 @@ impl Drop for Channel {
 #[derive(Clone, Copy)]
 pub struct Stream<'a> {
     shared: &'a Shared,
-    connection: &'a dyn Connection,
     index: usize,
 }
 
@@ -137,8 +137,7 @@ impl Stream<'_> {
         #[cfg(feature = "testing")]
         let bytes = changed.as_deref().unwrap_or(bytes);
         bytes.chunks(FRAME_BYTES).try_for_each(|frame| {
-            let length = (frame.len() as u32).to_le_bytes();
-            self.shared.wait_for_peer(|| self.connection.write(&[&length, frame]))
+            self.shared.wait_for_peer(|| self.shared.write_frame(self.index, frame))
         })
     }
 
@@ -155,18 +154,9 @@ impl Stream<'_> {
 
     /// Receives the next message, which must fill `message` exactly.
     pub fn receive_into<T: Pod>(&self, message: &mut [T]) -> Result<()> {
-        bytemuck::cast_slice_mut::<T, u8>(message)
-            .chunks_mut(FRAME_BYTES)
-            .try_for_each(|frame| self.shared.wait_for_peer(|| self.read_frame(frame)))
-    }
-
-    fn read_frame(&self, frame: &mut [u8]) -> io::Result<()> {
-        match self.shared.next_header(self.connection)? {
-            length if length as usize == frame.len() => {
-                self.connection.read(frame, self.shared.patience)
-            }
-            length => Err(invalid(format!("it sent {length} bytes where {} belong", frame.len()))),
-        }
+        bytemuck::cast_slice_mut::<T, u8>(message).chunks_mut(FRAME_BYTES).try_for_each(|frame| {
+            self.shared.wait_for_peer(|| self.shared.read_frame(self.index, frame))
+        })
     }
 
     /// Sends a small value and receives the peer's.

@@ -2,6 +2,7 @@
 
 use crate::Side;
 use crate::certificate::{self, KEY_KINDS};
+use crate::hybrid::X25519MlKem768;
 use crate::identity::{read_certificates, read_private_key, unusable};
 use crate::pinning::Pin;
 use crate::tls::tls_error;
@@ -22,7 +23,8 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-const ALPN: &[u8] = b"hushgrid";
+/// The second name is the first release's. It is offered only to tell such a peer our version.
+pub(crate) const ALPN: [&[u8]; 2] = [b"hushgrid/2", b"hushgrid"];
 
 /// This side's key and the rule by which it recognises its peer.
 #[derive(Clone)]
@@ -47,15 +49,19 @@ enum PeerName {
 impl Credentials {
     /// Proves `identity`, and accepts only the key whose fingerprint is `peer`.
     pub fn pinned(identity: &Identity, peer: Fingerprint) -> Self {
-        Self::with_raw_keys(identity, Some(peer), ALPN)
+        Self::with_raw_keys(identity, Some(peer), &ALPN)
     }
 
     /// Shows a throwaway key and accepts any, so the protocol must authenticate the peer itself.
     pub(crate) fn anonymous(protocol: &str) -> Result<Self> {
-        Ok(Self::with_raw_keys(&Identity::generate()?, None, protocol.as_bytes()))
+        Ok(Self::with_raw_keys(&Identity::generate()?, None, &[protocol.as_bytes()]))
     }
 
-    fn with_raw_keys(identity: &Identity, peer: Option<Fingerprint>, alpn: &[u8]) -> Self {
+    pub(crate) fn with_raw_keys(
+        identity: &Identity,
+        peer: Option<Fingerprint>,
+        alpn: &[&[u8]],
+    ) -> Self {
         let (provider, client, server) = builders();
         let algorithms = provider.signature_verification_algorithms;
         let pin = Arc::new(Pin { expected: peer, algorithms });
@@ -121,7 +127,7 @@ impl Credentials {
         Ok(Self {
             flaw_as_listener,
             flaw_as_connector,
-            ..Self::new(client, server, peer_name, ALPN)
+            ..Self::new(client, server, peer_name, &ALPN)
         })
     }
 
@@ -129,14 +135,14 @@ impl Credentials {
         mut client: ClientConfig,
         mut server: ServerConfig,
         peer_name: PeerName,
-        alpn: &[u8],
+        alpn: &[&[u8]],
     ) -> Self {
-        // Every stream proves both keys afresh.
+        // Every connection proves both keys afresh.
         client.resumption = Resumption::disabled();
         server.send_tls13_tickets = 0;
         client.enable_sni = false;
-        client.alpn_protocols = vec![alpn.to_vec()];
-        server.alpn_protocols = vec![alpn.to_vec()];
+        client.alpn_protocols = alpn.iter().map(|name| name.to_vec()).collect();
+        server.alpn_protocols = client.alpn_protocols.clone();
         Self {
             client: Arc::new(client),
             server: Arc::new(server),
@@ -200,8 +206,10 @@ fn builders() -> (
     ConfigBuilder<ServerConfig, WantsVerifier>,
 ) {
     const SUPPORTED: &str = "ring's provider has TLS 1.3";
-    #[allow(deprecated, reason = "ring has no post-quantum key exchange, and nor do the protocols")]
-    let provider = Arc::new(ring::default_provider());
+    #[allow(deprecated, reason = "the post-quantum key exchange that ring lacks is added here")]
+    let mut provider = ring::default_provider();
+    provider.kx_groups.insert(0, &X25519MlKem768);
+    let provider = Arc::new(provider);
     let versions = &[&rustls::version::TLS13];
     let client = ClientConfig::builder_with_provider(provider.clone());
     let server = ServerConfig::builder_with_provider(provider.clone());

@@ -25,9 +25,10 @@ impl Job {
     }
 
     pub(crate) fn encode(&self) -> Result<Vec<u8>> {
-        let length = u16::try_from(self.text.len())
-            .map_err(|_| Error::Input("the job's settings take more than 64 KiB".into()))?;
-        Ok([&length.to_le_bytes(), self.text.as_bytes()].concat())
+        if self.text.len() > u16::MAX.into() {
+            return Err(Error::Input("the job's settings take more than 64 KiB".into()));
+        }
+        Ok(self.text.clone().into())
     }
 
     pub(crate) fn compare(&self, theirs: &[u8]) -> Result<()> {

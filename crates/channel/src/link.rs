@@ -1,22 +1,20 @@
 //! Finding the peer, and opening the connections of a channel.
 
-use crate::connection::{Connection, Patience};
+use crate::connector::{self, Target};
+use crate::introduction::Greeting;
+use crate::listener::Door;
 use crate::shared::Shared;
 use crate::threads::both;
-use crate::tls::{Tls, explain};
-use crate::{Channel, Credentials, Identity, Job, STREAMS, connector, listener, stall};
-use crate::{Error, Result};
+use crate::{Channel, Credentials, Error, Identity, Job, Proxy, Result, STREAMS, stall};
 use hushgrid_algebra::Interrupt;
-use std::io;
 use std::net::{SocketAddr, TcpListener};
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-/// The streams, and one connection for signs of life.
+/// The trunk, and one for each stream.
 pub(crate) const CONNECTIONS: usize = STREAMS + 1;
-/// The listener's answer to a connection that it accepts.
-pub(crate) const WELCOME: u8 = 1;
 /// The most that one connection may take from its first packet to its welcome.
 pub(crate) const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 
@@ -38,17 +36,19 @@ pub struct Link {
     credentials: Credentials,
     timeout: Duration,
     stall_limit: Duration,
-    on_stranger: OnStranger,
+    connections: usize,
+    on_stranger: Observer,
+    on_warning: Observer,
     /// Shared by the two ends of a loopback pair, so that neither waits for one that is gone.
     twin: Option<Arc<()>>,
     interrupt: Interrupt,
 }
 
-type OnStranger = Box<dyn Fn(&str) + Send + Sync>;
+pub(crate) type Observer = Box<dyn Fn(&str) + Send + Sync>;
 
 enum Route {
     Listen(TcpListener),
-    Connect { host: String, port: u16 },
+    Connect(Target),
 }
 
 impl Link {
@@ -66,7 +66,8 @@ impl Link {
     /// Like [`listen`](Self::listen), for the side that calls `HOST:PORT` until it answers.
     pub fn connect(address: &str, credentials: Credentials, timeout: Duration) -> Result<Self> {
         let (host, port) = split_address(address)?;
-        Ok(Self::new(Route::Connect { host: host.to_owned(), port }, credentials, timeout))
+        let target = Target { host: host.to_owned(), port, proxy: None };
+        Ok(Self::new(Route::Connect(target), credentials, timeout))
     }
 
     /// A listener and a connector on this machine, with fresh keys, to play both sides of a job.
@@ -92,6 +93,30 @@ impl Link {
         both(|| listener(links.0), || connector(links.1))
     }
 
+    /// Uses at most so many TCP connections, and 17 by default. The smaller of the two sides' limits
+    /// holds. A small job uses one.
+    pub fn connections(self, most: NonZeroUsize) -> Self {
+        Self { connections: most.get().min(CONNECTIONS), ..self }
+    }
+
+    /// Has a connector call through `proxy`.
+    ///
+    /// # Errors
+    /// If this side listens.
+    pub fn through(mut self, proxy: Proxy) -> Result<Self> {
+        let Route::Connect(target) = &mut self.route else {
+            return Err(Error::Input("only the side that connects can use a proxy".into()));
+        };
+        target.proxy = Some(proxy);
+        Ok(self)
+    }
+
+    /// Has `observer` told if the job goes on with fewer connections than it wanted.
+    #[doc(hidden)]
+    pub fn on_warning(self, observer: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self { on_warning: Box::new(observer), ..self }
+    }
+
     /// Has a listener tell `observer` the address and fault of callers that it turns away: once
     /// for each cause, and for the first few causes.
     pub fn on_stranger(self, observer: impl Fn(&str) + Send + Sync + 'static) -> Self {
@@ -114,7 +139,7 @@ impl Link {
     pub fn local_address(&self) -> Option<SocketAddr> {
         match &self.route {
             Route::Listen(listener) => listener.local_addr().ok(),
-            Route::Connect { .. } => None,
+            Route::Connect(_) => None,
         }
     }
 
@@ -125,7 +150,9 @@ impl Link {
             credentials,
             timeout,
             stall_limit: stall::limit(timeout),
+            connections: CONNECTIONS,
             on_stranger: Box::new(|_| {}),
+            on_warning: Box::new(|_| {}),
             twin: None,
             interrupt: Interrupt::default(),
         }
@@ -140,28 +167,37 @@ impl Channel {
 
     /// Like `open`, but gives up waiting once `stop` is set.
     pub fn open_unless(link: Link, job: &Job, stop: &AtomicBool) -> Result<Self> {
-        let Link { route, credentials, timeout, stall_limit, on_stranger, twin, interrupt } = link;
-        let greeting = job.encode()?;
+        let Link { route, credentials, timeout, stall_limit, connections, .. } = link;
         let wait = Wait {
             credentials,
             timeout,
             end: Instant::now() + timeout,
-            on_stranger,
-            twin,
+            greeting: Greeting { job: job.encode()?, connections: connections as u8 },
+            on_stranger: link.on_stranger,
+            twin: link.twin,
             stop,
-            interrupt,
+            interrupt: link.interrupt,
         };
-        let (side, connections) = match route {
-            Route::Listen(socket) => (Side::Listener, listener::accept(&socket, &wait)?),
-            Route::Connect { host, port } => {
-                (Side::Connector, connector::call(&host, port, &wait)?)
+        let start = |side, trunk, theirs: Greeting| {
+            job.compare(&theirs.job)?;
+            let shared = Shared::new(Box::new(trunk), timeout, stall_limit, wait.interrupt.clone());
+            Ok::<_, Error>((Self::start(side, shared), connections.min(theirs.connections.into())))
+        };
+        match route {
+            Route::Listen(socket) => {
+                let mut door = Door::new(socket, wait.credentials.clone());
+                let (trunk, theirs) = door.meet(&wait)?;
+                let (mut channel, connections) = start(Side::Listener, trunk, theirs)?;
+                channel.help(move |shared| door.relieve(shared, connections));
+                Ok(channel)
             }
-        };
-        let theirs = exchange_greetings(&connections[0], &greeting, timeout)
-            .map_err(|error| Error::Peer(format!("the peer failed: {}", explain(&error))))?;
-        job.compare(&theirs)?;
-        let connections = connections.into_iter().map(|tls| Box::new(tls) as _).collect();
-        Ok(Self::start(side, Shared::new(connections, timeout, stall_limit, wait.interrupt)))
+            Route::Connect(target) => {
+                let (trunk, theirs, dialler) = connector::call(&target, &wait)?;
+                let (mut channel, connections) = start(Side::Connector, trunk, theirs)?;
+                channel.help(move |shared| dialler.relieve(shared, connections, link.on_warning));
+                Ok(channel)
+            }
+        }
     }
 }
 
@@ -170,7 +206,8 @@ pub(crate) struct Wait<'a> {
     pub credentials: Credentials,
     pub timeout: Duration,
     pub end: Instant,
-    pub on_stranger: OnStranger,
+    pub greeting: Greeting,
+    pub on_stranger: Observer,
     twin: Option<Arc<()>>,
     stop: &'a AtomicBool,
     interrupt: Interrupt,
@@ -192,12 +229,4 @@ pub(crate) fn split_address(address: &str) -> Result<(&str, u16)> {
         .and_then(|(host, port)| Some((host.trim_matches(['[', ']']), port.parse().ok()?)))
         .filter(|(host, _)| !host.is_empty())
         .ok_or_else(|| Error::Input(format!("{address:?} is not HOST:PORT, as in 0.0.0.0:7400")))
-}
-
-fn exchange_greetings(tls: &Tls, ours: &[u8], timeout: Duration) -> io::Result<Vec<u8>> {
-    let patience = Patience::Until(Instant::now() + timeout);
-    tls.write(&[ours])?;
-    let mut theirs = vec![0; u16::from_le_bytes(tls.read_array(patience)?).into()];
-    tls.read(&mut theirs, patience)?;
-    Ok(theirs)
 }

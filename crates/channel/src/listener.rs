@@ -2,10 +2,12 @@
 
 use crate::Credentials;
 use crate::connection::{Connection, Patience};
-use crate::link::{CONNECTIONS, HANDSHAKE_TIME, WELCOME, Wait};
+use crate::introduction::{Greeting, Name, WELCOME, is_first_release};
+use crate::link::{CONNECTIONS, HANDSHAKE_TIME, Wait};
+use crate::shared::Shared;
 use crate::tls::{Tls, explain, invalid, out_of_files, tls_error};
 use crate::{Error, Result, Side};
-use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashSet};
 use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
@@ -13,67 +15,125 @@ use std::{fmt, io, thread};
 
 /// Past this many handshakes the oldest is dropped, so idle strangers cannot keep the peer out.
 const MOST_HANDSHAKES: usize = 128;
-/// Unfinished sets of connections that are kept, from a peer that had to start again.
-const MOST_SESSIONS: usize = 4;
 /// Of each of the two kinds of stranger. A cause is told once.
 const MOST_WARNINGS: usize = 10;
 /// A peer's connections come close together, so the pause starts short after each sign of one.
 const POLLS: (Duration, Duration) = (Duration::from_micros(100), Duration::from_millis(5));
 
+/// An authenticated connection that has not been welcomed yet.
 struct Arrival {
-    session: u128,
-    index: usize,
+    name: Name,
     tls: Tls,
 }
 
-/// Gives the first complete set of authenticated connections, in the connector's order.
-pub(crate) fn accept(listener: &TcpListener, wait: &Wait<'_>) -> Result<Vec<Tls>> {
-    let (report, reports) = mpsc::channel();
-    let mut handshakes = Handshakes::default();
-    let mut sessions = Sessions::default();
-    let mut strangers = Strangers::default();
-    let mut pause = Duration::ZERO;
-    while !wait.is_over() {
-        let accepted = listener.accept();
-        pause = if accepted.is_ok() { Duration::ZERO } else { (2 * pause).clamp(POLLS.0, POLLS.1) };
-        match accepted {
-            Ok((socket, from)) => {
-                let socket = Arc::new(socket);
-                let ticket = handshakes.admit(socket.clone());
-                let (report, credentials) = (report.clone(), wait.credentials.clone());
-                let work =
-                    move || drop(report.send((ticket, from, authenticate(socket, &credentials))));
-                // If no thread can be had, the connection is dropped and the caller tries again.
-                if thread::Builder::new().spawn(work).is_err() {
-                    handshakes.open.remove(&ticket);
-                }
-            }
-            // Strangers' files come free in the end, and so do those of a peer's earlier tries.
-            Err(error) if handshakes.open.is_empty() => {
-                if let Some(error) = out_of_files(&error)
-                    && !sessions.forget_older()
-                {
+type Report = (u64, SocketAddr, io::Result<Arrival>);
+
+/// A port, and the TLS handshakes under way on it.
+pub(crate) struct Door {
+    listener: TcpListener,
+    credentials: Credentials,
+    handshakes: Handshakes,
+    reports: (mpsc::Sender<Report>, mpsc::Receiver<Report>),
+    pause: Duration,
+    /// The peer's name for the channel, once it has come.
+    channel: u128,
+}
+
+impl Door {
+    pub fn new(listener: TcpListener, credentials: Credentials) -> Self {
+        let (handshakes, reports) = (Handshakes::default(), mpsc::channel());
+        Self { listener, credentials, handshakes, reports, pause: Duration::ZERO, channel: 0 }
+    }
+
+    /// Gives the peer's first connection, and its greeting.
+    pub fn meet(&mut self, wait: &Wait<'_>) -> Result<(Tls, Greeting)> {
+        let (mut strangers, mut of_first_release) = (Strangers::default(), Vec::new());
+        while !wait.is_over() {
+            if let Some(error) = self.admit().err().as_ref().and_then(out_of_files) {
+                // Strangers' files come free in the end.
+                if self.handshakes.open.is_empty() {
                     return Err(error);
                 }
+                strangers.crowded_out = true;
             }
-            Err(error) => strangers.crowded_out |= out_of_files(&error).is_some(),
-        }
-        for (ticket, from, outcome) in
-            reports.recv_timeout(pause).into_iter().chain(reports.try_iter())
-        {
-            handshakes.open.remove(&ticket);
-            pause = Duration::ZERO;
-            match outcome.and_then(|arrival| arrival.tls.write(&[&[WELCOME]]).map(|()| arrival)) {
-                Ok(arrival) => {
-                    if let Some(connections) = sessions.add(arrival) {
-                        return Ok(connections);
-                    }
-                }
+            let Some((from, arrival)) = self.next() else { continue };
+            match arrival.and_then(|arrival| self.greet(arrival, &mut of_first_release, wait)) {
+                Ok(Some(peer)) => return Ok(peer),
+                Ok(None) => {}
                 Err(error) => strangers.turn_away(from, &error, wait),
             }
         }
+        Err(Error::Peer(format!("no peer connected in {:?}{strangers}", wait.timeout)))
     }
-    Err(Error::Peer(format!("no peer connected in {:?}{strangers}", wait.timeout)))
+
+    fn greet(
+        &mut self,
+        Arrival { name, tls }: Arrival,
+        of_first_release: &mut Vec<Tls>,
+        wait: &Wait<'_>,
+    ) -> io::Result<Option<(Tls, Greeting)>> {
+        if name.index == 0 {
+            tls.write(&[&[WELCOME], &wait.greeting.encode()])?;
+            self.channel = name.channel;
+            of_first_release.clear();
+        } else if is_first_release(&tls) && name.channel == self.channel {
+            tls.write(&[&[WELCOME]])?;
+        } else {
+            return Err(invalid("its connection belongs to another job"));
+        }
+        let expected = if is_first_release(&tls) { CONNECTIONS } else { 1 };
+        of_first_release.push(tls);
+        if of_first_release.len() < expected {
+            return Ok(None);
+        }
+        let trunk = of_first_release.swap_remove(0);
+        let greeting = Greeting::read(&trunk, Patience::Until(Instant::now() + HANDSHAKE_TIME))?;
+        Ok(Some((trunk, greeting)))
+    }
+
+    /// Takes the peer's further connections, until it has them all or the channel closes.
+    pub fn relieve(mut self, shared: &Arc<Shared>, connections: usize) {
+        while !shared.is_closed() && shared.connections().count() < connections {
+            _ = self.admit();
+            if let Some((_, Ok(Arrival { name, tls }))) = self.next()
+                && name.channel == self.channel
+                && (1..connections).contains(&name.index.into())
+                && tls.write(&[&[WELCOME]]).is_ok()
+            {
+                shared.attach(usize::from(name.index) - 1, Box::new(tls));
+            }
+        }
+    }
+
+    /// Starts the handshake of a caller, if one is waiting.
+    fn admit(&mut self) -> io::Result<()> {
+        self.pause = (2 * self.pause).clamp(POLLS.0, POLLS.1);
+        let (socket, from) = self.listener.accept()?;
+        self.pause = Duration::ZERO;
+        let socket = Arc::new(socket);
+        let (ticket, door) = (self.handshakes.admit(socket.clone()), thread::current());
+        let (report, credentials) = (self.reports.0.clone(), self.credentials.clone());
+        let work = move || {
+            _ = report.send((ticket, from, authenticate(socket, &credentials)));
+            door.unpark();
+        };
+        // If no thread can be had, the connection is dropped and the caller tries again.
+        if thread::Builder::new().spawn(work).is_err() {
+            self.handshakes.open.remove(&ticket);
+        }
+        Ok(())
+    }
+
+    /// The outcome of a handshake, or else a short pause.
+    fn next(&mut self) -> Option<(SocketAddr, io::Result<Arrival>)> {
+        let Ok((ticket, from, outcome)) = self.reports.1.try_recv() else {
+            thread::park_timeout(self.pause);
+            return None;
+        };
+        self.handshakes.open.remove(&ticket);
+        self.pause = Duration::ZERO;
+        Some((from, outcome))
+    }
 }
 
 /// The callers that were turned away. Health checks and port scans come by the thousand, and must
@@ -130,15 +190,12 @@ impl fmt::Display for Strangers {
 fn authenticate(socket: Arc<TcpStream>, credentials: &Credentials) -> io::Result<Arrival> {
     let end = Instant::now() + HANDSHAKE_TIME;
     let tls = Tls::handshake(socket, credentials.server().map_err(io::Error::other)?, end)?;
-    let [session @ .., index] = tls.read_array::<17>(Patience::Until(end))?;
+    let name = Name::read(&tls, Patience::Until(end))?;
     if let Err(error) = tls.inspect(|session| credentials.check_connector(session)) {
         tls.write(&[&[!WELCOME]])?;
         return Err(invalid(error));
     }
-    if usize::from(index) >= CONNECTIONS {
-        return Err(invalid("it numbered a stream out of range"));
-    }
-    Ok(Arrival { session: u128::from_le_bytes(session), index: index.into(), tls })
+    Ok(Arrival { name, tls })
 }
 
 /// The sockets of handshakes under way, oldest first. Closing one ends its thread.
@@ -168,28 +225,5 @@ impl Handshakes {
 impl Drop for Handshakes {
     fn drop(&mut self) {
         self.shed(0);
-    }
-}
-
-#[derive(Default)]
-struct Sessions(VecDeque<(u128, BTreeMap<usize, Tls>)>);
-
-impl Sessions {
-    /// Keeps only the newest, and gives whether there were others.
-    fn forget_older(&mut self) -> bool {
-        self.0.drain(self.0.len().min(1)..).count() > 0
-    }
-
-    /// Gives the arrival's session if that completes it.
-    fn add(&mut self, Arrival { session, index, tls }: Arrival) -> Option<Vec<Tls>> {
-        let known = self.0.iter().position(|(id, _)| *id == session);
-        let (_, mut connections) = known.and_then(|at| self.0.remove(at)).unwrap_or_default();
-        connections.insert(index, tls);
-        if connections.len() == CONNECTIONS {
-            return Some(connections.into_values().collect());
-        }
-        self.0.push_front((session, connections));
-        self.0.truncate(MOST_SESSIONS);
-        None
     }
 }

@@ -43,8 +43,9 @@ pub fn play_tapped<A, B: Send>(
         let end = |(index, pipes): (usize, &Arc<_>)| {
             Box::new(End { pipes: Arc::clone(pipes), side, index, tap: Arc::clone(&tap) }) as _
         };
-        let ends = pipes.iter().enumerate().map(end).collect();
-        Channel::start(side, Shared::new(ends, PATIENCE, PATIENCE, Interrupt::default()))
+        let shared = Shared::new(end((0, &pipes[0])), PATIENCE, PATIENCE, Interrupt::default());
+        pipes.iter().enumerate().skip(1).for_each(|it| shared.attach(it.0 - 1, end(it)));
+        Channel::start(side, shared)
     });
     both(|| finishing(first, listener), || finishing(second, connector))
 }

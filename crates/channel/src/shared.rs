@@ -1,31 +1,36 @@
 //! What a channel's threads share: its connections, and whether the peer is still at work on them.
 
 use crate::connection::{Connection, Patience};
+use crate::frame::Header;
+use crate::lane::{End, Lane, Next, charge};
 use crate::stall::Waits;
 use crate::tls::{explain, invalid};
-use crate::{Error, Result};
+use crate::{Error, Result, STREAMS};
 use hushgrid_algebra::Interrupt;
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 use std::io;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
 
-/// Frame headers other than lengths.
-const ALIVE: u32 = 0;
-const GOODBYE: u32 = u32::MAX;
 /// Well under the shortest timeout that the peer can have.
 const PULSE: Duration = Duration::from_millis(250);
+/// A job that puts this much on the trunk is worth further connections.
+const BUSY_BYTES: usize = 1 << 20;
 
 pub(crate) struct Shared {
-    /// The first carries only signs of life and the goodbye, so it is always read.
-    pub connections: Vec<Box<dyn Connection>>,
-    pub patience: Patience,
+    /// It is always read, so it shows a dead peer even while every stream is blocked in a write.
+    trunk: Box<dyn Connection>,
+    lanes: [Lane; STREAMS],
+    on_trunk: AtomicUsize,
+    patience: Patience,
     waits: Waits,
     stall_limit: Duration,
     said_goodbye: Mutex<bool>,
-    closed: AtomicBool,
+    closed: Mutex<bool>,
+    /// Tells that the channel has become busy, or has closed.
+    news: Condvar,
     interrupt: Interrupt,
     /// The first failure: it closes every connection, and later ones only echo it.
     pub failure: OnceLock<String>,
@@ -33,26 +38,80 @@ pub(crate) struct Shared {
 
 impl Shared {
     pub fn new(
-        connections: Vec<Box<dyn Connection>>,
+        trunk: Box<dyn Connection>,
         timeout: Duration,
         stall_limit: Duration,
         interrupt: Interrupt,
-    ) -> Self {
-        Self {
-            connections,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            trunk,
+            lanes: Default::default(),
+            on_trunk: AtomicUsize::new(0),
             patience: Patience::Silence(timeout),
             waits: Waits::default(),
             stall_limit,
             said_goodbye: Mutex::new(false),
-            closed: AtomicBool::new(false),
+            closed: Mutex::new(false),
+            news: Condvar::new(),
             interrupt,
             failure: OnceLock::new(),
+        })
+    }
+
+    pub fn connections(&self) -> impl Iterator<Item = &dyn Connection> {
+        let branches = self.lanes.iter().filter_map(|lane| lane.branch.get());
+        [&self.trunk].into_iter().chain(branches).map(|connection| &**connection)
+    }
+
+    /// Gives a stream a connection of its own.
+    pub fn attach(self: &Arc<Self>, stream: usize, branch: Box<dyn Connection>) {
+        let closed = self.closed.lock();
+        if !*closed && self.lanes[stream].attach(branch) {
+            let shared = Arc::clone(self);
+            thread::spawn(move || {
+                let branch = shared.lanes[stream].branch.get().expect("it was just attached");
+                while shared.rest() && branch.write(&[&Header::Alive.encode()]).is_ok() {}
+            });
         }
     }
 
     pub fn close(&self) {
-        self.closed.store(true, Ordering::Release);
-        self.connections.iter().for_each(|connection| connection.close());
+        *self.closed.lock() = true;
+        self.news.notify_all();
+        self.connections().for_each(|connection| connection.close());
+        self.lanes.iter().for_each(|lane| lane.end(End::Closed));
+    }
+
+    pub fn is_closed(&self) -> bool {
+        *self.closed.lock()
+    }
+
+    /// Whether this side may still have something to send or receive.
+    pub fn is_at_work(&self) -> bool {
+        !self.is_closed() && !*self.said_goodbye.lock()
+    }
+
+    /// Waits until the trunk has carried enough to be worth relief, and gives false if it never does.
+    pub fn becomes_busy(&self) -> bool {
+        let mut closed = self.closed.lock();
+        let is_quiet = |closed: &mut bool| !*closed && self.on_trunk.load(Relaxed) < BUSY_BYTES;
+        self.news.wait_while(&mut closed, is_quiet);
+        !*closed
+    }
+
+    fn count_on_trunk(&self, frame: usize) {
+        let before = self.on_trunk.fetch_add(charge(frame), Relaxed);
+        if before < BUSY_BYTES && before + charge(frame) >= BUSY_BYTES {
+            let _waiter_is_asleep = self.closed.lock();
+            self.news.notify_all();
+        }
+    }
+
+    /// Waits for the next pulse, and gives whether the channel is still open.
+    fn rest(&self) -> bool {
+        let mut closed = self.closed.lock();
+        self.news.wait_while_for(&mut closed, |closed| !*closed, PULSE);
+        !*closed
     }
 
     fn fail(&self, error: &io::Error) -> Error {
@@ -68,25 +127,61 @@ impl Shared {
     pub fn say_goodbye(&self) -> io::Result<()> {
         let mut said_goodbye = self.said_goodbye.lock();
         *said_goodbye = true;
-        self.connections[0].write(&[&GOODBYE.to_le_bytes()])
+        self.trunk.write(&[&Header::Goodbye.encode()])
     }
 
-    pub fn next_header(&self, connection: &dyn Connection) -> io::Result<u32> {
-        let mut header = [0; 4];
-        loop {
-            connection.read(&mut header, self.patience)?;
-            match u32::from_le_bytes(header) {
-                ALIVE => {}
-                header => return Ok(header),
+    pub fn write_frame(&self, stream: usize, frame: &[u8]) -> io::Result<()> {
+        let (lane, header) = (&self.lanes[stream], Header::Data(stream, frame.len()).encode());
+        let mut has_moved = lane.has_moved.lock();
+        let Some(branch) = lane.way_out(frame.len())? else {
+            self.count_on_trunk(frame.len());
+            return self.trunk.write(&[&header, frame]);
+        };
+        if !std::mem::replace(&mut *has_moved, true) {
+            self.trunk.write(&[&Header::Moved(stream).encode()])?;
+        }
+        branch.write(&[&header, frame])
+    }
+
+    pub fn read_frame(&self, stream: usize, frame: &mut [u8]) -> io::Result<()> {
+        let expected = frame.len();
+        let misfit = |length| invalid(format!("it sent {length} bytes where {expected} belong"));
+        match self.lanes[stream].next()? {
+            Next::Here(bytes, _) if bytes.len() != expected => Err(misfit(bytes.len())),
+            Next::Here(bytes, credit) => {
+                frame.copy_from_slice(&bytes);
+                let give = |room| self.trunk.write(&[&Header::Credit(stream, room).encode()]);
+                credit.map_or(Ok(()), give)
             }
+            Next::On(branch) => match Header::read(branch, self.patience)? {
+                Header::Data(_, length) if length == expected => branch.read(frame, self.patience),
+                Header::Data(_, length) => Err(misfit(length)),
+                _ => Err(invalid("it sent a signal where data belongs")),
+            },
         }
     }
 
-    /// Notices a dead peer even while every stream is blocked in a write.
-    pub fn monitor(&self, index: usize) {
-        match self.next_header(&*self.connections[index]) {
-            Ok(GOODBYE) => {}
-            Ok(_) => drop(self.fail(&invalid("it sent data where none belongs"))),
+    /// Reads the trunk until the peer's goodbye. It never writes, so the peer cannot hold it up.
+    pub fn monitor(&self) {
+        let read = || loop {
+            match Header::read(&*self.trunk, self.patience)? {
+                Header::Data(stream, length) => {
+                    let mut frame = vec![0; length];
+                    self.trunk.read(&mut frame, self.patience)?;
+                    self.count_on_trunk(length);
+                    self.lanes[stream].deliver(frame)?;
+                }
+                Header::Moved(stream) => self.lanes[stream].note_move(),
+                Header::Credit(stream, room) => self.lanes[stream].credit(room)?,
+                Header::Alive => {}
+                Header::Goodbye => return Ok(()),
+            }
+        };
+        match read() {
+            Ok(()) => {
+                let closed = self.closed.lock();
+                self.lanes.iter().filter(|_| !*closed).for_each(|lane| lane.end(End::Goodbye));
+            }
             Err(error) => drop(self.fail(&error)),
         }
     }
@@ -94,8 +189,7 @@ impl Shared {
     /// It touches no socket until it closes them all, so the peer cannot hold it up.
     pub fn watchdog(&self) {
         let (mut stalled_for, limit) = (self.waits.stall_clock(), self.stall_limit);
-        while !self.closed.load(Ordering::Acquire) {
-            thread::park_timeout(PULSE);
+        while self.rest() {
             if self.interrupt.is_raised() {
                 self.failure.get_or_init(|| "interrupted".into());
                 self.close();
@@ -107,15 +201,12 @@ impl Shared {
         }
     }
 
-    pub fn pulse(&self, index: usize) {
-        while !self.closed.load(Ordering::Acquire) {
-            thread::park_timeout(PULSE);
+    pub fn pulse(&self) {
+        while self.rest() {
             // Bytes left unread behind the goodbye would reset the connection, and could lose
             // the goodbye that travels the other way.
-            let said_goodbye = (index == 0).then(|| self.said_goodbye.lock());
-            if said_goodbye.as_deref() == Some(&true)
-                || self.connections[index].write(&[&ALIVE.to_le_bytes()]).is_err()
-            {
+            let said_goodbye = self.said_goodbye.lock();
+            if *said_goodbye || self.trunk.write(&[&Header::Alive.encode()]).is_err() {
                 return;
             }
         }

@@ -2,7 +2,6 @@
 
 use crate::Traffic;
 use crate::connection::{Connection, Patience};
-use crate::link::CONNECTIONS;
 use parking_lot::Mutex;
 use rustix::io::Errno;
 use rustls::AlertDescription;
@@ -193,9 +192,6 @@ pub(crate) fn tls_error(error: &io::Error) -> Option<&rustls::Error> {
 /// This side's error, if it has run out of file descriptors. No peer is to blame for that.
 pub(crate) fn out_of_files(error: &io::Error) -> Option<crate::Error> {
     matches!(Errno::from_io_error(error)?, Errno::MFILE | Errno::NFILE).then(|| {
-        crate::Error::System(format!(
-            "too many open files: each side of a link needs up to {CONNECTIONS} more; raise the \
-             limit with `ulimit -n`"
-        ))
+        crate::Error::System("too many open files; raise the limit with `ulimit -n`".into())
     })
 }

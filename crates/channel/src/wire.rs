@@ -2,11 +2,11 @@
 
 use crate::Credentials;
 use crate::connection::{Connection, Patience};
-use crate::connector::{dial, keep_calling};
+use crate::connector::{Target, keep_calling};
 use crate::link::{HANDSHAKE_TIME, TIMEOUTS, split_address};
 use crate::random::Secret;
 use crate::tls::{Tls, explain, invalid};
-use crate::{Error, Result};
+use crate::{Error, Proxy, Result};
 use hushgrid_algebra::Interrupt;
 use std::io;
 use std::net::TcpStream;
@@ -20,21 +20,24 @@ pub struct Terms {
     protocol: &'static str,
     /// The longest wait for the peer to come, and for each of its messages.
     pub timeout: Duration,
+    /// What calls go through.
+    pub proxy: Option<Proxy>,
 }
 
 impl Terms {
     /// Terms for one protocol.
     pub fn new(protocol: &'static str, timeout: Duration) -> Result<Self> {
         let timeout = timeout.clamp(TIMEOUTS.0, TIMEOUTS.1);
-        Ok(Self { credentials: Credentials::anonymous(protocol)?, protocol, timeout })
+        Ok(Self { credentials: Credentials::anonymous(protocol)?, protocol, timeout, proxy: None })
     }
 
     /// Calls `HOST:PORT` until a connection gets through `greet`, which may thus run again.
     pub fn call<T>(&self, address: &str, greet: impl Fn(Wire) -> Result<T>) -> Result<T> {
         let (address, end) = (split_address(address)?, Instant::now() + self.timeout);
+        let target = Target { host: address.0.into(), port: address.1, proxy: self.proxy.clone() };
         let attempt = || {
             let session = self.credentials.client(address.0).map_err(io::Error::other)?;
-            let wire = self.start(dial(address, end)?.into(), session, end)?;
+            let wire = self.start(target.dial(end)?.into(), session, end)?;
             match greet(wire) {
                 Err(Error::Peer(cause)) => Err(io::Error::other(cause)),
                 greeted => Ok(greeted),

@@ -20,4 +20,5 @@
 
 pub use hushgrid_members::records::{
     Lookup, Provider, Record, Router, RouterOptions, SealOptions, Sealed, Served, Token, fetch,
+    fetch_through,
 };

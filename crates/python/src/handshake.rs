@@ -54,10 +54,11 @@ pub struct Rendezvous {
 #[pymethods]
 impl Rendezvous {
     #[new]
-    fn new(address: &str, listens: bool, timeout: f64) -> Result<Self> {
+    fn new(address: &str, listens: bool, timeout: f64, proxy: Option<&str>) -> Result<Self> {
         use handshake::Rendezvous as Place;
         let open = if listens { Place::listen } else { Place::connect };
         let place = open(address, patience(timeout)?)?;
+        let place = proxy.into_iter().try_fold(place, |it, proxy| it.through(proxy.parse()?))?;
         let port = place.local_address().map(|address| address.port());
         Ok(Self { place: Once::new(place), port })
     }

@@ -1,5 +1,6 @@
 //! The way to a peer.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -64,7 +65,16 @@ impl Link {
 #[pymethods]
 impl Link {
     #[staticmethod]
-    fn _open(address: &str, listens: bool, trust: Trust, timeout: f64) -> Result<Self> {
+    fn _open(
+        address: &str,
+        listens: bool,
+        trust: Trust,
+        timeout: f64,
+        connections: i64,
+        proxy: Option<&str>,
+    ) -> Result<Self> {
+        let connections = usize::try_from(connections).ok().and_then(NonZeroUsize::new);
+        let connections = connections.ok_or_else(|| bad_input("connections is 1 or more"))?;
         let timeout = patience(timeout)?;
         let files = match &trust {
             Trust::Pinned(own, _) => vec![own],
@@ -79,7 +89,8 @@ impl Link {
             }
         };
         let open = if listens { channel::Link::listen } else { channel::Link::connect };
-        let link = open(address, credentials, timeout)?;
+        let link = open(address, credentials, timeout)?.connections(connections);
+        let link = proxy.into_iter().try_fold(link, |link, proxy| link.through(proxy.parse()?))?;
         Ok(Self {
             port: link.local_address().map(|address| address.port()),
             link: Once::new(link),

@@ -56,10 +56,12 @@ pub fn fetch(
     credentials: PathBuf,
     router: &str,
     timeout: f64,
+    proxy: Option<&str>,
 ) -> Result<Option<(Vec<String>, Vec<String>)>> {
     interruptible(py, || {
         let (member, timeout) = (Member::open(credentials)?, patience(timeout)?);
-        let lookup = records::fetch(&engine.shared, &member, router, &token.parse()?, timeout)?;
+        let (router, token) = ((router, proxy.map(str::parse).transpose()?), token.parse()?);
+        let lookup = records::fetch_through(&engine.shared, &member, router, &token, timeout)?;
         Ok(lookup.record.map(|record| (record.columns, record.cells)))
     })
 }

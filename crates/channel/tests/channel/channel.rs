@@ -1,55 +1,13 @@
+use crate::relay::Relay;
 use crate::support::*;
 use hushgrid_channel::{Channel, Job, Link, STREAMS};
 use hushgrid_channel::{Error, Result};
-use parking_lot::Mutex;
-use std::io::{Read, Write};
-use std::net::{Shutdown, TcpListener, TcpStream};
+use std::io::Write;
+use std::net::TcpStream;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::{Duration, Instant};
-
-/// Forwards a channel's connections, keeps what it sees, and can stop forwarding one of them.
-#[derive(Default)]
-struct Relay {
-    seen: Mutex<Vec<u8>>,
-    frozen: AtomicBool,
-}
-
-impl Relay {
-    fn links(self: &Arc<Self>, timeout: Duration, freezes: fn(usize) -> bool) -> (Link, Link) {
-        let (ours, theirs) = pinned_pair();
-        let (listener, target) = listen(ours, timeout);
-        let port = TcpListener::bind("127.0.0.1:0").unwrap();
-        let address = port.local_addr().unwrap().to_string();
-        let relay = Arc::clone(self);
-        thread::spawn(move || {
-            for (index, near) in port.incoming().take(STREAMS + 1).enumerate() {
-                let (near, far) = (near.unwrap(), TcpStream::connect(&target).unwrap());
-                relay.copy(near.try_clone().unwrap(), far.try_clone().unwrap(), freezes(index));
-                relay.copy(far, near, freezes(index));
-            }
-        });
-        (listener, Link::connect(&address, theirs, timeout).unwrap())
-    }
-
-    fn copy(self: &Arc<Self>, mut from: TcpStream, mut to: TcpStream, freezes: bool) {
-        let relay = Arc::clone(self);
-        thread::spawn(move || {
-            let mut buffer = [0; 4096];
-            while let Ok(count @ 1..) = from.read(&mut buffer) {
-                if freezes && relay.frozen.load(Relaxed) {
-                    return thread::sleep(4 * SHORT);
-                }
-                relay.seen.lock().extend(&buffer[..count]);
-                if to.write_all(&buffer[..count]).is_err() {
-                    break;
-                }
-            }
-            let _ = to.shutdown(Shutdown::Write);
-        });
-    }
-}
 
 #[test]
 fn every_stream_carries_both_ways_at_once() {
@@ -154,6 +112,9 @@ fn signs_of_life_alone_do_not_hold_a_side_for_ever() {
                 let idle =
                     || if peer_says_goodbye { peer.finish().ok().and(None) } else { Some(peer) };
                 let (outcome, _) = together(|| wait(channel), idle);
+                if peer_says_goodbye {
+                    return assert!(peer_failure(outcome).contains("done before the job was"));
+                }
                 assert!(peer_failure(outcome).contains("only signs of life for 2s"));
                 assert!((SHORT / 2..LONG / 2).contains(&start.elapsed()));
             });
@@ -182,7 +143,10 @@ fn a_stalled_link_fails_readers_and_writers_in_time() {
     for (freezes, writes) in [(whole_link, true), (|index| index > 0, false)] {
         let relay = Arc::new(Relay::default());
         let links = relay.links(SHORT, freezes);
-        let (channel, _peer) = together(|| open(links.0).unwrap(), || open(links.1).unwrap());
+        let (channel, peer) = together(|| open(links.0).unwrap(), || open(links.1).unwrap());
+        while relay.seen.lock().len() < 16 << 20 || relay.opened.load(Relaxed) <= STREAMS {
+            chat(&peer, &channel, 0, 1 << 20);
+        }
         relay.frozen.store(true, Relaxed);
         let (start, stream) = (Instant::now(), channel.stream(0));
         let outcome = if writes {

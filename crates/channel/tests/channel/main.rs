@@ -2,4 +2,6 @@
 
 mod channel;
 mod credentials;
+mod networks;
+mod relay;
 mod support;

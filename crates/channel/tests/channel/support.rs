@@ -39,3 +39,10 @@ pub fn peer_failure<T>(outcome: Result<T>) -> String {
         other => panic!("expected the peer to fail, not {:?}", other.err()),
     }
 }
+
+/// Sends so many bytes on one stream, and checks what arrives.
+pub fn chat(from: &Channel, to: &Channel, stream: usize, bytes: usize) {
+    let message = Vec::from_iter((stream..stream + bytes / 4).map(|word| word as u32));
+    let receive = || to.stream(stream).receive::<u32>(message.len()).unwrap();
+    assert!(together(receive, || from.stream(stream).send(&message).unwrap()).0 == message);
+}

@@ -10,6 +10,6 @@ mod table;
 pub use common::CommonArgs;
 pub use curve::{AnyCurve, CurveArgs, KeyedCurveArgs};
 pub use garbling::GarblingArgs;
-pub use peer::{PeerArgs, seconds};
+pub use peer::{PeerArgs, ProxyArg, seconds};
 pub use program::{ProgramArgs, SourceArgs, record_clear};
 pub use table::TableArgs;

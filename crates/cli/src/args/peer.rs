@@ -3,8 +3,9 @@
 use crate::context::Context;
 use crate::outcome::{Failure, Result};
 use clap::ArgGroup;
-use hushgrid::peer::{Credentials, Fingerprint, Identity, Link};
+use hushgrid::peer::{Credentials, Fingerprint, Identity, Link, Proxy};
 use std::io::{self, Write};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -44,6 +45,25 @@ pub struct PeerArgs {
     /// How long to wait for the peer to come, and later for any sign of life
     #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = seconds)]
     timeout: Duration,
+    /// Use at most N TCP connections; the smaller of the two sides' values holds
+    #[arg(long, value_name = "N", default_value = "17")]
+    connections: NonZeroUsize,
+    #[command(flatten)]
+    proxy: ProxyArg,
+}
+
+#[derive(clap::Args)]
+pub struct ProxyArg {
+    /// Make the calls of --connect through this HTTP proxy; it may hold USER:PASSWORD@
+    #[arg(long, value_name = "http://HOST:PORT")]
+    proxy: Option<String>,
+}
+
+impl ProxyArg {
+    /// It is parsed here, since clap's message would repeat the password.
+    pub fn parsed(&self) -> Result<Option<Proxy>> {
+        Ok(self.proxy.as_deref().map(str::parse).transpose()?)
+    }
 }
 
 pub fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
@@ -54,6 +74,16 @@ pub fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
 impl PeerArgs {
     /// The way to the peer of `--listen` or `--connect`.
     pub fn link(&self, context: &Context) -> Result<Link> {
+        let link = self.direct_link(context)?.connections(self.connections);
+        let link = self.proxy.parsed()?.into_iter().try_fold(link, Link::through)?;
+        if context.args.quiet {
+            return Ok(link);
+        }
+        let warn = |text: &str| drop(writeln!(io::stderr(), "warning: {text}"));
+        Ok(link.on_warning(warn).on_stranger(move |who| warn(&format!("turned away {who}"))))
+    }
+
+    fn direct_link(&self, context: &Context) -> Result<Link> {
         let Some(address) = &self.listen else {
             let address = self.connect.as_deref().unwrap_or_default();
             return Ok(Link::connect(address, self.credentials()?, self.timeout)?);
@@ -67,10 +97,7 @@ impl PeerArgs {
         if let Some(warning) = warning {
             context.warn(warning);
         }
-        if context.args.quiet {
-            return Ok(link);
-        }
-        Ok(link.on_stranger(|who| drop(writeln!(io::stderr(), "warning: turned away {who}"))))
+        Ok(link)
     }
 
     /// Plays both sides, for `--with`.
@@ -79,7 +106,10 @@ impl PeerArgs {
         ours: impl FnOnce(Link) -> hushgrid::peer::Result<A>,
         theirs: impl FnOnce(Link) -> hushgrid::peer::Result<B> + Send,
     ) -> Result<(A, B)> {
-        Ok(Link::play_both(self.timeout, ours, theirs)?)
+        if self.proxy.parsed()?.is_some() {
+            return Err(Failure::input("--proxy goes with --connect"));
+        }
+        Ok(Link::play_both(self.timeout, |link| ours(link.connections(self.connections)), theirs)?)
     }
 
     fn credentials(&self) -> Result<Credentials> {

@@ -1,4 +1,4 @@
-use crate::args::seconds;
+use crate::args::{ProxyArg, seconds};
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
 use clap::ArgGroup;
@@ -26,6 +26,8 @@ pub struct Args {
     /// How long to wait for the peer to come, and later for each message
     #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = seconds)]
     timeout: Duration,
+    #[command(flatten)]
+    proxy: ProxyArg,
     /// Write the agreed key itself to FILE, in hex and with mode 0600
     #[arg(long, value_name = "FILE")]
     key_out: Option<PathBuf>,
@@ -60,6 +62,8 @@ impl Args {
             Some(address) => Rendezvous::listen(address, self.timeout),
             None => Rendezvous::connect(self.connect.as_deref().unwrap_or_default(), self.timeout),
         }?;
+        let rendezvous =
+            self.proxy.parsed()?.into_iter().try_fold(rendezvous, Rendezvous::through)?;
         if let Some(address) = rendezvous.local_address() {
             context.note(format_args!("listening on {address}"));
         }

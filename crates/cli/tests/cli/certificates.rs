@@ -111,17 +111,19 @@ fn health_checks_do_not_hide_a_wrong_key() {
 #[test]
 fn too_many_open_files_is_not_blamed_on_the_peer() {
     let (folder, [ours, theirs]) = parties();
-    let limited = |arguments: String| {
+    let limited = |files: u8, arguments: String| {
         let mut shell = folder.command("sh", "-c");
-        shell
-            .arg(format!("ulimit -n 12; exec '{HUSHGRID}' {JOB} {}", arguments.replace('\n', " ")));
+        shell.arg(format!(
+            "ulimit -n {files}; exec '{HUSHGRID}' {JOB} {}",
+            arguments.replace('\n', " ")
+        ));
         Side::of(&mut shell)
     };
-    let (listener, address) = limited(format!("{ours} --listen 127.0.0.1:0")).listening();
+    let (listener, address) = limited(4, format!("{ours} --listen 127.0.0.1:0")).listening();
     let _connector =
         Side::of(&mut folder.command(HUSHGRID, &format!("{JOB} {theirs} --connect {address}")));
     listener.end().is_refused("too many open files");
     let (_listener, address) = Side::listen(&folder, &format!("{JOB} {ours}"));
-    limited(format!("{theirs} --connect {address}")).end().is_refused("ulimit -n");
-    limited("--with examples/less-b.json".into()).end().is_refused("too many open files");
+    limited(3, format!("{theirs} --connect {address}")).end().is_refused("ulimit -n");
+    limited(4, "--with examples/less-b.json".into()).end().is_refused("too many open files");
 }

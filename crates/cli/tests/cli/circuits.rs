@@ -29,7 +29,7 @@ fn align_prints_the_number_alone_and_reports_its_cost() {
         );
     }
     let long = folder
-        .run("align edit examples/genome-a.fa --with examples/genome-b.fa --report r")
+        .run("align edit examples/genome-a.fa --with examples/genome-b.fa --protocol garble --report r")
         .exits(0);
     assert!(long.stderr.contains("MB will cross the link"), "{}", long.stderr);
     let report: Value = serde_json::from_str(&folder.read("r")).unwrap();

@@ -13,6 +13,7 @@ mod files;
 mod handshakes;
 mod keys;
 mod limits;
+mod networks;
 mod notations;
 mod openssl;
 mod pairings;

@@ -63,5 +63,5 @@ fn explain_names_each_loop() {
 fn benchmarks_run_under_each_schedule() {
     let names = "program/biomatch-schedules program/mexp-schedules program/mvmul-schedules";
     let lines = run(&format!("bench {names} --rows 3 --json")).exits(0).stdout;
-    assert_eq!(lines.matches("\"online\"").count(), 18, "{lines}");
+    assert_eq!(lines.matches("\"online\"").count(), 2 * 18, "{lines}");
 }

@@ -5,6 +5,7 @@ use super::member::{Member, Supply};
 use super::pseudonym::pair;
 use crate::{Error, Result};
 use hushgrid_algebra::{Engine, Group, Interrupt};
+use hushgrid_channel::Proxy;
 use hushgrid_channel::server::Server;
 use hushgrid_channel::threads::both;
 use hushgrid_channel::wire::{Terms, Wire};
@@ -55,6 +56,18 @@ impl Rendezvous {
     /// Like [`listen`](Self::listen), for the side that calls `HOST:PORT` until it answers.
     pub fn connect(address: &str, timeout: Duration) -> Result<Self> {
         Ok(Self { terms: Terms::new(PROTOCOL, timeout)?, route: Route::Connect(address.into()) })
+    }
+
+    /// Has the side that connects call through `proxy`.
+    ///
+    /// # Errors
+    /// If this side listens.
+    pub fn through(mut self, proxy: Proxy) -> Result<Self> {
+        if let Route::Listen(_) = self.route {
+            return Err(Error::Input("only the side that connects can use a proxy".into()));
+        }
+        self.terms.proxy = Some(proxy);
+        Ok(self)
     }
 
     /// Where a listener waits, which tells the port that was picked for port 0.

@@ -8,6 +8,7 @@ use crate::handshake::exchange::initiate;
 use crate::handshake::{Member, Supply};
 use crate::{Error, Result};
 use hushgrid_algebra::Engine;
+use hushgrid_channel::Proxy;
 use hushgrid_channel::wire::{Terms, Wire};
 use std::fmt::Display;
 use std::time::Duration;
@@ -47,9 +48,22 @@ pub fn fetch(
     token: &Token,
     timeout: Duration,
 ) -> Result<Lookup> {
+    fetch_through(engine, member, (router, None), token, timeout)
+}
+
+/// Like [`fetch`], through a proxy if one stands beside the router's address.
+pub fn fetch_through(
+    engine: &Engine,
+    member: &Member,
+    (router, proxy): (&str, Option<Proxy>),
+    token: &Token,
+    timeout: Duration,
+) -> Result<Lookup> {
     member.check_supply()?;
+    let mut terms = Terms::new(PROTOCOL, timeout)?;
+    terms.proxy = proxy;
     let question = Question::new(engine, &*token.secret, scalar::random(1)?[0].into())?;
-    let (wire, verdict) = Terms::new(PROTOCOL, timeout)?.call(router, |wire| {
+    let (wire, verdict) = terms.call(router, |wire| {
         wire.send(&[&*knock(&token.store, &wire)])?;
         wire.receive().map(|verdict| (wire, verdict))
     })?;

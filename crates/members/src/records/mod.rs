@@ -20,7 +20,7 @@ mod survey;
 mod tests;
 mod token;
 
-pub use clinic::{Lookup, Record, fetch};
+pub use clinic::{Lookup, Record, fetch, fetch_through};
 pub use provider::Provider;
 pub use router::{Router, RouterOptions, Served};
 pub use seal::{SealOptions, Sealed};

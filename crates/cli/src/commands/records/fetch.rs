@@ -1,9 +1,9 @@
-use crate::args::seconds;
+use crate::args::{ProxyArg, seconds};
 use crate::commands::handshake::tell_cost;
 use crate::context::Context;
 use crate::outcome::{Answer, Failure, Result};
 use hushgrid::handshake::Member;
-use hushgrid::records::{Token, fetch};
+use hushgrid::records::{Token, fetch_through};
 use hushgrid_tables::{ReadOptions, Reader};
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
@@ -26,12 +26,15 @@ pub struct Args {
     /// How long to wait for the router to come, and later for each message
     #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = seconds)]
     timeout: Duration,
+    #[command(flatten)]
+    proxy: ProxyArg,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Answer> {
     let token = read_token(&args.token_file)?;
     let (member, mut output) = (Member::open(&args.credentials)?, context.table_output(true)?);
-    let lookup = fetch(&context.engine, &member, &args.connect, &token, args.timeout)?;
+    let router = (&*args.connect, args.proxy.parsed()?);
+    let lookup = fetch_through(&context.engine, &member, router, &token, args.timeout)?;
     tell_cost(&lookup.supply, (lookup.bytes_sent, lookup.bytes_received), context);
     context.record("rows", u8::from(lookup.record.is_some()));
     let Some(record) = lookup.record else {
