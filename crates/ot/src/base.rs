@@ -1,10 +1,12 @@
-//! Base OT on ristretto255: "The Simplest Protocol for Oblivious Transfer" (Chou and Orlandi, 2015).
+//! Base OT on ristretto255: "Endemic Oblivious Transfer" (Masny and Rindal, 2019), with one key of
+//! the sender's for a whole batch (McQuoid, Rosulek and Roy, 2021). It holds against a peer that
+//! cheats, and neither side's message waits for the other's.
 //!
 //! 1. The sender publishes A = aG.
-//! 2. For choice c the receiver sends B = bG + cA, and keeps H(bA).
-//! 3. The sender's keys are H(aB) and H(a(B − A)).
-//!
-//! An OT costs 32 bytes and four products of a scalar and a point.
+//! 2. For choice c the receiver draws a point r(1 − c), and sets r(c) = bG − H(r(1 − c)). It keeps
+//!    the hash of bA. Either point could have been drawn first, so c stays hidden.
+//! 3. The sender's key i is the hash of a(r(i) + H(r(1 − i))). H lets the receiver know the
+//!    logarithm of only one of those sums.
 
 use crate::symmetric::{hash, mask};
 use crate::{Blocks, RandomReceiver, RandomSender, Result};
@@ -15,6 +17,7 @@ use zeroize::Zeroizing;
 
 type Point = [u8; 32];
 
+const DOMAIN: &[u8] = b"HUSHGRID-V1-BASE-OT";
 const MOST_THREADS: usize = 4;
 const IDENTITY: Point = [0; 32];
 /// The group's order less one, little-endian.
@@ -24,45 +27,54 @@ const MINUS_ONE: [u8; 32] = [
 ];
 
 /// Either side. Each call draws fresh keys.
-pub(crate) struct ChouOrlandi;
+pub(crate) struct Endemic;
 
-impl RandomSender for ChouOrlandi {
+impl RandomSender for Endemic {
     fn pairs(&mut self, stream: Stream<'_>, count: usize) -> Result<Zeroizing<Vec<[u128; 2]>>> {
         let (engine, curve) = group()?;
         let own = engine.keygen(&curve, 1)?;
         let (a, big_a) = (points(&own.secret)?, points(&own.public)?);
         stream.send(&big_a)?;
-        let minus_a = points(&engine.mul_vartime(&curve, &MINUS_ONE, &*big_a)?)?;
-        let big_b = stream.receive::<Point>(count)?;
-        let shifted = points(&engine.add(&curve, &big_b, Column::repeated(&minus_a[0]))?)?;
-        let zero = points(&engine.blind(&curve, &a[0], &big_b)?)?;
-        let one = points(&engine.blind(&curve, &a[0], &*shifted)?)?;
-        let pair = |i| [&zero[i], &one[i]].map(|shared| key(i, &big_a[0], &big_b[i], shared));
+        let r = stream.receive::<[Point; 2]>(count)?;
+        let others = (0..2 * count).map(|at| to_hash(at / 2, at % 2, &r[at / 2][1 - at % 2]));
+        let hashed = points(&engine.hash_to_curve(&curve, DOMAIN, &Vec::from_iter(others))?)?;
+        let sums = points(&engine.add(&curve, r.as_flattened(), &*hashed)?)?;
+        let shared = points(&engine.blind(&curve, &a[0], &*sums)?)?;
+        let pair = |i| [0, 1].map(|side| key(i, &big_a[0], &r[i], &shared[2 * i + side]));
         Ok(Zeroizing::new((0..count).map(pair).collect()))
     }
 }
 
-impl RandomReceiver for ChouOrlandi {
+impl RandomReceiver for Endemic {
     fn keys(&mut self, stream: Stream<'_>, choices: &[bool]) -> Result<Blocks> {
-        let (engine, curve) = group()?;
-        let own = engine.keygen(&curve, choices.len())?;
+        let ((engine, curve), count) = (group()?, choices.len());
+        let own = engine.keygen(&curve, count)?;
+        let drawn = points(&engine.keygen(&curve, count)?.public)?;
+        let others = (0..count).map(|i| to_hash(i, choices[i].into(), &drawn[i]));
+        let others = Zeroizing::new(Vec::from_iter(others));
+        let negated = points(&engine.hash_and_blind(&curve, DOMAIN, &MINUS_ONE, &*others)?)?;
+        let solved = points(&engine.add(&curve, own.public.column(), &*negated)?)?;
+        let in_order = |i: usize| {
+            let swap = |byte: usize| (solved[i][byte] ^ drawn[i][byte]) & mask(choices[i]) as u8;
+            [solved[i], drawn[i]].map(|point| std::array::from_fn(|byte| point[byte] ^ swap(byte)))
+        };
+        let r: Vec<[Point; 2]> = (0..count).map(in_order).collect();
+        stream.send(&r)?;
         let big_a = stream.receive_one::<Point>()?;
         if big_a == IDENTITY {
             return Err(invalid_point());
         }
-        let plain = points(&own.public)?;
-        let shifted = points(&engine.add(&curve, &*plain, Column::repeated(&big_a))?)?;
-        let choose = |i: usize| {
-            let chosen = mask(choices[i]) as u8;
-            std::array::from_fn(|byte| plain[i][byte] & !chosen | shifted[i][byte] & chosen)
-        };
-        let big_b: Vec<Point> = (0..choices.len()).map(choose).collect();
-        stream.send(&big_b)?;
         let shared = points(&engine.mul(&curve, own.secret.column(), Column::repeated(&big_a))?)?;
-        Ok(Zeroizing::new(
-            (0..choices.len()).map(|i| key(i, &big_a, &big_b[i], &shared[i])).collect(),
-        ))
+        Ok(Zeroizing::new((0..count).map(|i| key(i, &big_a, &r[i], &shared[i])).collect()))
     }
+}
+
+/// What H is given, for one side of one OT.
+fn to_hash(index: usize, side: usize, other: &Point) -> [u8; 40] {
+    let mut input = [0; 40];
+    input[..8].copy_from_slice(&((2 * index + side) as u64).to_le_bytes());
+    input[8..].copy_from_slice(other);
+    input
 }
 
 /// A few hundred points are done on a few cores before a GPU could start.
@@ -84,6 +96,6 @@ fn invalid_point() -> Error {
     violation("it sent an invalid point")
 }
 
-fn key(index: usize, big_a: &Point, big_b: &Point, shared: &Point) -> u128 {
-    hash(&[b"hushgrid base ot", &(index as u64).to_le_bytes(), big_a, big_b, shared])
+fn key(index: usize, big_a: &Point, r: &[Point; 2], shared: &Point) -> u128 {
+    hash(&[DOMAIN, &(index as u64).to_le_bytes(), big_a, r.as_flattened(), shared])
 }

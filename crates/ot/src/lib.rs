@@ -2,9 +2,12 @@
 //!
 //! A protocol asks a [`Source`] for a sender or a receiver of correlated OTs, and need not know how
 //! they are made. One pair serves one direction. Its calls must come in the same order and with the
-//! same counts on both sides. All of it is secure against a peer that follows the protocol.
+//! same counts on both sides. [`Checked`] and [`vole`] hold against a peer that cheats, and the rest
+//! against one that follows the protocol.
 
 mod base;
+mod checked;
+pub mod field;
 #[cfg(feature = "testing")]
 mod ideal;
 pub mod planes;
@@ -13,7 +16,9 @@ pub mod silent;
 pub mod small_vole;
 mod softspoken;
 pub mod symmetric;
+pub mod vole;
 
+pub use checked::Checked;
 #[cfg(feature = "testing")]
 pub use ideal::Ideal;
 pub use random::{Hashed, RandomReceiver, RandomSender};

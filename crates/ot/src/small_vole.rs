@@ -43,6 +43,14 @@ impl<const K: usize> VoleSender<K> {
     /// each level, the sums of its left and of its right nodes, each under one of the OT's keys;
     /// and then the salt.
     pub fn new(keys: &[[u128; 2]]) -> Result<(Self, Vec<[u128; 2]>)> {
+        Self::showing_leaves(keys, |_| {})
+    }
+
+    /// The same, and shows `visit` each tree's seeds.
+    pub(crate) fn showing_leaves(
+        keys: &[[u128; 2]],
+        mut visit: impl FnMut(&[u128]),
+    ) -> Result<(Self, Vec<[u128; 2]>)> {
         let (mut seeds, mut message) = (Vec::new(), Vec::new());
         for keys in keys.chunks_exact(K) {
             let mut level = Zeroizing::new(vec![random::value()?]);
@@ -52,6 +60,7 @@ impl<const K: usize> VoleSender<K> {
                 level.iter().enumerate().for_each(|(x, node)| sums[x / half] ^= node);
                 message.push(sums);
             }
+            visit(&level);
             seeds.push(level.iter().map(|&seed| Cipher::new(seed)).collect());
         }
         let salt = random::value()?;
@@ -90,6 +99,16 @@ impl<const K: usize> VoleReceiver<K> {
 
     /// In each OT the receiver must have picked the opposite of its bit of `delta`.
     pub fn new(delta: &[bool], keys: &[u128], message: &[[u128; 2]]) -> Self {
+        Self::showing_leaves(delta, keys, message, |_| {})
+    }
+
+    /// The same, and shows `visit` each tree's seeds, where seed x is at x ⊕ Δ.
+    pub(crate) fn showing_leaves(
+        delta: &[bool],
+        keys: &[u128],
+        message: &[[u128; 2]],
+        mut visit: impl FnMut(&[u128]),
+    ) -> Self {
         let mut seeds = Vec::new();
         for first in (0..delta.len()).step_by(K) {
             let mut level = Zeroizing::new(vec![0]);
@@ -105,6 +124,7 @@ impl<const K: usize> VoleReceiver<K> {
                 let sum = keys[ot] ^ (message[ot][0] & bit | message[ot][1] & !bit);
                 off_path[0] = off_path[1..].iter().fold(sum, |sum, node| sum ^ node);
             }
+            visit(&level);
             seeds.push(level.iter().map(|&seed| Cipher::new(seed)).collect());
         }
         Self { seeds, delta: Zeroizing::new(delta.to_vec()), salt: message[delta.len()][0] }

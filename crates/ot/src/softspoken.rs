@@ -7,7 +7,7 @@
 //!
 //! An OT costs the receiver 4 bytes, and each side 4 blocks of AES.
 
-use crate::base::ChouOrlandi;
+use crate::base::Endemic;
 use crate::planes::{self, CHUNK_ROWS, PLANE_BLOCKS, Plane, ZERO};
 use crate::small_vole::{VoleReceiver, VoleSender};
 use crate::{Blocks, Receiver, Result, Sender, Source};
@@ -15,34 +15,33 @@ use hushgrid_channel::Stream;
 use rayon::prelude::*;
 use zeroize::Zeroizing;
 
-const K: usize = 4;
-const SYMBOLS: usize = 128 / K;
+pub(crate) const K: usize = 4;
+pub(crate) const SYMBOLS: usize = 128 / K;
 /// OTs in one message, so that the two sides' work overlaps in bounded buffers.
 const BATCH: usize = 32 * CHUNK_ROWS;
 
 /// OTs with little set-up, for 4 bytes each.
 pub struct SoftSpoken;
 
-struct SoftSpokenSender {
-    vole: VoleReceiver<K>,
-    delta: Zeroizing<u128>,
-    chunks_used: u64,
+pub(crate) struct SoftSpokenSender {
+    pub vole: VoleReceiver<K>,
+    pub delta: Zeroizing<u128>,
+    pub chunks_used: u64,
 }
 
-struct SoftSpokenReceiver {
-    vole: VoleSender<K>,
-    chunks_used: u64,
+pub(crate) struct SoftSpokenReceiver {
+    pub vole: VoleSender<K>,
+    pub chunks_used: u64,
 }
 
 impl Source for SoftSpoken {
     fn sender(&self, stream: Stream<'_>, delta: u128) -> Result<Box<dyn Sender>> {
-        let bits = Zeroizing::new(Vec::from_iter((0..128).map(|bit| delta >> bit & 1 == 1)));
-        let vole = VoleReceiver::set_up(stream, &mut ChouOrlandi, &bits)?;
+        let vole = VoleReceiver::set_up(stream, &mut Endemic, &bits_of(delta))?;
         Ok(Box::new(SoftSpokenSender { vole, delta: Zeroizing::new(delta), chunks_used: 0 }))
     }
 
     fn receiver(&self, stream: Stream<'_>) -> Result<Box<dyn Receiver>> {
-        let vole = VoleSender::set_up(stream, &mut ChouOrlandi, SYMBOLS)?;
+        let vole = VoleSender::set_up(stream, &mut Endemic, SYMBOLS)?;
         Ok(Box::new(SoftSpokenReceiver { vole, chunks_used: 0 }))
     }
 }
@@ -53,9 +52,22 @@ impl Sender for SoftSpokenSender {
     }
 
     fn correlated(&mut self, stream: Stream<'_>, count: usize) -> Result<Blocks> {
+        self.extend(stream, count, |_| {})
+    }
+}
+
+impl SoftSpokenSender {
+    /// `observe` sees each of the receiver's messages.
+    pub fn extend(
+        &mut self,
+        stream: Stream<'_>,
+        count: usize,
+        mut observe: impl FnMut(&[u128]),
+    ) -> Result<Blocks> {
         let mut labels = Zeroizing::new(vec![0; count]);
         for labels in labels.chunks_mut(BATCH) {
             let message = stream.receive::<u128>(message_blocks(labels.len()))?;
+            observe(&message);
             let first = take_chunks(&mut self.chunks_used, labels.len());
             let chunks = labels.par_chunks_mut(CHUNK_ROWS).zip(message.par_chunks(CHUNK_MESSAGE));
             chunks.enumerate().for_each(|(index, (labels, message))| {
@@ -75,6 +87,18 @@ impl Sender for SoftSpokenSender {
 
 impl Receiver for SoftSpokenReceiver {
     fn correlated(&mut self, stream: Stream<'_>, choices: &[bool]) -> Result<Blocks> {
+        self.extend(stream, choices, |_| {})
+    }
+}
+
+impl SoftSpokenReceiver {
+    /// `observe` sees each message before it is sent.
+    pub fn extend(
+        &mut self,
+        stream: Stream<'_>,
+        choices: &[bool],
+        mut observe: impl FnMut(&mut [u128]),
+    ) -> Result<Blocks> {
         let mut labels = Zeroizing::new(vec![0; choices.len()]);
         for (labels, choices) in labels.chunks_mut(BATCH).zip(choices.chunks(BATCH)) {
             let mut message = vec![0; message_blocks(labels.len())];
@@ -93,6 +117,7 @@ impl Receiver for SoftSpokenReceiver {
                 }
                 planes::to_rows::<2>(&v, bytemuck::cast_slice_mut(labels));
             });
+            observe(&mut message);
             stream.send(&message)?;
         }
         Ok(labels)
@@ -110,7 +135,11 @@ fn take_chunks(used: &mut u64, count: usize) -> u64 {
     std::mem::replace(used, *used + count.div_ceil(CHUNK_ROWS) as u64)
 }
 
-fn pack(bits: &[bool]) -> Plane {
+pub(crate) fn bits_of(delta: u128) -> Zeroizing<Vec<bool>> {
+    Zeroizing::new((0..128).map(|bit| delta >> bit & 1 == 1).collect())
+}
+
+pub(crate) fn pack(bits: &[bool]) -> Plane {
     let mut plane = ZERO;
     bits.iter()
         .enumerate()

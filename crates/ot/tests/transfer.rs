@@ -1,7 +1,9 @@
 //! Each source of OTs, between two threads.
 
 use hushgrid_channel::{Channel, memory::play};
-use hushgrid_ot::{Hashed, Ideal, RandomReceiver, RandomSender, Silent, SoftSpoken, Source};
+use hushgrid_ot::{
+    Checked, Hashed, Ideal, RandomReceiver, RandomSender, Silent, SoftSpoken, Source,
+};
 use std::collections::HashSet;
 
 const DELTA: u128 = 0x0123_4567_89ab_cdef_fedc_ba98_7654_3211;
@@ -10,8 +12,13 @@ fn choices(count: usize) -> Vec<bool> {
     (0..count).map(|index| index.count_ones() % 3 == 1).collect()
 }
 
-fn sources() -> [Box<dyn Source>; 3] {
-    [Box::new(SoftSpoken), Box::new(Silent { threads: 2 }), Box::new(Ideal::default())]
+fn sources() -> [Box<dyn Source>; 4] {
+    [
+        Box::new(SoftSpoken),
+        Box::new(Checked),
+        Box::new(Silent { threads: 2 }),
+        Box::new(Ideal::default()),
+    ]
 }
 
 #[test]

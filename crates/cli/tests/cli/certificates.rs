@@ -124,6 +124,6 @@ fn too_many_open_files_is_not_blamed_on_the_peer() {
         Side::of(&mut folder.command(HUSHGRID, &format!("{JOB} {theirs} --connect {address}")));
     listener.end().is_refused("too many open files");
     let (_listener, address) = Side::listen(&folder, &format!("{JOB} {ours}"));
-    limited(3, format!("{theirs} --connect {address}")).end().is_refused("ulimit -n");
+    limited(4, format!("{theirs} --connect {address}")).end().exits(0);
     limited(4, "--with examples/less-b.json".into()).end().is_refused("too many open files");
 }

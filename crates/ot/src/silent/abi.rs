@@ -14,7 +14,7 @@ use crate::symmetric::hash;
 pub(super) const SCRATCH_LABELS: usize = (1 << LARGE.depth) + 16;
 
 /// What one side's kernels need for a whole run.
-pub(super) struct Keys {
+pub(crate) struct Keys {
     /// Public AES keys: for the trees, the code and the outputs' hash.
     pub public: [u128; 3],
     round_keys: [[u128; 11]; 3],

@@ -4,7 +4,7 @@ use hushgrid_channel::{Stream, random};
 use zeroize::Zeroizing;
 
 use super::abi::Keys;
-use super::{Batch, Ferret, Form, Processor, device_failure, portable};
+use super::{Batch, Ferret, Form, Processor, SMALL, device_failure, portable};
 use crate::symmetric::mask;
 use crate::{Blocks, Receiver, Result, Sender, SoftSpoken, Source};
 
@@ -49,6 +49,46 @@ impl Role {
                 Ok((salt, None, labels))
             }
         }
+    }
+
+    /// Shows `take` so many OTs with random choices, some thousands at a time, in a few megabytes
+    /// of memory. It gives the run's salt.
+    pub(crate) fn in_pieces(
+        &mut self,
+        stream: Stream<'_>,
+        threads: usize,
+        count: usize,
+        mut take: impl FnMut(&[u128]),
+    ) -> Result<u128> {
+        const TREES: usize = 64;
+        let is_silent = count as u64 >= FEWEST_SILENT;
+        let (salt, delta, base) =
+            self.base(stream, if is_silent { Ferret::BASE } else { count })?;
+        if !is_silent {
+            take(&base);
+            return Ok(salt);
+        }
+        let (processor, keys) = (Processor::cpu(threads)?, Keys::new(salt, delta));
+        let first = base.first_chunk().expect("that many were asked for");
+        let mut ferret =
+            Ferret::within(SMALL, &processor, keys, first, count as u64, Form::Labels)?;
+        drop(base);
+        let memory = processor.site().region(16 * TREES << SMALL.depth).map_err(device_failure)?;
+        let mut piece = Batch { count: 0, memory };
+        while let blocks @ 1.. = ferret.message_blocks() {
+            let mut message = Blocks::new(vec![0; blocks]);
+            if delta.is_none() {
+                stream.receive_into(&mut message)?;
+            }
+            ferret.round_in_pieces(&mut message, &mut piece, TREES, |piece| {
+                let bytes = piece.memory.on_host().expect("a CPU's regions are the host's");
+                take(&bytemuck::cast_slice(bytes)[..piece.count]);
+            })?;
+            if delta.is_some() {
+                stream.send(&message)?;
+            }
+        }
+        Ok(salt)
     }
 }
 

@@ -1,5 +1,7 @@
 //! One side's rounds, without I/O.
 
+use std::ops::Range;
+
 use hushgrid_channel::random;
 use hushgrid_runtime::{Commands, Region};
 use zeroize::Zeroizing;
@@ -10,7 +12,7 @@ use crate::Result;
 
 /// The shape of a round.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Parameters {
+pub(crate) struct Parameters {
     /// t.
     pub trees: usize,
     /// h.
@@ -21,7 +23,7 @@ pub(super) struct Parameters {
 
 // emp-ot's of July 2026, which claim 128 bits against the hybrid and algebraic attacks on LPN. A
 // round with fewer trees shows an attacker fewer samples at the same rate of noise.
-pub(super) const SMALL: Parameters = Parameters { trees: 850, depth: 10, table: 1 << 16 };
+pub(crate) const SMALL: Parameters = Parameters { trees: 850, depth: 10, table: 1 << 16 };
 pub(super) const LARGE: Parameters = Parameters { trees: 1900, depth: 13, table: 1 << 19 };
 
 /// Up to here, small rounds cost no more than making the base of a large one.
@@ -47,8 +49,8 @@ pub(super) struct Round {
 
 impl Round {
     /// The round of this shape, when `wanted` OTs are still to come.
-    fn new(shape: Parameters, wanted: u64) -> Self {
-        let next = if shape == LARGE || wanted > MOST_IN_SMALL_ROUNDS { LARGE } else { SMALL };
+    fn new(shape: Parameters, wanted: u64, largest: Parameters) -> Self {
+        let next = if shape == LARGE || wanted > MOST_IN_SMALL_ROUNDS { largest } else { SMALL };
         match wanted.div_ceil(1 << shape.depth) {
             trees if trees <= shape.trees as u64 => {
                 Self { shape, kept: 0, given: trees as usize, next }
@@ -69,7 +71,7 @@ impl Round {
 pub fn bytes_sent(count: u64) -> u64 {
     let (mut bytes, mut wanted, mut shape) = (4 * SMALL.base() as u64, count, SMALL);
     while wanted > 0 {
-        let round = Round::new(shape, wanted);
+        let round = Round::new(shape, wanted, LARGE);
         let given = (round.given << shape.depth) as u64;
         let times = if shape == LARGE { (wanted / given).max(1) } else { 1 };
         bytes += times * 16 * round.message_blocks() as u64;
@@ -105,6 +107,7 @@ pub struct Ferret {
     wanted: u64,
     most_given: usize,
     shape: Parameters,
+    largest: Parameters,
     /// Rows of the code so far, which number the outputs too.
     rows: u64,
     base: Region,
@@ -131,18 +134,31 @@ impl Ferret {
         form: Form,
     ) -> Result<Self> {
         let largest = if count > MOST_IN_SMALL_ROUNDS { LARGE } else { SMALL };
+        Self::within(largest, processor, Keys::new(salt, delta), base, count, form)
+    }
+
+    /// The same, with no round above the `largest` shape.
+    pub(crate) fn within(
+        largest: Parameters,
+        processor: &Processor,
+        keys: Keys,
+        base: &[u128; Self::BASE],
+        count: u64,
+        form: Form,
+    ) -> Result<Self> {
         let labels = |count: usize| processor.site().region(16 * count).map_err(device_failure);
         let base_room = largest.base().next_multiple_of(1 << largest.depth);
         let mut ferret = Self {
             processor: processor.clone(),
             commands: processor.site().commands(false).map_err(device_failure)?,
-            keys: Keys::new(salt, delta),
+            keys,
             form,
             wanted: count,
             most_given: (count.min((largest.trees << largest.depth) as u64) as usize)
                 .next_multiple_of(1 << LARGE.depth)
                 + (1 << LARGE.depth),
             shape: SMALL,
+            largest,
             rows: 0,
             base: labels(base_room)?,
             next_base: labels(base_room)?,
@@ -158,7 +174,7 @@ impl Ferret {
 
     /// The blocks in the next round's message. There are none after the last round.
     pub fn message_blocks(&self) -> usize {
-        Round::new(self.shape, self.wanted).message_blocks()
+        Round::new(self.shape, self.wanted, self.largest).message_blocks()
     }
 
     /// Room for the outputs of any of its rounds: `spare`, if that fits.
@@ -174,7 +190,19 @@ impl Ferret {
     /// Runs the next round into a [`batch`](Self::batch). The sender fills in `message`, and the
     /// receiver reads it.
     pub fn round(&mut self, message: &mut [u128], batch: &mut Batch) -> Result<()> {
-        let round @ Round { shape, kept, given, next } = Round::new(self.shape, self.wanted);
+        self.round_in_pieces(message, batch, usize::MAX, |_| {})
+    }
+
+    /// The same, but `batch` holds only so many `trees` at a time, and `take` sees each filling.
+    pub(crate) fn round_in_pieces(
+        &mut self,
+        message: &mut [u128],
+        batch: &mut Batch,
+        trees: usize,
+        mut take: impl FnMut(&mut Batch),
+    ) -> Result<()> {
+        let round = Round::new(self.shape, self.wanted, self.largest);
+        let Round { shape, kept, given, next } = round;
         assert_eq!(message.len(), round.message_blocks());
         if self.keys.is_sender() {
             let mut roots = Zeroizing::new(vec![0u128; kept + given]);
@@ -184,22 +212,26 @@ impl Ferret {
         self.commands
             .write(&mut self.message, bytemuck::cast_slice(message))
             .map_err(device_failure)?;
-        for (trees, form, outputs) in [
-            (0..kept, Form::Labels, &mut self.next_base),
-            (kept..kept + given, self.form, &mut batch.memory),
-        ] {
+        let mut run = |trees: Range<usize>, form, outputs: &mut Region| {
             let first_row = self.rows;
             self.rows += (trees.len() << shape.depth) as u64;
             let (keys, base, message) = (&self.keys, &mut self.base, &mut self.message);
             let work = Trees { keys, shape, trees, first_row, base, message, form, outputs };
-            self.processor.run(&self.commands, work, &mut self.scratch)?;
+            self.processor.run(&self.commands, work, &mut self.scratch)
+        };
+        run(0..kept, Form::Labels, &mut self.next_base)?;
+        for first in (0..given).step_by(trees) {
+            let trees = trees.min(given - first);
+            run(kept + first..kept + first + trees, self.form, &mut batch.memory)?;
+            batch.count = self.wanted.min((trees << shape.depth) as u64) as usize;
+            self.wanted -= batch.count as u64;
+            take(batch);
         }
         let sent = if self.keys.is_sender() { message } else { &mut [] };
         self.commands
             .read(&self.message, bytemuck::cast_slice_mut(sent))
             .map_err(device_failure)?;
-        batch.count = self.wanted.min((given << shape.depth) as u64) as usize;
-        (self.wanted, self.shape) = (self.wanted - batch.count as u64, next);
+        self.shape = next;
         std::mem::swap(&mut self.base, &mut self.next_base);
         Ok(())
     }

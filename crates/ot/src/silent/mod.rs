@@ -16,7 +16,7 @@
 //! The receiver sends nothing, so no round waits for a round trip. An OT costs 0.21 bits, three
 //! blocks of AES and ten reads of the table. Δ is odd, and a label's low bit is its choice.
 //!
-//! [`Ferret`] does no I/O, so that checks against a peer that cheats can be laid over it.
+//! [`Ferret`] does no I/O. The check against a sender that cheats is in [`vole`](crate::vole).
 
 mod abi;
 mod extension;
@@ -27,9 +27,13 @@ mod processor;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use abi::Keys;
 pub use extension::{Extension, FEWEST_SILENT, Role, Silent};
+pub(crate) use ferret::SMALL;
 pub use ferret::{Batch, Ferret, Form, bytes_sent};
+pub(crate) use portable::{grow, hashed};
 pub use processor::Processor;
+pub(crate) use processor::pool;
 
 fn device_failure(error: hushgrid_runtime::Error) -> hushgrid_channel::Error {
     hushgrid_channel::Error::Engine(error.into())

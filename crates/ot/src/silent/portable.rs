@@ -9,7 +9,7 @@ use crate::Blocks;
 use crate::symmetric::{Cipher, mask};
 
 /// H(x) = π(σx) ⊕ σx of each, where σ(high, low) = (high ⊕ low, high).
-fn hashed(key: u128, blocks: impl Iterator<Item = u128>) -> Blocks {
+pub(crate) fn hashed(key: u128, blocks: impl Iterator<Item = u128>) -> Blocks {
     let mixed = Blocks::new(blocks.map(|x| (x ^ x << 64) >> 64 << 64 | x >> 64).collect());
     let mut hashes = mixed.clone();
     Cipher::new(key).encrypt(&mut hashes);
@@ -18,7 +18,7 @@ fn hashed(key: u128, blocks: impl Iterator<Item = u128>) -> Blocks {
 }
 
 /// The leaves of a tree, each with its choice in its low bit.
-fn grow(keys: &Keys, masks: &[u128], message: &mut [u128]) -> Blocks {
+pub(crate) fn grow(keys: &Keys, masks: &[u128], message: &mut [u128]) -> Blocks {
     let mut nodes = Blocks::new(vec![0; 1 << masks.len()]);
     let mut hole = 0;
     nodes[0] = *keys.delta;

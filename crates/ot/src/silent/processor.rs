@@ -46,7 +46,7 @@ fn native() -> Vec<(&'static str, Entry)> {
     Vec::new()
 }
 
-fn pool(threads: usize) -> Result<Arc<ThreadPool>> {
+pub(crate) fn pool(threads: usize) -> Result<Arc<ThreadPool>> {
     let pool = ThreadPoolBuilder::new().num_threads(threads).build();
     pool.map(Arc::new).map_err(|error| Error::System(format!("cannot start a thread: {error}")))
 }
