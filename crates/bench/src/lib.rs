@@ -7,6 +7,7 @@
 mod circuits;
 mod curves;
 mod members;
+mod on_matches;
 mod psi;
 mod queue;
 mod route;
@@ -23,6 +24,7 @@ const FAMILIES: &[Family] = &[
     circuits::compiled::FAMILY,
     silent::FAMILY,
     psi::FAMILY,
+    on_matches::FAMILY,
     queue::FAMILY,
     members::FAMILY,
     small_fields::FAMILY,

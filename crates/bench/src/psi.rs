@@ -102,10 +102,7 @@ impl Benchmark {
             "psi" => Protocol::Auto,
             _ => family.strip_prefix("psi-")?.parse().ok()?,
         };
-        let (digits, unit) = size.split_at(size.find(char::is_alphabetic).unwrap_or(size.len()));
-        let power =
-            ["", "k", "m", "g"].iter().position(|known| known.eq_ignore_ascii_case(unit))?;
-        let rows = digits.parse::<u64>().ok()?.checked_mul(1000u64.pow(power as u32))?;
+        let rows = rows_named(size)?;
         (1..=MOST_ROWS).contains(&rows).then_some(Self { rows, protocol })
     }
 
@@ -154,7 +151,14 @@ impl Benchmark {
     }
 }
 
-fn no_room(error: std::io::Error) -> Error {
+/// The number that `500`, `20k` or `10M` stands for.
+pub(crate) fn rows_named(size: &str) -> Option<u64> {
+    let (digits, unit) = size.split_at(size.find(char::is_alphabetic).unwrap_or(size.len()));
+    let power = ["", "k", "m", "g"].iter().position(|known| known.eq_ignore_ascii_case(unit))?;
+    digits.parse::<u64>().ok()?.checked_mul(1000u64.pow(power as u32))
+}
+
+pub(crate) fn no_room(error: std::io::Error) -> Error {
     Error::System(format!("cannot keep the benchmark's files under TMPDIR: {error}"))
 }
 
@@ -218,12 +222,12 @@ impl People<'_> {
 }
 
 /// One to one, so that different persons never share an address.
-fn scramble(value: u64) -> u64 {
+pub(crate) fn scramble(value: u64) -> u64 {
     (0..3).fold(value, |x, _| (x ^ x >> 31).wrapping_mul(0x9e37_79b9_7f4a_7c15))
 }
 
 /// What Linux says of this process. Elsewhere, nothing.
-mod usage {
+pub(crate) mod usage {
     use std::fs;
 
     pub fn reset_peak_memory() {

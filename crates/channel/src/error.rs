@@ -27,6 +27,9 @@ pub enum Error {
     /// The peer never came, is not who it should be, went away or broke the protocol.
     #[error("{0}")]
     Peer(String),
+    /// A guard of either side stopped the run before anything was revealed. Both get this error.
+    #[error("a guard stopped the run: {0}")]
+    Guard(String),
     /// The curve engine failed.
     #[error(transparent)]
     Engine(#[from] hushgrid_algebra::Error),

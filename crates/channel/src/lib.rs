@@ -8,6 +8,7 @@
 #[cfg(target_endian = "big")]
 compile_error!("messages are sent as they lie in little-endian memory");
 
+mod audit;
 mod certificate;
 mod channel;
 mod connection;
@@ -37,6 +38,7 @@ pub mod threads;
 mod tls;
 pub mod wire;
 
+pub use audit::{Audit, Intent};
 pub use channel::{Channel, STREAMS, Stream, Traffic};
 pub use credentials::Credentials;
 pub use error::{Error, Result, unknown_name, violation};

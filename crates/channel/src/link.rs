@@ -42,6 +42,7 @@ pub struct Link {
     /// Shared by the two ends of a loopback pair, so that neither waits for one that is gone.
     twin: Option<Arc<()>>,
     interrupt: Interrupt,
+    has_met: Arc<AtomicBool>,
 }
 
 pub(crate) type Observer = Box<dyn Fn(&str) + Send + Sync>;
@@ -129,6 +130,11 @@ impl Link {
         Self { interrupt, ..self }
     }
 
+    /// Has `has_met` set once the peer has come and agreed to the job.
+    pub fn noting_meeting(self, has_met: &Arc<AtomicBool>) -> Self {
+        Self { has_met: Arc::clone(has_met), ..self }
+    }
+
     /// Replaces the limit on waiting for a live peer, which tests cannot sit out.
     #[doc(hidden)]
     pub fn stalling_at_most(self, stall_limit: Duration) -> Self {
@@ -155,6 +161,7 @@ impl Link {
             on_warning: Box::new(|_| {}),
             twin: None,
             interrupt: Interrupt::default(),
+            has_met: Arc::default(),
         }
     }
 }
@@ -180,6 +187,7 @@ impl Channel {
         };
         let start = |side, trunk, theirs: Greeting| {
             job.compare(&theirs.job)?;
+            link.has_met.store(true, Relaxed);
             let shared = Shared::new(Box::new(trunk), timeout, stall_limit, wait.interrupt.clone());
             Ok::<_, Error>((Self::start(side, shared), connections.min(theirs.connections.into())))
         };

@@ -11,11 +11,15 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 pub struct Context {
     pub args: CommonArgs,
     pub engine: Engine,
+    /// Whether a peer has come and agreed to the job.
+    pub has_met: Arc<AtomicBool>,
     launcher: Vec<OsString>,
     started: Instant,
     report_file: Option<Output>,
@@ -24,7 +28,11 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn start(mut args: CommonArgs, launcher: Vec<OsString>) -> Result<Self> {
+    pub fn start(
+        mut args: CommonArgs,
+        launcher: Vec<OsString>,
+        has_met: Arc<AtomicBool>,
+    ) -> Result<Self> {
         let started = Instant::now();
         // Opened now, so that a bad path is found before the work and not after it.
         let report_file =
@@ -33,7 +41,7 @@ impl Context {
         // Only the engine shares work among GPUs.
         args.device = args.device.single();
         let (report, warnings) = Default::default();
-        Ok(Self { args, engine, launcher, started, report_file, report, warnings })
+        Ok(Self { args, engine, has_met, launcher, started, report_file, report, warnings })
     }
 
     /// Another process of this program, with no arguments yet.
@@ -80,6 +88,11 @@ impl Context {
             let _ = writeln!(io::stderr(), "warning: {warning}");
             given.push(warning);
         }
+    }
+
+    /// The time since the command began.
+    pub fn seconds(&self) -> f64 {
+        self.started.elapsed().as_secs_f64()
     }
 
     /// Sets a key of `--report`.

@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod args;
+mod audit;
 mod batch;
 mod bench;
 mod commands;
@@ -11,13 +12,15 @@ mod outcome;
 mod progress;
 mod units;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use context::Context;
 use hushgrid_files::Run;
 pub use outcome::Failure;
 use outcome::{Answer, Result};
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Batch cryptography on the CPU or an NVIDIA GPU
 #[derive(Parser)]
@@ -33,7 +36,22 @@ struct Cli {
 ///
 /// `launcher` holds the words that start this program again, if its executable alone does not.
 pub fn main(arguments: impl IntoIterator<Item = OsString>, launcher: Vec<OsString>) -> u8 {
-    match run(Cli::parse_from(arguments), launcher) {
+    let mut command = Cli::command();
+    let matches = command.try_get_matches_from_mut(arguments).unwrap_or_else(|error| error.exit());
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|e| e.format(&mut command).exit());
+    let (audit, has_met) = match audit::begin(&command, &matches) {
+        Ok(audit) => (audit, Arc::default()),
+        Err(failure) => return exit_code(Err(failure)),
+    };
+    let code = exit_code(run(cli, launcher, &has_met));
+    match audit.map_or(Ok(()), |audit| audit.end(code, has_met.load(Relaxed))) {
+        Ok(()) => code,
+        Err(error) => exit_code(Err(error.into())).max(code),
+    }
+}
+
+fn exit_code(outcome: Result<Answer>) -> u8 {
+    match outcome {
         Ok(answer) => answer.into(),
         Err(failure) => {
             if !matches!(failure, Failure::ClosedPipe) {
@@ -45,8 +63,8 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>, launcher: Vec<OsStrin
     }
 }
 
-fn run(cli: Cli, launcher: Vec<OsString>) -> Result<Answer> {
-    let context = Context::start(cli.common, launcher)?;
+fn run(cli: Cli, launcher: Vec<OsString>, has_met: &Arc<AtomicBool>) -> Result<Answer> {
+    let context = Context::start(cli.common, launcher, Arc::clone(has_met))?;
     // Benchmarks rewrite their own scratch files, and read none of the user's.
     let is_bench = matches!(cli.command, commands::Command::Bench(_));
     let _run = (!is_bench).then(|| Run::begin(context.args.output.as_deref())).transpose()?;

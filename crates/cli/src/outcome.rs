@@ -3,7 +3,7 @@
 use std::io;
 
 pub const EXIT_CODES: &str = "Exit codes: 0 done; 1 done, and the answer is no; \
-    2 bad usage or input; 3 the peer or the device failed.";
+    2 bad usage or input; 3 the peer or the device failed; 4 a guard stopped the run.";
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
@@ -35,6 +35,9 @@ pub enum Failure {
     /// The device, the system or the peer failed.
     #[error("{0}")]
     Device(String),
+    /// A guard stopped the run before anything was revealed.
+    #[error("{0}")]
+    Guard(String),
     /// Nobody reads the output any more, as after `| head`.
     #[error("the output was closed")]
     ClosedPipe,
@@ -59,6 +62,7 @@ impl From<Failure> for u8 {
         match failure {
             Failure::Input(_) => 2,
             Failure::Device(_) => 3,
+            Failure::Guard(_) => 4,
             // What a shell shows for SIGPIPE. Zero would vouch for rows that were never checked.
             Failure::ClosedPipe => 141,
         }

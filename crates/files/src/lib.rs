@@ -5,6 +5,7 @@
 //! another output.
 #![forbid(unsafe_code)]
 
+mod append;
 mod claim;
 mod compression;
 mod error;
@@ -12,6 +13,7 @@ mod input;
 mod output;
 pub mod text;
 
+pub use append::Appender;
 pub use claim::{Claim, Run};
 pub use compression::{Compression, Compressor, Stream, decompress, peek};
 pub use error::{Error, Fault};

@@ -38,6 +38,8 @@
 
 pub mod align;
 pub mod handshake;
+pub mod linkage;
+pub mod measure;
 pub mod peer;
 pub mod program;
 pub mod psi;

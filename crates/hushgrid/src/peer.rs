@@ -12,5 +12,5 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub use hushgrid_channel::{Credentials, Fingerprint, Identity, Link, Proxy};
+pub use hushgrid_channel::{Audit, Credentials, Fingerprint, Identity, Intent, Link, Proxy};
 pub use hushgrid_channel::{Error, Result};

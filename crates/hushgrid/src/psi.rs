@@ -25,8 +25,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[doc(hidden)]
+pub use hushgrid_matching::Source;
 pub use hushgrid_matching::{
-    Answer, Conventions, DateOrder, DecimalMark, Intersection, Key, KeyKind, Options, Party,
-    Protocol, Reveal, Stage, Summary,
+    Answer, Conventions, DateOrder, DecimalMark, Intersection, Key, KeyKind, KeyRange, Options,
+    Party, Protocol, Reveal, Stage, Summary,
 };
 pub use hushgrid_tables::{Encoding, Error as TableError, Format, Separator};

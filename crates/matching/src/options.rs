@@ -1,7 +1,8 @@
 //! What a caller can ask of an intersection.
 
 use crate::keys::{Conventions, KEY_CLEANING, Key};
-use crate::{Error, Result};
+use crate::sending::MOST_COLUMNS;
+use crate::{Error, KeyRange, Result};
 use hushgrid_algebra::Curve;
 use hushgrid_channel::unknown_name;
 use hushgrid_channel::{Job, Side};
@@ -53,8 +54,7 @@ pub enum Answer {
     /// rows of those keys, in input order. Named `aligned`.
     #[strum(serialize = "aligned")]
     AlignedRows,
-    /// The number of shared distinct keys, and not which they are. It always uses
-    /// [`Protocol::Dh`]. Named `count`.
+    /// The number of shared distinct keys, and not which they are. Named `count`.
     Count,
 }
 
@@ -79,6 +79,11 @@ impl Reveal {
             Self::Listener => side == Side::Listener,
             Self::Connector => side == Side::Connector,
         }
+    }
+
+    /// Whether this side learns the answer, and whether its peer does.
+    pub(crate) fn learners(self, side: Side) -> [bool; 2] {
+        [self.includes(side), self == Self::Both || !self.includes(side)]
     }
 }
 
@@ -117,7 +122,15 @@ pub struct Options {
     pub memory: u64,
     /// Where to spill. By default, the system's temporary folder.
     pub spill_folder: PathBuf,
+    /// The run stops unless the peer's number of keys is in this range. Any will do by default.
+    pub peer_keys: KeyRange,
+    /// The run stops unless so many keys are shared, and reveals only that. The larger of the two
+    /// sides' values holds.
+    pub min_shared: u64,
+    /// This side's columns that the peer gets beside its matching rows.
+    pub send: Vec<String>,
     observer: Option<Arc<Observer>>,
+    on_estimate: Option<Arc<dyn Fn(u64) + Send + Sync>>,
 }
 
 impl Options {
@@ -141,7 +154,11 @@ impl Options {
             escape_formulas: true,
             memory: 4 << 30,
             spill_folder: std::env::temp_dir(),
+            peer_keys: KeyRange::ANY,
+            min_shared: 0,
+            send: Vec::new(),
             observer: None,
+            on_estimate: None,
         }
     }
 
@@ -157,6 +174,56 @@ impl Options {
         }
     }
 
+    /// Has `observer` told about how many bytes will cross the link, both ways together, before
+    /// they do. It is told again before any sent columns.
+    pub fn on_estimate(&mut self, observer: impl Fn(u64) + Send + Sync + 'static) {
+        self.on_estimate = Some(Arc::new(observer));
+    }
+
+    pub(crate) fn foretell(&self, bytes: u64) {
+        self.on_estimate.iter().for_each(|observer| observer(bytes));
+    }
+
+    /// The same for the other table of a program that plays both sides, which reports nothing. That
+    /// table's key columns are `names`, if there are any. One without a kind has this side's.
+    #[doc(hidden)]
+    pub fn for_other_side(&self, names: &[String]) -> Result<Self> {
+        let mut other = Self { observer: None, on_estimate: None, ..self.clone() };
+        // The guard is this side's own.
+        other.peer_keys = KeyRange::ANY;
+        if !names.is_empty() && names.len() != self.keys.len() {
+            let count = self.keys.len();
+            return Err(Error::Input(format!("--with-key needs {count} column(s), as --key has")));
+        }
+        for (key, name) in other.keys.iter_mut().zip(names) {
+            *key = if name.contains(':') { name.parse()? } else { Key::new(name, key.kind) };
+        }
+        Ok(other)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let refusal = if self.keys.is_empty() {
+            "name at least one key column".to_owned()
+        } else if self.memory < Self::LEAST_MEMORY {
+            format!("--memory must be at least {} MiB", Self::LEAST_MEMORY >> 20)
+        } else if self.send.len() > MOST_COLUMNS {
+            format!("--send takes at most {MOST_COLUMNS} columns")
+        } else if !self.send.is_empty() && self.answer != Answer::Rows {
+            "--send goes with neither --count nor --aligned".to_owned()
+        } else if !self.send.is_empty() && self.reveal != Reveal::Both {
+            "--send needs --reveal both: a side must know the matches to send their rows, and its \
+             peer learns them from those rows"
+                .to_owned()
+        } else {
+            return self.conventions.check();
+        };
+        Err(Error::Input(refusal))
+    }
+
+    pub(crate) fn kinds(&self) -> String {
+        Vec::from_iter(self.keys.iter().map(|key| key.kind.to_string())).join(", ")
+    }
+
     pub(crate) fn checked_curve(&self) -> Result<Curve> {
         let curve = Curve::named(&self.curve)?;
         if CURVES.iter().any(|name| Curve::named(name).is_ok_and(|known| known == curve)) {
@@ -167,10 +234,9 @@ impl Options {
 
     /// Column names stay private: only their kinds must agree.
     pub(crate) fn job(&self, curve: &Curve) -> Job {
-        let kinds: Vec<_> = self.keys.iter().map(|key| key.kind.to_string()).collect();
         // As part of the job's name, it is named by releases that know no such setting too.
         Job::new(&format!("psi, with key cleaning {KEY_CLEANING}"))
-            .with("--key (kinds)", kinds.join(", "))
+            .with("--key (kinds)", self.kinds())
             .with("the answer (--count, --aligned)", self.answer)
             .with("--reveal", self.reveal)
             .with("--protocol", self.protocol)

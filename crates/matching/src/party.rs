@@ -1,18 +1,19 @@
 //! The job: it reads a table, meets the peer, runs a protocol and writes the matching rows.
 
 use crate::protocols::{self, Plan, Run};
+use crate::sending::Outgoing;
 use crate::storage::key_set::Marks;
 use crate::storage::memory::Memory;
-use crate::tables::output;
 use crate::tables::table::{self, Table};
-use crate::{Answer, Options, Protocol, Summary};
+use crate::terms::{Proposal, in_step};
+use crate::{Answer, Intersection, Options, Protocol, Summary};
 use crate::{Error, Result};
 use hushgrid_algebra::{Curve, Engine};
 use hushgrid_channel::threads::join;
 use hushgrid_channel::{Channel, Link};
-use hushgrid_tables::{CsvFormat, Reader};
+use hushgrid_tables::Reader;
 use std::collections::HashSet;
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
@@ -76,15 +77,28 @@ impl Party {
     }
 
     fn new(options: Options, open: impl FnOnce(&Options) -> Result<Input>) -> Result<Self> {
-        if options.keys.is_empty() {
-            return Err(Error::Input("name at least one key column".into()));
-        }
-        if options.memory < Options::LEAST_MEMORY {
-            let least = Options::LEAST_MEMORY >> 20;
-            return Err(Error::Input(format!("--memory must be at least {least} MiB")));
-        }
-        options.conventions.check()?;
+        options.check()?;
         Ok(Self { curve: options.checked_curve()?, input: open(&options)?, options })
+    }
+
+    /// Sends those of the `columns` that the table has, and gives the others.
+    #[doc(hidden)]
+    pub fn sending_own(mut self, columns: &[String]) -> Result<(Self, Vec<String>)> {
+        if columns.is_empty() {
+            return Ok((self, Vec::new()));
+        }
+        let table = self.input.open(&self.options, &AtomicBool::new(false))?;
+        let (mut table, mut others) = (table.expect("nothing stops it"), Vec::new());
+        for column in columns {
+            if table.has(column)? && !self.options.send.contains(column) {
+                table.send(column)?;
+                self.options.send.push(column.clone());
+            } else {
+                others.push(column.clone());
+            }
+        }
+        self.options.check()?;
+        Ok((Self { input: Input::Open(Box::new(table)), ..self }, others))
     }
 
     /// Reads the keys, and meets no peer.
@@ -99,45 +113,43 @@ impl Party {
 
     /// Meets the peer and finds the shared keys. The peer is no longer needed when it returns.
     pub fn intersect(self, engine: &Engine, link: Link) -> Result<Intersection> {
-        let threads = engine.install(rayon::current_num_threads);
-        let memory =
-            Arc::new(Memory::new(self.options.memory, &self.options.spill_folder, threads));
+        let memory = Arc::new(Memory::of(engine, &self.options));
         let Self { input, options, curve } = self;
-        let ((channel, has_gpu), (table, keys, census)) =
+        let ((channel, has_gpu), (mut table, keys, census)) =
             meet_while_reading(engine, link, &options, &curve, |stop| {
                 let Some(mut table) = input.open(&options, stop)? else { return Ok(None) };
                 let read = table.read_keys(&options, &memory, stop)?;
                 Ok(read.map(|(keys, census)| (table, keys, census)))
             })?;
 
-        let plan = Plan::agree(&channel, &keys, &memory, has_gpu, options.reveal)?;
+        let sent =
+            Vec::from_iter(table.sent_columns.iter().map(|&c| table.header()[c].trim().into()));
         let learns = options.reveal.includes(channel.side());
         let marks = Marks::new(census.rows, options.answer == Answer::AlignedRows);
-        let protocol = plan.protocol(&options);
-        let mut summary = Summary::new(&census, &keys, plan.peer().keys, protocol);
-        let needed = protocols::working_bytes(&plan, protocol);
-        if needed > plan.working_bytes() {
-            // The peer reaches the same verdict, and should report that and not a lost connection.
-            channel.finish()?;
-            let (ours, theirs) = (keys.len(), plan.peer().keys);
-            return Err(Error::Input(format!(
-                "{ours} keys here and {theirs} at the peer need --memory {}M or more on both sides",
-                Memory::limit_for(needed).div_ceil(1 << 20)
-            )));
-        }
-        let run = Run {
-            engine,
-            channel: &channel,
-            ots: &hushgrid_ot::SoftSpoken,
-            plan: &plan,
-            options: &options,
-            keys_done: 0.into(),
+        let (channel, (terms, mut summary, protocol)) = in_step(channel, |channel| {
+            let proposal =
+                Proposal::send(channel, &options, &memory, keys.len(), sent.len() as u64)?;
+            let plan = Plan::agree(channel, &keys, &memory, has_gpu, options.reveal)?;
+            let terms = proposal.settle(channel, "keys")?;
+            let summary = Summary::new(&census, &keys, terms.peer_keys, plan.protocol(&options));
+            let (ots, keys_done) = (&hushgrid_ot::SoftSpoken, 0.into());
+            let run = Run { engine, channel, ots, plan: &plan, options: &options, keys_done };
+            let protocol = protocols::answer(&run, &terms, &curve, keys, &memory, &marks)?;
+            Ok((terms, summary, protocol))
+        })?;
+        let (channel, incoming) = if sent.is_empty() && terms.peer_wish == 0 {
+            (channel, None)
+        } else {
+            let outgoing = Outgoing::read(&mut table, &options, &memory, &marks.rows)?;
+            in_step(channel, |channel| {
+                outgoing.exchange(channel, &terms, &sent, &options).map(Some)
+            })?
         };
-        let protocol = protocols::intersect(&run, &curve, keys, &memory, &marks)?;
-        let (traffic, spilled) = (channel.finish()?, memory.spilled.load(Relaxed));
-        summary.conclude(protocol, &options, learns.then_some(&marks), traffic, spilled);
+        let traffic = channel.finish()?;
+        let received = incoming.map(|incoming| incoming.join(census.rows)).transpose()?.flatten();
+        summary.conclude(protocol, &options, learns.then_some(&marks), traffic, memory.spilled());
         summary.advise(&census, &options);
-        Ok(Intersection { summary, table, options, memory, marks })
+        Ok(Intersection { summary, table, options, memory, marks, received })
     }
 }
 
@@ -195,61 +207,4 @@ fn meet_while_reading<T>(
         let read = read.inspect_err(|_| stop.store(true, Relaxed))?;
         Ok((join(meeting)?, read.expect("only a failed meeting stops the read")))
     })
-}
-
-/// What one side learned.
-pub struct Intersection {
-    summary: Summary,
-    table: Table,
-    options: Options,
-    memory: Arc<Memory>,
-    marks: Marks,
-}
-
-impl Intersection {
-    /// Counts and warnings. For [`Answer::Count`], the answer is its `shared_keys`.
-    pub fn summary(&self) -> &Summary {
-        &self.summary
-    }
-
-    /// The matching rows' numbers, from 0 and ascending. There are none if no rows were learned.
-    pub fn row_numbers(&self) -> impl Iterator<Item = u64> {
-        (0..self.summary.rows).filter(|&row| self.marks.rows.get(row))
-    }
-
-    /// The matching rows' numbers, in the order in which [`write_csv`](Self::write_csv) writes
-    /// them. Under [`Answer::AlignedRows`] it reads the table again, and fails if that has changed.
-    pub fn row_numbers_as_written(&mut self) -> Result<Vec<u64>> {
-        let Some(first_rows) = &self.marks.first_rows else {
-            return Ok(self.row_numbers().collect());
-        };
-        let repeats = Vec::from_iter(self.row_numbers().filter(|&row| !first_rows.get(row)));
-        self.table.rewind()?;
-        let firsts =
-            output::aligned_numbers(&mut self.table, &self.options, &self.memory, first_rows)?;
-        Ok([firsts, repeats].concat())
-    }
-
-    /// Reads the table again, and writes its header and the matching rows.
-    ///
-    /// It fails if this side learned no rows, or if the table has changed.
-    pub fn write_csv(&mut self, out: &mut (dyn Write + Send)) -> Result<()> {
-        let Self { summary, table, options, memory, marks } = self;
-        if summary.matching_rows.is_none() {
-            return Err(Error::Input("this side does not learn which rows match".into()));
-        }
-        table.rewind()?;
-        let format = CsvFormat { raw: !options.escape_formulas };
-        let mut header = Vec::new();
-        format.row(&mut header, table.header());
-        output::write(out, &header)?;
-        let width = table.header().len();
-        let writer = output::RowWriter { options, memory, matching: &marks.rows, format, width };
-        match &marks.first_rows {
-            Some(first_rows) => writer.aligned(table, first_rows, out)?,
-            None => writer.in_input_order(table, out)?,
-        }
-        summary.bytes_spilled = memory.spilled.load(Relaxed);
-        Ok(())
-    }
 }

@@ -26,6 +26,8 @@ pub struct Summary {
     pub matching_rows: Option<u64>,
     /// The protocol that ran: never `Auto`.
     pub protocol: Protocol,
+    /// Where the oblivious transfers of `measure` or `linkage` were made: `cpu` or `cuda:N`.
+    pub device: String,
     /// Bytes sent, with TLS's overhead.
     pub bytes_sent: u64,
     /// Bytes received, likewise.
@@ -48,28 +50,32 @@ impl Summary {
     }
 
     pub(crate) fn new(census: &Census, keys: &KeySet, peer_keys: u64, protocol: Protocol) -> Self {
+        Self { protocol, ..Self::of(census, (keys.len(), keys.merged_by_case), peer_keys) }
+    }
+
+    pub(crate) fn of(census: &Census, (keys, merged_by_case): (u64, u64), peer_keys: u64) -> Self {
         let mut warnings = Vec::new();
         if let Some(first) = &census.first_invalid {
             warnings
                 .push(format!("{first}; rows like this never match ({} in all)", census.invalid));
         }
-        warnings.extend(census.doubts(keys.len()));
-        if keys.merged_by_case > 0 {
+        warnings.extend(census.doubts(keys));
+        if merged_by_case > 0 {
             warnings.push(format!(
-                "folding letter case merged different spellings of {} key(s); \
-                 if case matters, use --key COLUMN:exact",
-                keys.merged_by_case
+                "folding letter case merged different spellings of {merged_by_case} key(s); \
+                 if case matters, use --key COLUMN:exact"
             ));
         }
         Self {
             rows: census.rows,
             empty_keys: census.empty,
             invalid_keys: census.invalid,
-            duplicates: census.keyed_rows() - keys.len(),
+            duplicates: census.keyed_rows() - keys,
             peer_keys,
             shared_keys: None,
             matching_rows: None,
-            protocol,
+            protocol: Protocol::Ot,
+            device: "cpu".into(),
             bytes_sent: 0,
             bytes_received: 0,
             bytes_spilled: 0,
@@ -110,7 +116,7 @@ impl Summary {
         self.matching_rows = marks.filter(|_| !counting).map(|marks| marks.rows.count());
         if [options.protocol, planned].contains(&Protocol::Ot) && protocol == Protocol::Dh {
             let why = if counting {
-                "ot would show one side which keys match, and --count must not"
+                "counting by ot needs more --memory"
             } else {
                 "one side's keys did not fit the buckets of ot"
             };

@@ -100,6 +100,12 @@ impl Engine {
         self.expected_rows.store(rows, Relaxed);
     }
 
+    /// The device that was asked for.
+    #[doc(hidden)]
+    pub fn device(&self) -> Device {
+        self.device
+    }
+
     /// Runs `work` where its rayon calls use this engine's threads.
     #[doc(hidden)]
     pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {

@@ -61,6 +61,10 @@ fn two_party_benchmarks_run_and_check_themselves() {
         let figures = run(&CPU, name, Some(130)).unwrap();
         assert_eq!(Vec::from_iter(figures.iter().map(|figure| &figure.scope)), scopes);
     }
+    for name in ["measure/300", "measure-groups/300", "linkage/300"] {
+        let figures = run(&CPU, name, None).unwrap();
+        assert!(figures.iter().any(|it| it.name == format!("{name}:sent") && it.value > 0.0));
+    }
     let figure = &run(&CPU, "psi-ot/3k", None).unwrap()[0];
     assert_eq!((figure.rows, figure.unit), (3000, "s"));
 }

@@ -3,6 +3,7 @@
 mod common;
 mod curve;
 mod garbling;
+pub mod matching;
 mod peer;
 mod program;
 mod table;

@@ -1,5 +1,6 @@
 //! The flags of every two-party command: where the peer is, and how to know it.
 
+use crate::audit::AuditArgs;
 use crate::context::Context;
 use crate::outcome::{Failure, Result};
 use clap::ArgGroup;
@@ -50,6 +51,8 @@ pub struct PeerArgs {
     connections: NonZeroUsize,
     #[command(flatten)]
     proxy: ProxyArg,
+    #[command(flatten)]
+    _audit: AuditArgs,
 }
 
 #[derive(clap::Args)]
@@ -75,12 +78,18 @@ impl PeerArgs {
     /// The way to the peer of `--listen` or `--connect`.
     pub fn link(&self, context: &Context) -> Result<Link> {
         let link = self.direct_link(context)?.connections(self.connections);
+        let link = link.noting_meeting(&context.has_met);
         let link = self.proxy.parsed()?.into_iter().try_fold(link, Link::through)?;
         if context.args.quiet {
             return Ok(link);
         }
         let warn = |text: &str| drop(writeln!(io::stderr(), "warning: {text}"));
         Ok(link.on_warning(warn).on_stranger(move |who| warn(&format!("turned away {who}"))))
+    }
+
+    /// Finds a fault in the credentials, for a command that reads at length before it links.
+    pub fn check(&self) -> Result<()> {
+        self.credentials().map(drop)
     }
 
     fn direct_link(&self, context: &Context) -> Result<Link> {
@@ -130,6 +139,7 @@ impl From<hushgrid::peer::Error> for Failure {
     fn from(error: hushgrid::peer::Error) -> Self {
         match error {
             hushgrid::peer::Error::Output(error) => error.into(),
+            hushgrid::peer::Error::Guard(_) => Self::Guard(error.to_string()),
             _ if error.is_peer_or_device_failure() => Self::Device(error.to_string()),
             _ => Self::Input(error.to_string()),
         }

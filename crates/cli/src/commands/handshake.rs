@@ -1,4 +1,5 @@
 use crate::args::{ProxyArg, seconds};
+use crate::audit::AuditArgs;
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
 use clap::ArgGroup;
@@ -31,6 +32,8 @@ pub struct Args {
     /// Write the agreed key itself to FILE, in hex and with mode 0600
     #[arg(long, value_name = "FILE")]
     key_out: Option<PathBuf>,
+    #[command(flatten)]
+    _audit: AuditArgs,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {

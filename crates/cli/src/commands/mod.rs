@@ -12,6 +12,8 @@ mod eval;
 mod group;
 mod handshake;
 mod identity;
+mod linkage;
+mod measure;
 mod psi;
 mod records;
 mod run;
@@ -45,6 +47,8 @@ macro_rules! commands {
 commands! {
     Identity => identity,
     Psi => psi,
+    Measure => measure,
+    Linkage => linkage,
     Align => align,
     Compile => compile,
     Run => run,

@@ -6,7 +6,9 @@ mod agreement;
 mod arithmetic;
 mod auction;
 mod genomes;
+mod linking;
 mod matching;
+mod measuring;
 mod pairings;
 mod records;
 mod runner;
@@ -25,6 +27,8 @@ pub const STEPS: &[fn(&mut Demo) -> Result<()>] = &[
     arithmetic::run,
     pairings::run,
     matching::run,
+    measuring::run,
+    linking::run,
     genomes::run,
     auction::run,
     scoring::run,

@@ -75,11 +75,16 @@ impl Drop for Side {
 
 /// Runs a listener on `a.csv` and a connector on `b.csv`.
 fn match_tables(tables: [&str; 2], flags: [&str; 2]) -> (Folder, Run, Run) {
+    meet("psi", tables, flags)
+}
+
+/// The same for any command.
+pub fn meet(command: &str, tables: [&str; 2], flags: [&str; 2]) -> (Folder, Run, Run) {
     let (folder, [a, b]) = parties();
     folder.write("a.csv", tables[0]);
     folder.write("b.csv", tables[1]);
-    let (listener, address) = Side::listen(&folder, &format!("psi a.csv {a} {}", flags[0]));
-    let connector = folder.run(&format!("psi b.csv {b} --connect {address} {}", flags[1]));
+    let (listener, address) = Side::listen(&folder, &format!("{command} a.csv {a} {}", flags[0]));
+    let connector = folder.run(&format!("{command} b.csv {b} --connect {address} {}", flags[1]));
     (folder, listener.end(), connector)
 }
 

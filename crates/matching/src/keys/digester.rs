@@ -2,12 +2,15 @@
 
 use super::doubts::{is_placeholder, is_sha256};
 use super::rounded::is_rounded;
-use super::{Conventions, Key, KeyKind, NoKey, Spelled, date, email, number, phone, text};
+use super::{
+    Conventions, DecimalMark, Key, KeyKind, NoKey, Spelled, date, email, number, phone, soundex,
+    text,
+};
 use hushgrid_ot::symmetric::hash;
 use hushgrid_tables::{CellKind, Row};
 use sha2::{Digest, Sha256};
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Digested {
     pub digest: u128,
     /// Differs, but for chance, between rows that have one digest only because case was folded.
@@ -48,7 +51,7 @@ impl<'a> Digester<'a> {
 }
 
 /// Finds the one spelling that all equal cells share.
-pub(super) struct Cleaner<'a> {
+pub(crate) struct Cleaner<'a> {
     conventions: &'a Conventions,
     /// Folded.
     nulls: Vec<String>,
@@ -89,7 +92,7 @@ impl<'a> Cleaner<'a> {
         match kind {
             KeyKind::Exact => out.push_str(cell),
             KeyKind::Text => out.push_str(folded),
-            KeyKind::Name => text::name(folded, out),
+            KeyKind::Name | KeyKind::Soundex | KeyKind::Prefix(_) => text::name(folded, out),
             KeyKind::Id => text::identifier(folded, out),
             KeyKind::EmailSha256 | KeyKind::PhoneSha256 if is_sha256(without_0x(folded)) => {
                 out.push_str(without_0x(folded));
@@ -102,12 +105,11 @@ impl<'a> Cleaner<'a> {
             KeyKind::Date => date::spell(folded, with, out)?,
             KeyKind::Number => number::spell(folded, with.decimal_mark, out)?,
         }
-        if out.is_empty() {
-            return Err(NoKey::Invalid);
-        }
         self.is_placeholder = match kind {
             KeyKind::Email | KeyKind::EmailSha256 => is_placeholder(email::user(out)),
-            KeyKind::Date | KeyKind::Name => is_placeholder(out),
+            KeyKind::Date | KeyKind::Name | KeyKind::Soundex | KeyKind::Prefix(_) => {
+                is_placeholder(out)
+            }
             _ => is_placeholder(folded),
         };
         match kind {
@@ -116,9 +118,21 @@ impl<'a> Cleaner<'a> {
             KeyKind::EmailSha256 | KeyKind::PhoneSha256 => {
                 *out = hex::encode(Sha256::digest(&*out))
             }
+            KeyKind::Soundex => soundex::soundex(out),
+            KeyKind::Prefix(length) => soundex::prefix(out, length),
             _ => {}
         }
-        Ok(())
+        if out.is_empty() { Err(NoKey::Invalid) } else { Ok(()) }
+    }
+
+    /// A cell that is to be added up, spelled as a key of the kind `number` is.
+    pub fn number(&mut self, cell: &str, mark: Option<DecimalMark>) -> Result<&str, NoKey> {
+        text::fold(text::trim(cell), &mut self.folded);
+        if self.folded.is_empty() || self.nulls.contains(&self.folded) {
+            return Err(NoKey::Empty);
+        }
+        self.cleaned.clear();
+        number::spell(&self.folded, mark, &mut self.cleaned).map(|()| &*self.cleaned)
     }
 }
 

@@ -8,13 +8,15 @@ pub(crate) mod frequent;
 mod number;
 mod phone;
 mod rounded;
+mod soundex;
 mod text;
 
-pub(crate) use digester::{Digested, Digester};
+pub(crate) use digester::{Cleaner, Digested, Digester};
 pub(crate) use doubts::{Advice, advise};
 
 use crate::{Error, Result};
 use hushgrid_channel::unknown_name;
+use std::fmt;
 use std::str::FromStr;
 use strum::{Display, EnumString, VariantNames};
 
@@ -23,9 +25,7 @@ use strum::{Display, EnumString, VariantNames};
 pub const KEY_CLEANING: u32 = 2;
 
 /// Which spellings of a cell count as the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-#[strum(parse_err_ty = Error, parse_err_fn = unknown_name::<Self>)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum KeyKind {
     /// Ignores case, width, invisible marks, the kind and number of spaces, the kind of apostrophe
@@ -46,11 +46,59 @@ pub enum KeyKind {
     /// Letters and digits alone, in any case. Named `id`.
     Id,
     /// 64 hex digits, or an email address that is cleaned and then hashed. Named `email-sha256`.
-    #[strum(serialize = "email-sha256")]
     EmailSha256,
     /// 64 hex digits, or a phone number that is put in E.164 and then hashed. Named `phone-sha256`.
-    #[strum(serialize = "phone-sha256")]
     PhoneSha256,
+    /// The American Soundex of a name. Named `soundex`.
+    Soundex,
+    /// So many characters from the start of a name, one at least. Named `prefix3` and so on.
+    Prefix(u8),
+}
+
+impl KeyKind {
+    /// The kinds that have these [`VARIANTS`](Self::VARIANTS) for their names.
+    const NAMED: [Self; 11] = {
+        use KeyKind::*;
+        [Text, Exact, Email, Phone, Date, Number, Name, Id, EmailSha256, PhoneSha256, Soundex]
+    };
+}
+
+impl VariantNames for KeyKind {
+    const VARIANTS: &[&str] = &[
+        "text",
+        "exact",
+        "email",
+        "phone",
+        "date",
+        "number",
+        "name",
+        "id",
+        "email-sha256",
+        "phone-sha256",
+        "soundex",
+        "prefixN",
+    ];
+}
+
+impl FromStr for KeyKind {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let lower = name.to_ascii_lowercase();
+        let length = lower.strip_prefix("prefix").and_then(|digits| digits.parse().ok());
+        let mut kinds = Self::NAMED.into_iter().chain(length.filter(|&n| n > 0).map(Self::Prefix));
+        kinds.find(|kind| kind.to_string() == lower).ok_or_else(|| unknown_name::<Self>(name))
+    }
+}
+
+impl fmt::Display for KeyKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Self::Prefix(length) = self {
+            return f.pad(&format!("prefix{length}"));
+        }
+        let named = Self::NAMED.iter().zip(Self::VARIANTS).find(|(kind, _)| *kind == self);
+        f.pad(named.expect("every other kind has a name").1)
+    }
 }
 
 /// How to read `01/02/2003`.
@@ -93,6 +141,15 @@ impl Key {
     /// The column of this name, in any case.
     pub fn new(column: impl Into<String>, kind: KeyKind) -> Self {
         Self { column: column.into(), kind }
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.kind {
+            KeyKind::Text if !self.column.contains(':') => f.write_str(&self.column),
+            kind => write!(f, "{}:{kind}", self.column),
+        }
     }
 }
 

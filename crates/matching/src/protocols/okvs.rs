@@ -58,9 +58,19 @@ impl<'a> Matrix<'a> {
         &self,
         values: impl Iterator<Item = [u64; W]>,
         table: &mut [[u64; W]],
-        mut scratch: Scratch<'_>,
+        scratch: Scratch<'_>,
     ) -> bool {
         table.fill([0; W]);
+        self.encode_over(values, table, scratch)
+    }
+
+    /// Like [`encode`](Self::encode), but the columns that are free keep what they hold.
+    pub fn encode_over<const W: usize>(
+        &self,
+        values: impl Iterator<Item = [u64; W]>,
+        table: &mut [[u64; W]],
+        mut scratch: Scratch<'_>,
+    ) -> bool {
         // Elimination leaves at each column the row, if any, whose first set bit is there.
         let pivots = scratch.take::<Band>(self.columns);
         for ((&[_, group], &(mut band)), mut value) in self.rows.iter().zip(self.bands).zip(values)

@@ -1,8 +1,10 @@
 //! How one side's memory limit is shared out.
 
+use crate::Options;
 use crate::storage::pages::Pages;
 use crate::storage::shelf::PARTITIONS;
 use bytes::BytesMut;
+use hushgrid_algebra::Engine;
 use parking_lot::Mutex;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -36,6 +38,15 @@ impl Memory {
             spill_folder: spill_folder.to_owned(),
             threads,
         }
+    }
+
+    /// The limit of `options`, for an engine's threads.
+    pub fn of(engine: &Engine, options: &Options) -> Self {
+        Self::new(options.memory, &options.spill_folder, engine.install(rayon::current_num_threads))
+    }
+
+    pub fn spilled(&self) -> u64 {
+        self.spilled.load(Relaxed)
     }
 
     pub fn working(&self) -> u64 {

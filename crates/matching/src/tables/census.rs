@@ -39,7 +39,7 @@ impl Census {
         mut keep: impl FnMut(Digested, u64),
     ) -> Result<Self> {
         if chunk.first_row() + chunk.len() as u64 > MOST_ROWS {
-            return Err(Error::Input(format!("{file}: psi takes at most {MOST_ROWS} rows")));
+            return Err(Error::Input(format!("{file}: a table may have at most {MOST_ROWS} rows")));
         }
         let mut digester = Digester::new(&options.keys, columns, &options.conventions);
         let (mut census, mut ballot) =
@@ -130,14 +130,7 @@ impl Census {
         if self.rows > 0 && self.empty == self.rows {
             doubts.push("every row has an empty cell in its key, so none can match".to_owned());
         }
-        if self.placeholder_rows > 0 {
-            doubts.push(format!(
-                "{} row(s) have a key such as {}, which matches any stranger's that has it too; \
-                 if it means no value, name it with --null",
-                self.placeholder_rows,
-                self.placeholders.join(", ")
-            ));
-        }
+        doubts.extend(self.placeholder_doubt("a key"));
         let unlikely = self.frequent.unlikely(self.keyed_rows() - self.placeholder_rows, keys);
         for (rows, value) in unlikely.into_iter().take(VALUES_QUOTED) {
             doubts.push(format!(
@@ -151,6 +144,29 @@ impl Census {
         self.guesses.iter().cloned().chain(doubts).collect()
     }
 
+    /// The same for one column of linkage's rules, in which values may well be common.
+    pub fn doubts_of_field(&self, column: &str) -> Vec<String> {
+        let is_blank = self.rows > 0 && self.empty == self.rows;
+        let blank = is_blank.then(|| format!("column {column:?} is empty in every row"));
+        let doubts = blank.into_iter().chain(self.placeholder_doubt(&format!("a {column:?}")));
+        let advice = self.advice(true).map(|advice| advice.replace("--key ", ""));
+        let invalid = self.first_invalid.iter().map(|first| {
+            format!("{first}; rules with that column ignore such rows ({} in all)", self.invalid)
+        });
+        invalid.chain(doubts.chain(advice).map(|doubt| format!("{}: {doubt}", self.file))).collect()
+    }
+
+    fn placeholder_doubt(&self, what: &str) -> Option<String> {
+        (self.placeholder_rows > 0).then(|| {
+            format!(
+                "{} row(s) have {what} such as {}, which matches any stranger's that has it too; \
+                 if it means no value, name it with --null",
+                self.placeholder_rows,
+                self.placeholders.join(", ")
+            )
+        })
+    }
+
     /// What to try with the key's columns.
     pub fn advice(&self, is_pressing: bool) -> impl Iterator<Item = String> {
         let advice = self.advice.iter().filter(move |advice| advice.is_pressing == is_pressing);
@@ -158,6 +174,6 @@ impl Census {
     }
 }
 
-fn quote(row: Row<'_>, column: usize) -> String {
+pub(crate) fn quote(row: Row<'_>, column: usize) -> String {
     format!("{:?}", String::from_iter(row.text(column).chars().take(CHARS_QUOTED)))
 }

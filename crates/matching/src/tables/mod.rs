@@ -2,4 +2,5 @@
 
 pub(crate) mod census;
 pub(crate) mod output;
+pub(crate) mod source;
 pub(crate) mod table;

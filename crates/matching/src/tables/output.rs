@@ -131,18 +131,19 @@ pub(crate) fn write(out: &mut dyn Write, bytes: &[u8]) -> Result<()> {
 }
 
 /// Makes `record` a digest, a length, and the text padded to whole words.
-fn pack(digest: u128, text: &[u8], record: &mut Vec<u64>) {
+pub(crate) fn pack(digest: u128, text: &[u8], record: &mut Vec<u64>) {
     record.clear();
     record.extend([(digest >> 64) as u64, digest as u64, text.len() as u64]);
     record.resize(3 + text.len().div_ceil(8), 0);
     bytemuck::cast_slice_mut(&mut record[3..])[..text.len()].copy_from_slice(text);
 }
 
-fn unpack(mut words: &[u64]) -> impl Iterator<Item = ([u64; 2], &[u8])> {
+/// It stops at a record that is cut short.
+pub(crate) fn unpack(mut words: &[u64]) -> impl Iterator<Item = ([u64; 2], &[u8])> {
     std::iter::from_fn(move || {
         let (&[high, low, len], rest) = words.split_first_chunk()?;
         let text;
-        (text, words) = rest.split_at((len as usize).div_ceil(8));
+        (text, words) = rest.split_at_checked((len as usize).div_ceil(8))?;
         Some(([high, low], &bytemuck::cast_slice(text)[..len as usize]))
     })
 }

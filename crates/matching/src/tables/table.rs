@@ -6,6 +6,7 @@ use crate::options::{Answer, Options, Stage};
 use crate::storage::key_set::{KeySet, add_record};
 use crate::storage::memory::Memory;
 use crate::storage::shelf::{Batch, Shelf};
+use crate::terms::check_name;
 use crate::threads::map_in_order;
 use crate::{Error, Result};
 use hushgrid_tables::{Chunk, ReadOptions, Reader};
@@ -29,7 +30,7 @@ pub(crate) fn read_options(options: &Options, file_bytes: Option<u64>) -> ReadOp
     let chunk_bytes = (file_bytes.unwrap_or(u64::MAX) / CHUNKS).clamp(CHUNK_BYTES.0, CHUNK_BYTES.1);
     ReadOptions {
         required: options.keys.iter().map(|key| key.column.clone()).collect(),
-        optional: Vec::new(),
+        optional: options.send.clone(),
         only_named_columns: options.answer == Answer::Count,
         rewindable: options.answer != Answer::Count,
         chunk_rows: (chunk_bytes / ROW_BYTES) as usize,
@@ -46,6 +47,7 @@ pub(crate) fn read_options(options: &Options, file_bytes: Option<u64>) -> ReadOp
 pub(crate) struct Table {
     reader: Reader,
     pub key_columns: Vec<usize>,
+    pub sent_columns: Vec<usize>,
     hasher: RandomState,
     /// Of the first pass's key cells. A file can change and keep its size and time stamp.
     checksum: Option<u64>,
@@ -55,7 +57,30 @@ impl Table {
     pub fn new(reader: Reader, options: &Options) -> Result<Self> {
         let key_columns = options.keys.iter().map(|key| Ok(reader.column(&key.column)?));
         let key_columns = key_columns.collect::<Result<_>>()?;
-        Ok(Self { reader, key_columns, hasher: RandomState::new(), checksum: None })
+        let (sent_columns, hasher) = (Vec::new(), RandomState::new());
+        let mut table = Self { reader, key_columns, sent_columns, hasher, checksum: None };
+        options.send.iter().try_for_each(|name| table.send(name)).map(|()| table)
+    }
+
+    /// Adds a column to those that are sent, once.
+    pub fn send(&mut self, name: &str) -> Result<()> {
+        let column = self.reader.column(name)?;
+        check_name(&self.header()[column])?;
+        self.sent_columns.extend(Some(column).filter(|column| !self.sent_columns.contains(column)));
+        Ok(())
+    }
+
+    pub fn has(&self, name: &str) -> Result<bool> {
+        Ok(self.reader.find_column(name)?.is_some())
+    }
+
+    pub fn name(&self) -> &str {
+        self.reader.name()
+    }
+
+    /// What the last pass had to guess.
+    pub fn guesses(&self) -> Vec<String> {
+        self.reader.warnings()
     }
 
     pub fn header(&self) -> &[String] {
@@ -117,7 +142,7 @@ impl Table {
         map: impl Fn(&Chunk) -> Result<T> + Sync,
         mut sink: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<()> {
-        let Self { reader, key_columns, hasher, checksum: expected } = self;
+        let Self { reader, key_columns, hasher, checksum: expected, .. } = self;
         let stage = if expected.is_some() { Stage::Writing } else { Stage::Reading };
         let wanted = reader.progress().total_bytes.unwrap_or(u64::MAX).div_ceil(WORKER_FILE_BYTES);
         let workers =

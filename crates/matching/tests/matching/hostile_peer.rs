@@ -17,6 +17,7 @@ fn claim(link: Link, protocol: Protocol, keys: u64) -> Result<Channel> {
         .with("--protocol", protocol)
         .with("--curve", Curve::named("ristretto255").unwrap().name());
     let channel = Channel::open(link, &job)?;
+    channel.stream(1).exchange([keys, 0, u64::MAX, 0, u64::MAX, 0, 0, 0])?;
     channel.stream(0).exchange([keys, u64::MAX, u64::MAX, 1, 0, 0])?;
     Ok(channel)
 }

@@ -121,12 +121,13 @@ fn keys_crafted_to_overflow_a_bucket_lose_no_match() {
 }
 
 #[test]
-fn a_count_never_uses_the_protocol_that_shows_members() {
-    let mut options = options(&["key"], Protocol::Ot);
+fn many_keys_are_counted_on_shares_and_few_by_dh() {
+    let mut options = options(&["key"], Protocol::Auto);
     options.answer = Answer::Count;
-    let (learned, _) = check(&range(0..9), &range(5..20), &options);
-    assert_eq!(learned.summary.protocol, Protocol::Dh);
-    assert!(learned.summary.warnings[0].contains("--count"));
+    for (keys, protocol) in [(9, Protocol::Dh), (5000, Protocol::Ot)] {
+        let (learned, _) = check(&range(0..keys), &range(5..keys + 20), &options);
+        assert_eq!(learned.summary.protocol, protocol);
+    }
 }
 
 #[test]

@@ -1,4 +1,5 @@
 use crate::args::{ProxyArg, seconds};
+use crate::audit::AuditArgs;
 use crate::commands::handshake::tell_cost;
 use crate::context::Context;
 use crate::outcome::{Answer, Failure, Result};
@@ -28,6 +29,8 @@ pub struct Args {
     timeout: Duration,
     #[command(flatten)]
     proxy: ProxyArg,
+    #[command(flatten)]
+    _audit: AuditArgs,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Answer> {

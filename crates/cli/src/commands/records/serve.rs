@@ -1,4 +1,5 @@
 use crate::args::seconds;
+use crate::audit::AuditArgs;
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
 use hushgrid::handshake::Member;
@@ -29,6 +30,8 @@ pub struct Args {
     /// The longest that one call may last [default: 30]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
+    #[command(flatten)]
+    _audit: AuditArgs,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Answer> {

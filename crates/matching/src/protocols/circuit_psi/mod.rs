@@ -1,0 +1,239 @@
+//! Circuit PSI: "VOLE-PSI: Fast OPRF and Circuit-PSI from Vector-OLE" (Rindal and Schoppmann, 2021).
+//! It gives shares of the matches, and reveals nothing.
+//!
+//! 1. Both sides cut their keys into buckets, each padded to a size that depends only on the total.
+//! 2. The receiver cuckoo-hashes a bucket's keys into bins, and asks the OPRF for a secret of each
+//!    key with the choice that placed it.
+//! 3. The sender draws a random tag and random shares for each bin. For each key and each of its
+//!    three choices it stores that bin's tag and the other shares of the key's cells, under the
+//!    secret's pad, and sends the store.
+//! 4. The receiver decodes each bin's key. It gets the sender's tag just if the key is shared, and
+//!    cannot tell. Equality on shares turns the two tags into a shared flag.
+//!
+//! That is about 95 bytes for a key a side, and 3.5 for each byte of the sender's cells.
+
+mod bucket;
+mod cuckoo;
+mod layout;
+
+pub(crate) use cuckoo::EMPTY;
+pub(crate) use layout::{Layout, Shape, capacity};
+
+use crate::on_shares::{Computer, Word, at_once};
+use crate::protocols::oprf::{Evaluator, K, Public};
+use crate::storage::pages::{Pages, Scratch};
+use crate::threads::map_in_order;
+use crate::{Error, Result};
+use bucket::{Bucket, Question};
+use bytes::BytesMut;
+use hushgrid_algebra::Engine;
+use hushgrid_channel::{Channel, random};
+use hushgrid_ot::small_vole::{VoleReceiver, VoleSender};
+use hushgrid_ot::symmetric::hash;
+use hushgrid_ot::{Hashed, Source};
+use parking_lot::Mutex;
+use std::ops::Range;
+use std::sync::mpsc;
+use zeroize::Zeroizing;
+
+/// One side's distinct keys in a bucket.
+#[derive(Default)]
+pub(crate) struct Keys<W> {
+    pub digests: Vec<u128>,
+    /// For each key, this side's cells of a row.
+    pub cells: Vec<W>,
+    /// Whatever the receiver wants to know each key by, if anything.
+    pub labels: Vec<u32>,
+}
+
+#[derive(Default)]
+struct Bins<W> {
+    tags: Vec<u128>,
+    cells: Vec<W>,
+    labels: Vec<u32>,
+}
+
+/// One side's view of the bins of some buckets.
+pub(crate) struct Matches<W> {
+    /// Shares of whether each bin's key is shared.
+    pub flags: Vec<u64>,
+    /// Shares of each bin's row. The sender's cells are random where the flag is clear.
+    pub cells: Vec<W>,
+    /// The receiver's label of each bin's key, or [`EMPTY`].
+    pub labels: Vec<u32>,
+}
+
+enum Role {
+    Receiver(VoleSender<K>),
+    Sender(Evaluator),
+}
+
+/// One side of a circuit PSI. The receiver leads the computer.
+pub(crate) struct Matcher<'a> {
+    pub computer: Computer<'a>,
+    layout: &'a Layout,
+    role: Role,
+    public: Public,
+    salt: u128,
+    buckets_used: u32,
+    threads: usize,
+    scratch: Mutex<(Pages, Vec<BytesMut>)>,
+}
+
+impl<'a> Matcher<'a> {
+    /// `salt` is public, and new for each run.
+    pub fn start(
+        engine: &'a Engine,
+        channel: &'a Channel,
+        ots: &dyn Source,
+        (receives, salt): (bool, u128),
+        layout: &'a Layout,
+    ) -> Result<Self> {
+        let salt = hash(&[b"circuit psi", &salt.to_le_bytes()]);
+        let (value_bits, stream) = (layout.value_bits(), channel.stream(0));
+        let public = Public::new(salt, value_bits, layout.query_columns());
+        let role = || {
+            if receives {
+                let mut ots = Hashed::new(ots.sender(stream, random::value()?)?);
+                return Ok(Role::Receiver(VoleSender::set_up(stream, &mut ots, value_bits)?));
+            }
+            let mut bytes = Zeroizing::new(vec![0u8; value_bits * K]);
+            random::fill(&mut bytes)?;
+            let delta = Zeroizing::new(Vec::from_iter(bytes.iter().map(|byte| byte & 1 == 1)));
+            let vole =
+                VoleReceiver::set_up(stream, &mut Hashed::new(ots.receiver(stream)?), &delta)?;
+            Ok(Role::Sender(Evaluator::new(&public, vole, &delta)))
+        };
+        let computer =
+            || Computer::start(engine, channel, ots, (receives, salt), layout.appetite());
+        let (computer, role) = at_once(channel, computer, role)?;
+        let threads = engine.install(rayon::current_num_threads).min(layout.most_threads());
+        let scratch = Mutex::default();
+        Ok(Self { computer, layout, role, public, salt, buckets_used: 0, threads, scratch })
+    }
+
+    /// Matches some buckets, whose keys `load` gives.
+    pub fn run<W: Word>(
+        &mut self,
+        buckets: Range<usize>,
+        load: impl Fn(usize) -> Result<Keys<W>> + Sync,
+    ) -> Result<Matches<W>> {
+        let (layout, count) = (self.layout, buckets.len() * self.layout.bins);
+        let leads = self.computer.leads;
+        let most = if leads { layout.receiver_capacity } else { layout.sender_capacity };
+        let load = |index: usize| match load(buckets.start + index)? {
+            keys if keys.digests.len() <= most => Ok(keys),
+            _ => Err(Error::System("the keys' hashes are spread too unevenly to hide".into())),
+        };
+        let mut all = Bins::default();
+        all.tags.reserve(count);
+        all.cells.reserve(count * layout.shape.widths.len());
+        let keep = |bins: Bins<W>| {
+            all.tags.extend(bins.tags);
+            all.cells.extend(bins.cells);
+            all.labels.extend(bins.labels);
+        };
+        let work = Work {
+            stream: self.computer.stream(),
+            first: Bucket {
+                layout,
+                public: &self.public,
+                salt: self.salt,
+                number: self.buckets_used,
+            },
+            count: buckets.len(),
+            threads: self.threads.min(buckets.len()),
+            scratch: &self.scratch,
+        };
+        match &self.role {
+            Role::Receiver(vole) => work.receive(self.computer.channel, vole, load, keep)?,
+            Role::Sender(evaluator) => work.send(self.computer.channel, evaluator, load, keep)?,
+        }
+        self.buckets_used += buckets.len() as u32;
+        let flags = self.computer.equal(&all.tags, layout.tag_bits)?;
+        Ok(Matches { flags, cells: all.cells, labels: all.labels })
+    }
+}
+
+/// A batch of buckets. Each is one thread's work, and their messages go in order.
+struct Work<'a> {
+    stream: hushgrid_channel::Stream<'a>,
+    first: Bucket<'a>,
+    count: usize,
+    threads: usize,
+    scratch: &'a Mutex<(Pages, Vec<BytesMut>)>,
+}
+
+impl Work<'_> {
+    fn on<T>(&self, index: usize, work: impl FnOnce(Bucket<'_>, Scratch<'_>) -> T) -> T {
+        let mut space = {
+            let (pages, spare) = &mut *self.scratch.lock();
+            spare.pop().unwrap_or_else(|| pages.take(self.first.layout.scratch_bytes()))
+        };
+        let bucket = Bucket { number: self.first.number + index as u32, ..self.first };
+        let outcome = work(bucket, Scratch::new(&mut space));
+        self.scratch.lock().1.push(space);
+        outcome
+    }
+
+    fn receive<W: Word>(
+        &self,
+        channel: &Channel,
+        vole: &VoleSender<K>,
+        load: impl Fn(usize) -> Result<Keys<W>> + Sync,
+        mut keep: impl FnMut(Bins<W>) + Send,
+    ) -> Result<()> {
+        let (stream, layout, (waiting, asked)) = (self.stream, self.first.layout, mpsc::channel());
+        let cores = crate::threads::Gate::new(self.threads);
+        let ask = |index| {
+            cores.pass(|| self.on(index, |bucket, space| bucket.ask(vole, &load(index)?, space)))
+        };
+        let send = move |(Question { attempt, blocks }, kept)| {
+            // If nothing reads on, the channel has closed.
+            _ = waiting.send(kept);
+            stream.send(&[attempt]).and_then(|()| stream.send(&blocks))
+        };
+        let store_bytes = layout.store_columns() * layout.entry_bytes();
+        let answers = asked.into_iter().map(|kept| (kept, stream.receive::<u8>(store_bytes)));
+        let read = |(index, (kept, store)): (usize, (_, Result<Vec<u8>>))| {
+            let store = store?;
+            Ok(cores.pass(|| self.on(index, |bucket, space| bucket.read(kept, &store, space))))
+        };
+        let keep = |bins| {
+            keep(bins);
+            Ok(())
+        };
+        at_once(
+            channel,
+            || map_in_order(self.threads, 0..self.count, ask, send),
+            || map_in_order(self.threads, answers.enumerate(), read, keep),
+        )
+        .map(drop)
+    }
+
+    fn send<W: Word>(
+        &self,
+        channel: &Channel,
+        evaluator: &Evaluator,
+        load: impl Fn(usize) -> Result<Keys<W>> + Sync,
+        mut keep: impl FnMut(Bins<W>) + Send,
+    ) -> Result<()> {
+        let (stream, blocks) = (self.stream, self.first.public.message_blocks());
+        let receive =
+            || Ok(Question { attempt: stream.receive_one()?, blocks: stream.receive(blocks)? });
+        let questions = (0..self.count).map(|index| (index, receive()));
+        // Another thread may be waiting for a question, so a failure must close the channel.
+        let failure = hushgrid_channel::threads::FirstFailure::new(channel);
+        let answer = |(index, question): (usize, Result<Question>)| {
+            failure.guard(|| {
+                let (question, keys) = (question?, load(index)?);
+                self.on(index, |bucket, space| bucket.answer(evaluator, &keys, &question, space))
+            })
+        };
+        map_in_order(self.threads, questions, answer, |(store, bins)| {
+            keep(bins);
+            stream.send(&store)
+        })
+        .map_err(|echo| failure.cause(echo))
+    }
+}
