@@ -14,9 +14,11 @@ One `bytes` stands for every row. A bad row gets its own status and never affect
 from . import group, records
 from ._align import align
 from ._arithmetic import add, ecdh, field, hash_to_curve, mul
-from ._errors import DeviceError, Error, InputError, PeerError, RowError
+from ._errors import DeviceError, Error, GuardError, InputError, PeerError, RowError
 from ._handshake import Handshake, handshake
 from ._link import connect, identity, listen
+from ._linkage import Linkage, RuleCheck, linkage
+from ._measure import Measurement, measure
 from ._native import VERSION as __version__
 from ._native import Link
 from ._pairings import aggregate, pairing, pairing_check, target_pow, verify_aggregate
@@ -31,11 +33,14 @@ __all__ = [
     "AsyncQueue",
     "DeviceError",
     "Error",
+    "GuardError",
     "Handshake",
     "InputError",
     "Intersection",
     "Keys",
     "Link",
+    "Linkage",
+    "Measurement",
     "PeerError",
     "Port",
     "Program",
@@ -43,6 +48,7 @@ __all__ = [
     "Recovered",
     "RowError",
     "Rows",
+    "RuleCheck",
     "__version__",
     "add",
     "aggregate",
@@ -62,7 +68,9 @@ __all__ = [
     "hash_to_curve",
     "identity",
     "keygen",
+    "linkage",
     "listen",
+    "measure",
     "mul",
     "pairing",
     "pairing_check",

@@ -6,6 +6,7 @@ import warnings
 from typing import Literal, TypeAlias
 
 from . import _native
+from ._audit import audited
 from ._engine import garbling
 from ._errors import InputError, checked
 from ._operation import FilePath
@@ -15,6 +16,7 @@ SequenceLike: TypeAlias = str | bytes | os.PathLike[str]
 _FILE_NAME = re.compile(r"[^>@\n]*\.(fa|fas|fasta|fna|faa|fq|fastq|seq|txt)(\.gz|\.zst)?")
 
 
+@audited("align")
 @checked
 def align(
     method: Literal["edit", "local"],
@@ -30,6 +32,7 @@ def align(
     other_record: str | int | None = None,
     protocol: Literal["auto", "garble", "share"] = "auto",
     schedule: str = "auto",
+    audit: FilePath | None = None,
     device: str = "auto",
     threads: int | None = None,
 ) -> int:
@@ -71,5 +74,5 @@ def _read(
         raise InputError(f"{name} is a str, bytes or a pathlib.Path, not {type(text).__name__}")
     symbols = comparison.read(text, f"#{record}" if isinstance(record, int) else record)
     for warning in symbols.warnings:
-        warnings.warn(f"{name} {warning}", stacklevel=4)
+        warnings.warn(f"{name} {warning}", stacklevel=5)
     return symbols

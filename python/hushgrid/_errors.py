@@ -24,6 +24,10 @@ class PeerError(Error):
     """The peer never came, is not who it should be, went away or broke the protocol."""
 
 
+class GuardError(Error):
+    """A guard of either side stopped the run before anything was revealed."""
+
+
 class RowError(Error, ValueError):
     """A result was needed from a row that failed. `status` says why it did."""
 

@@ -2,9 +2,12 @@
 
 import io
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from decimal import Decimal
+from importlib import import_module
+from itertools import chain, count
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,25 +56,29 @@ def _letters(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFC", name).lower()))
 
 
-def key_columns(names: Sequence[object], keys: Iterable[str]) -> list[int]:
-    """The positions of the columns that the keys could mean. The engine settles which they do."""
-    found = set()
-    for key in keys:
-        wanted = key.rpartition(":")[0] or key
+def key_columns(
+    names: Sequence[object], keys: Iterable[str], more: Sequence[str] = ()
+) -> list[int]:
+    """The positions of the columns that the keys could mean. The engine settles which they do.
+
+    It also has those of `more` columns, which need not be there.
+    """
+    found, required = set(), [key.rpartition(":")[0] or key for key in keys]
+    for wanted in [*required, *more]:
         # `outer.inner` is a field of a struct.
         spellings = {_letters(wanted), _letters(wanted.partition(".")[0])}
         places = {place for place, name in enumerate(names) if _letters(str(name)) in spellings}
-        if not places:
+        if not places and wanted in required:
             raise InputError(f"there is no column {wanted!r}; found {list(names)[:50]}")
         found |= places
     return sorted(found)
 
 
-def keys_as_parquet(frame: Any, keys: Iterable[str]) -> bytes:
+def keys_as_parquet(frame: Any, keys: Iterable[str], more: Sequence[str] = ()) -> bytes:
     """The key columns as a file in memory, so that a frame's cells are spelled as a file's are."""
     package, file = library_of(frame), io.BytesIO()
     names = frame.column_names if package == "pyarrow" else frame.columns
-    places = key_columns(names, keys)
+    places = key_columns(names, keys, more)
     with as_input_error("the key columns cannot be read"):
         if package == "polars":
             _polars_as_text(frame[:, places]).write_parquet(file, compression="uncompressed")
@@ -183,3 +190,53 @@ def _take_column(column: Any, rows: NDArray[np.int64]) -> Any:
         runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)
         slices = (column.slice(run[0], len(run)) for run in runs if len(run))
         return pa.chunked_array([chunk for piece in slices for chunk in piece.chunks], column.type)
+
+
+class Column(NamedTuple):
+    """Cells of one of the kinds str, int, float and Decimal, which has so many places."""
+
+    kind: type
+    cells: Any
+    places: int = 0
+
+    def for_library(self, library: str | None) -> Any:
+        """As that library keeps such cells."""
+        if library == "polars":
+            import polars as pl
+
+            kind = pl.Decimal(38, self.places) if self.kind is Decimal else self.kind
+            return pl.Series(self.cells, dtype=kind)
+        if library == "pandas":
+            import pandas as pd
+
+            kinds = {int: "int64", float: "float64"}
+            return pd.Series(self.cells, dtype=kinds.get(self.kind, object))
+
+        import pyarrow as pa
+
+        kinds = {str: pa.string(), int: pa.int64(), float: pa.float64()}
+        return pa.array(self.cells, kinds.get(self.kind, pa.decimal128(38, self.places)))
+
+
+def new(library: str | None, columns: Mapping[str, Column]) -> Any:
+    """A table of a library; or, of none, a list of dicts."""
+    if library is None:
+        return [dict(zip(columns, row)) for row in zip(*(each.cells for each in columns.values()))]
+    make = getattr(import_module(library), "table" if library == "pyarrow" else "DataFrame")
+    return make({name: column.for_library(library) for name, column in columns.items()})
+
+
+def widened(frame: Any, rows: NDArray[np.int64], columns: Mapping[str, Column], at: int) -> Any:
+    """These rows, with more columns from position `at`. A name that is taken gets a number."""
+    library, frame = library_of(frame), take(frame, rows)
+    for place, (wanted, column) in enumerate(columns.items(), at):
+        taken = frame.column_names if library == "pyarrow" else list(frame.columns)
+        names = chain([wanted], (f"{wanted}_{number}" for number in count(2)))
+        name, cells = next(name for name in names if name not in taken), column.for_library(library)
+        if library == "pyarrow":
+            frame = frame.add_column(place, name, cells)
+        elif library == "polars":
+            frame = frame.insert_column(place, cells.alias(name))
+        else:
+            frame.insert(place, name, cells.to_numpy())
+    return frame

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from . import _native
+from ._audit import audited
 from ._engine import engine
 from ._errors import InputError, checked
 from ._operation import FilePath
@@ -24,6 +25,7 @@ class Handshake:
         return self.key is not None
 
 
+@audited("handshake")
 @checked
 def handshake(
     credentials: FilePath,
@@ -32,6 +34,7 @@ def handshake(
     connect: str | None = None,
     other: FilePath | None = None,
     timeout: float = 120,
+    audit: FilePath | None = None,
     proxy: str | None = None,
     on_listening: Callable[[int], object] | None = None,
 ) -> Handshake:

@@ -2,13 +2,19 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, Self, TypeAlias, final
+from typing import Any, Self, TypeAlias, final
 
 _Path: TypeAlias = str | os.PathLike[str]
 _Pairs: TypeAlias = Sequence[tuple[str, str]]
 _Port: TypeAlias = tuple[str, str, int]
 _Ending: TypeAlias = tuple[bytes | None, str | None, int, int, int]
 
+_Table: TypeAlias = _Path | tuple[str, bytes]
+_Other: TypeAlias = tuple[_Table, Sequence[str]] | None
+_Rules: TypeAlias = tuple[object, Sequence[Sequence[str]], int | None, bool]
+_Account: TypeAlias = tuple[int, int, list[int]]
+
+KEY_CLEANING: int
 VERSION: str
 
 def main(arguments: Sequence[str], launcher: Sequence[str]) -> int: ...
@@ -95,6 +101,23 @@ class Link:
     @property
     def port(self) -> int | None:
         """The port that a listener took, which tells what was picked for port 0. Else None."""
+    @property
+    def _peer(self) -> str | None: ...
+    @property
+    def _has_met(self) -> bool: ...
+
+@final
+class Audit:
+    def __new__(
+        cls,
+        log: _Path,
+        command: str,
+        peer: str | None,
+        settings: str,
+        input: _Path | None,
+        files: Sequence[_Path],
+    ) -> Self: ...
+    def end(self, exit: int, had_met: bool) -> None: ...
 
 @final
 class Conversation:
@@ -111,22 +134,80 @@ class Matching:
     @property
     def shared_keys(self) -> int | None: ...
     @property
-    def counts(self) -> dict[str, int]: ...
+    def sent(self) -> list[tuple[str, list[str | None]]]: ...
+    @property
+    def counts(self) -> list[tuple[str, int]]: ...
     @property
     def protocol(self) -> str: ...
     @property
     def warnings(self) -> list[str]: ...
 
+def digests(table: _Table, settings: object) -> tuple[Memory, int, str | None, list[str]]: ...
+def intersect(
+    engine: Engine,
+    table: _Table,
+    other: _Other,
+    asked: tuple[object, Sequence[str]],
+    link: Link | None,
+    output: _Path | None,
+) -> Matching: ...
+
 @final
-class Party:
-    KEY_CLEANING: ClassVar[int]
+class Totals:
+    columns: list[str]
+    places: list[int]
+    rows: list[tuple[str | None, int, list[str]]] | None
+    counts: list[tuple[str, int]]
+    warnings: list[str]
+
+def measure(
+    engine: Engine,
+    table: _Table,
+    other: _Other,
+    asked: object,
+    link: Link | None,
+    output: _Path | None,
+) -> Totals: ...
+
+@final
+class Bucket:
+    @staticmethod
+    def cut(
+        engine: Engine, table: _Table, asked: object, buckets: int
+    ) -> tuple[list[bytes], Any, tuple[int, str | None, list[str]]]: ...
+    @staticmethod
+    def heading(columns: object) -> object: ...
     def __new__(
-        cls, table: _Path | tuple[str, bytes], settings: object, output: _Path | None
+        cls, engine: Engine, asked: object, heading: object, parts: Sequence[object]
     ) -> Self: ...
-    def digests(self) -> tuple[Memory, int, str | None, list[str]]: ...
-    def intersect(
-        self, engine: Engine, link: Link | None, other: Party | None, output: _Path | None
-    ) -> Matching: ...
+    def account(self) -> _Account: ...
+    def check(self, accounts: Sequence[_Account]) -> str | None: ...
+    def agree(self, link: Link, keys: int) -> int: ...
+    def share(
+        self, engine: Engine, link: Link, keys: int, buckets: int
+    ) -> tuple[bytes, int, int]: ...
+    def conclude(
+        self, engine: Engine, link: Link, keys: int, shares: Sequence[bytes]
+    ) -> Totals: ...
+
+@final
+class Links:
+    rows: bytes
+    shows_rule: bool
+    counts: list[tuple[str, int]]
+    warnings: list[str]
+
+def linkage(
+    engine: Engine,
+    table: _Table,
+    other: _Other,
+    asked: _Rules,
+    link: Link | None,
+    output: _Path | None,
+) -> Links: ...
+def check_rules(
+    engine: Engine, table: _Table, asked: _Rules, peer_rows: int | None
+) -> tuple[list[tuple[str, int, float, int, float]], float, list[str]]: ...
 
 @final
 class Garbling:

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from . import _native
+from ._audit import audited
 from ._engine import garbling
 from ._errors import InputError, checked
 from ._operation import FilePath
@@ -104,6 +105,7 @@ def circuit(
     return Program(_native.Program.read(os.fspath(file), *wiring))
 
 
+@audited("run")
 @checked
 def run(
     program: Program | FilePath,
@@ -114,6 +116,7 @@ def run(
     other: Mapping[str, Any] | None = None,
     protocol: Literal["auto", "garble", "share"] = "auto",
     schedule: str = "auto",
+    audit: FilePath | None = None,
     device: str = "auto",
     threads: int | None = None,
 ) -> dict[str, Any]:

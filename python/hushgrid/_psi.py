@@ -1,93 +1,25 @@
 """Private set intersection."""
 
-import os
-import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from typing import Any, TypedDict, Unpack
+from dataclasses import dataclass, field
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _frames, _native
+from . import _frames, _native, _tables
+from ._audit import audited
 from ._engine import engine
 from ._errors import InputError
 from ._operation import FilePath
+from ._tables import Columns, Settings, TableOptions
 
 
-class KeyOptions(TypedDict, total=False):
-    """How this side's keys are written, as the command's flags of the same names."""
-
-    date_order: str
-    year_pivot: int
-    decimal_mark: str
-    phone_country: int
-    null: str | Sequence[str]
-
-
-class PsiOptions(KeyOptions, total=False):
-    """The command's flags of the same names. `memory` is in bytes, or a size such as "1G"."""
+class PsiOptions(TableOptions, total=False):
+    """The command's flags of the same names."""
 
     reveal: str
     protocol: str
     curve: str
-    memory: int | str
-    temp_dir: FilePath
-    input_format: str
-    separator: str
-    encoding: str
-    sheet: str | int
-    no_header: bool
-    raw: bool
-
-
-@dataclass
-class Settings:
-    """What the engine reads."""
-
-    keys: str | Sequence[str]
-    answer: str = "rows"
-    reveal: str = "both"
-    protocol: str = "auto"
-    curve: str = "ristretto255"
-    memory: int | str = "4G"
-    temp_dir: FilePath | None = None
-    date_order: str | None = None
-    year_pivot: int | None = None
-    decimal_mark: str | None = None
-    phone_country: int | None = None
-    null: str | Sequence[str] = ()
-    input_format: str | None = None
-    separator: str | None = None
-    encoding: str | None = None
-    sheet: str | int | None = None
-    no_header: bool = False
-    raw: bool = False
-
-    @staticmethod
-    def of(keys: str | Sequence[str], answer: str, options: Mapping[str, Any]) -> "Settings":
-        """Checked and in the engine's types."""
-        known = [option.name for option in fields(Settings)][2:]
-        for name in options.keys() - known:
-            raise UnknownOption(f"there is no option {name!r}; choose from {', '.join(known)}")
-        settings = Settings(_texts("key", keys), answer, **options)
-        settings.null = _texts("null", settings.null)
-        settings.memory = str(settings.memory)
-        settings.sheet = None if settings.sheet is None else str(settings.sheet)
-        if not settings.keys:
-            raise InputError("name at least one key column")
-        return settings
-
-
-class UnknownOption(InputError, TypeError):
-    """A keyword that `psi` does not take."""
-
-
-def _texts(name: str, value: str | Sequence[str]) -> list[str]:
-    texts = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    if not all(isinstance(text, str) for text in texts):
-        raise InputError(f"{name} is a string, or a list of strings")
-    return texts
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +27,8 @@ class Intersection:
     """What one side learned. Whatever it did not learn is None."""
 
     rows: Any = field(repr=False)
-    """The matching rows, as a table of the kind that was given. None for a file."""
+    """The matching rows, as a table of the kind that was given. None for a file. If the peer sent
+    columns, a row comes once for each of the peer's, with those cells as text after its own."""
     row_numbers: NDArray[np.int64] | None = field(repr=False)
     """Their positions in the table, from 0 and ascending."""
     shared_keys: int | None
@@ -114,15 +47,19 @@ class Intersection:
     """What may make the answer wrong. Each was also given to `warnings.warn`."""
 
 
+@audited("psi")
 def psi(
     table: Any,
-    key: str | Sequence[str],
+    key: Columns,
     *,
     link: _native.Link | None = None,
     other: Any = None,
+    with_key: Columns | None = None,
+    send: Columns = (),
     count: bool = False,
     aligned: bool = False,
     output: FilePath | None = None,
+    audit: FilePath | None = None,
     device: str = "auto",
     threads: int | None = None,
     **options: Unpack[PsiOptions],
@@ -133,49 +70,33 @@ def psi(
     "COLUMN[:KIND]", or a list of those, which must all match. Give a `link` to the peer, or the
     `other` table to play both sides. With `count` only `shared_keys` is learned. With `aligned`,
     rows come in the same order on both sides. For a path, `output` names a file for the matching
-    rows, in the format of its name.
+    rows, in the format of its name. The peer gets the columns of `send` beside its matching rows.
+    `with_key` names the key's columns in `other`.
     """
     if count and (aligned or output is not None):
         raise InputError("count gives no rows, so it takes neither aligned nor output")
-    if output is not None and not _is_path(table):
+    if output is not None and not _tables.is_path(table):
         raise InputError("output is for a file; a frame's matching rows are returned")
-    if link is not None and not isinstance(link, _native.Link):
-        raise InputError("link is what hushgrid.listen or hushgrid.connect gave")
-    if output is not None and not _is_path(output):
-        raise InputError("output is a path")
+    _tables.check_route(link, other, output)
     settings = Settings.of(key, "count" if count else "aligned" if aligned else "rows", options)
-    table = table if _is_path(table) else _frames.eager(table)
-    ours = open_table(table, settings, output=output)
-    theirs = None if other is None else open_table(other, settings, "the other frame")
-    found = ours.intersect(engine(device, threads), link, theirs, output)
-    for warning in found.warnings:
-        warnings.warn(warning, stacklevel=2)
+    table, sent = _tables.eager(table), _tables.texts("send", send)
+    ours = _tables.native(table, settings.keys, sent)
+    theirs = _tables.native_other(other, with_key, settings.keys, sent)
+    found = _native.intersect(engine(device, threads), ours, theirs, (settings, sent), link, output)
 
     rows = numbers = in_order = None
     if found.row_numbers is not None:
         in_order = np.frombuffer(found.row_numbers, np.int64)
-        numbers = np.sort(in_order) if aligned else in_order
-        rows = None if _is_path(table) else _frames.take(table, in_order)
+        added = {name: _frames.Column(str, cells) for name, cells in found.sent}
+        numbers = np.unique(in_order) if aligned or added else in_order
+        if not _tables.is_path(table):
+            rows = _frames.widened(table, in_order, added, at=table.shape[1])
     return Intersection(
         rows,
         numbers,
         found.shared_keys,
         protocol=found.protocol,
         aligned_row_numbers=in_order if aligned else None,
-        warnings=tuple(found.warnings),
-        **found.counts,
+        warnings=_tables.warn(found.warnings),
+        **dict(found.counts),
     )
-
-
-def open_table(
-    table: Any, settings: Settings, name: str = "the frame", output: FilePath | None = None
-) -> _native.Party:
-    """One side's table, ready to be read."""
-    if _is_path(table):
-        return _native.Party(table, settings, output)
-    keys = _frames.keys_as_parquet(_frames.eager(table), settings.keys)
-    return _native.Party((name, keys), settings, None)
-
-
-def _is_path(table: object) -> bool:
-    return isinstance(table, str | os.PathLike)

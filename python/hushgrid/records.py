@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from . import _native
+from ._audit import audited
 from ._engine import engine
 from ._errors import InputError, checked
 from ._operation import FilePath
@@ -92,6 +93,7 @@ def serve(
         router.lookups, router.failed_calls = serving.close()
 
 
+@audited("records fetch")
 @checked
 def fetch(
     token: Token | str,
@@ -99,6 +101,7 @@ def fetch(
     credentials: FilePath,
     connect: str,
     timeout: float = 120,
+    audit: FilePath | None = None,
     proxy: str | None = None,
 ) -> dict[str, str] | None:
     """A token's record by column, or None if it is proved that the store has none.

@@ -35,6 +35,7 @@ QUEUE, TWO_PARTIES = "queue.md: The batching queue", "python.md: Two parties"
 SKIPPED = {
     "python.md: On the GPU": "it needs a card and CuPy; test_gpu.py makes the same calls",
     "ray.md: Batch operations": "it needs a cluster; on_ray/ makes the same calls",
+    "ray.md: Totals": "it needs two clusters; on_ray/ makes the same calls",
     "ray.md: Set intersection": "it needs two clusters; on_ray/ makes the same calls",
 }
 

@@ -4,6 +4,7 @@ use pyo3::{PyErr, import_exception};
 
 import_exception!(hushgrid._errors, InputError);
 import_exception!(hushgrid._errors, DeviceError);
+import_exception!(hushgrid._errors, GuardError);
 import_exception!(hushgrid._errors, PeerError);
 
 /// An exception. It exists so that `?` can convert errors of other crates.
@@ -43,6 +44,7 @@ impl From<hushgrid::peer::Error> for Raised {
         match error {
             Error::Engine(error) => error.into(),
             Error::Peer(cause) => Self(PeerError::new_err(cause)),
+            Error::Guard(cause) => Self(GuardError::new_err(cause)),
             _ => bad_input(error),
         }
     }

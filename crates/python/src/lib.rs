@@ -1,6 +1,7 @@
 //! `hushgrid._native`. The package in `python/hushgrid` gives it its public face, and
 //! `_native.pyi` there describes it.
 
+mod audit;
 mod batch;
 mod columns;
 mod dlpack;
@@ -9,9 +10,12 @@ mod garbling;
 mod handshake;
 mod interruptible;
 mod link;
+mod linkage;
+mod measure;
 mod psi;
 mod queue;
 mod records;
+mod settings;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -39,18 +43,24 @@ fn set_python_path(folders: Vec<PathBuf>) {
 mod _native {
     #[pymodule_export]
     use super::{
+        audit::Audit,
         batch::{Engine, Operation, status_text},
         columns::{Cells, Memory},
         dlpack::Tensor,
         garbling::{Comparison, Garbling, Program, Sequence},
         handshake::{Authority, Member, Rendezvous},
         link::{Conversation, Link, identity},
+        linkage::{Links, check_rules, linkage},
         main,
-        psi::{Matching, Party},
+        measure::{Bucket, Totals, measure},
+        psi::{Matching, digests, intersect},
         queue::{Queue, Ticket},
         records::{Router, fetch, seal, token},
         set_python_path,
     };
+
+    #[pymodule_export]
+    const KEY_CLEANING: u32 = hushgrid_matching::KEY_CLEANING;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -2,6 +2,8 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use hushgrid::peer::{self, Error};
@@ -44,6 +46,10 @@ pub struct Link {
     /// The port that a listener took, which tells what was picked for port 0. Else None.
     #[pyo3(get)]
     port: Option<u16>,
+    /// The peer's fingerprint, or else its name or address.
+    #[pyo3(get, name = "_peer")]
+    peer: Option<String>,
+    has_met: Arc<AtomicBool>,
     /// The files of its credentials, which no output may replace.
     _claims: Vec<Claim>,
 }
@@ -58,7 +64,7 @@ impl Link {
     /// Call it within [`interruptible`].
     pub fn take(&self) -> Result<channel::Link> {
         let link = self.link.take("a link serves one job; make another")?;
-        Ok(link.interrupted_by(Interrupt::current()))
+        Ok(link.interrupted_by(Interrupt::current()).noting_meeting(&self.has_met))
     }
 }
 
@@ -82,6 +88,10 @@ impl Link {
         };
         let claims = files.into_iter().map(|file| Claim::reading(file).map_err(bad_input));
         let _claims = claims.collect::<Result<_>>()?;
+        let peer = match &trust {
+            Trust::Pinned(_, peer) | Trust::Certified(.., Some(peer)) => Some(peer.clone()),
+            Trust::Certified(.., None) => (!listens).then(|| address.to_owned()),
+        };
         let credentials = match trust {
             Trust::Pinned(own, peer) => Credentials::pinned(&Identity::load(own)?, peer.parse()?),
             Trust::Certified(cert, key, ca, name) => {
@@ -94,8 +104,15 @@ impl Link {
         Ok(Self {
             port: link.local_address().map(|address| address.port()),
             link: Once::new(link),
+            peer,
+            has_met: Arc::default(),
             _claims,
         })
+    }
+
+    #[getter(_has_met)]
+    fn has_met(&self) -> bool {
+        self.has_met.load(Relaxed)
     }
 }
 
@@ -108,18 +125,28 @@ pub fn identity(file: PathBuf) -> Result<String> {
 /// [`interruptible`].
 pub fn play<Input: Send, T: Send>(
     link: Option<&Link>,
-    (ours, theirs): (Input, Option<Input>),
+    inputs: (Input, Option<Input>),
     side: impl Fn(Input, channel::Link) -> peer::Result<T> + Sync,
 ) -> Result<T> {
+    Ok(play_both(link, inputs, side)?.0)
+}
+
+/// The same, and it also gives what came of `theirs`.
+pub fn play_both<Input: Send, T: Send>(
+    link: Option<&Link>,
+    (ours, theirs): (Input, Option<Input>),
+    side: impl Fn(Input, channel::Link) -> peer::Result<T> + Sync,
+) -> Result<(T, Option<T>)> {
     let interrupt = Interrupt::current();
     let alone = |input, link: channel::Link| {
         interrupt.watch(|| side(input, link.interrupted_by(interrupt.clone())))
     };
     match (link, theirs) {
-        (Some(link), None) => Ok(side(ours, link.take()?)?),
+        (Some(link), None) => Ok((side(ours, link.take()?)?, None)),
         (None, Some(theirs)) => {
             let (first, second) = (|link| alone(ours, link), |link| alone(theirs, link));
-            Ok(channel::Link::play_both(LOOPBACK_TIMEOUT, first, second)?.0)
+            let (ours, theirs) = channel::Link::play_both(LOOPBACK_TIMEOUT, first, second)?;
+            Ok((ours, Some(theirs)))
         }
         _ => Err(bad_input("give either link, to reach a peer, or other, to play both sides")),
     }

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from .._errors import InputError
 from .._frames import key_columns, take
-from .._psi import Settings, open_table
+from .._native import digests as digests_of
+from .._tables import Settings, native
 
 # A part is one file's rows in one bucket: each key's digest, and its row in the file.
 PART = np.dtype([("digest", "V16"), ("row", np.uint32)])
@@ -69,7 +70,8 @@ def cut(source: Source, settings: Settings, buckets: int) -> tuple[Any, ...]:
     for batch in file.iter_batches(_BATCH_ROWS, columns=wanted):
         name = f"{source.path} after row {start}" if start else str(source.path)
         digests: Any
-        digests, count, first, found = open_table(pa.table(batch), settings, name).digests()
+        table = native(pa.table(batch), settings.keys, name=name)
+        digests, count, first, found = digests_of(table, settings)
         entries["digest"][start : start + len(batch)] = np.frombuffer(digests, "V16")
         invalid, first_invalid, start = invalid + count, first_invalid or first, start + len(batch)
         doubts = doubts or found

@@ -9,8 +9,7 @@ from typing import Any, TypeVar
 import ray
 
 from .. import _native
-from .._errors import DeviceError, InputError, PeerError
-from ._worker import Matched
+from .._errors import DeviceError, Error, InputError, PeerError
 
 _log = logging.getLogger("hushgrid.ray")
 T = TypeVar("T")
@@ -40,11 +39,13 @@ class Rounds:
         self.retries = 0
 
     def match(
-        self, buckets: Sequence[Sequence[Any]], progress: Callable[[int, int], None]
-    ) -> list[Matched]:
-        """Each bucket is the arguments of `Worker.match`."""
+        self,
+        buckets: Sequence[Sequence[Any]],
+        progress: Callable[[int, int], None] = lambda done, total: None,
+    ) -> list[Any]:
+        """Each bucket is the arguments of a worker's `match`, whose result must be true."""
         left, failures = deque(range(len(buckets))), Counter[int]()
-        done: dict[int, Matched] = {}
+        done: dict[int, Any] = {}
         try:
             while left:
                 chosen = [left.popleft() for _ in range(min(len(left), len(self._ports)))]
@@ -62,7 +63,7 @@ class Rounds:
                 self._dismiss(slot)
         return [done[bucket] for bucket in range(len(buckets))]
 
-    def _round(self, buckets: Sequence[Sequence[Any]]) -> list[Matched | None]:
+    def _round(self, buckets: Sequence[Sequence[Any]]) -> list[Any]:
         """An empty text, from either side, marks a slot that is out of this round."""
         slots, self._causes = range(len(buckets)), {}
         for slot in slots:
@@ -97,6 +98,8 @@ class Rounds:
 
     def _recover(self, slot: int, bucket: int, failures: int) -> None:
         cause = self._causes.get(slot, PeerError("the peer's worker failed"))
+        if self._tries == 1 and isinstance(cause, Error):
+            raise cause
         if failures >= self._tries:
             kind = type(cause) if isinstance(cause, InputError | PeerError) else DeviceError
             raise kind(f"bucket {bucket} failed {failures} times: {cause}") from cause

@@ -22,11 +22,11 @@ class Matched(NamedTuple):
     bytes_received: int
 
 
-class Worker:
+class Meeter:
     """Each try has a key of its own, so no connection can join the wrong two buckets."""
 
-    def __init__(self, timeout: float, threads: int, options: PsiOptions) -> None:
-        self._timeout, self._threads, self._options = timeout, threads, options
+    def __init__(self, timeout: float, threads: int) -> None:
+        self._timeout, self._threads = timeout, threads
         self._link: Link | None = None
 
     def introduce(self) -> str:
@@ -48,6 +48,14 @@ class Worker:
         with self._folder:
             self._link = connect(address, identity=self._key, peer=peer, timeout=self._timeout)
         return address
+
+
+class Worker(Meeter):
+    """The worker of `psi`."""
+
+    def __init__(self, timeout: float, threads: int, options: PsiOptions) -> None:
+        super().__init__(timeout, threads)
+        self._options = options
 
     def match(self, dummies: int, *parts: Part) -> Matched:
         """Intersect a bucket, padded with `dummies` keys."""

@@ -45,12 +45,12 @@ def play_connector():
     os.dup2(2, 1)
     with cluster_of(1):
         for line in sys.stdin:
-            link, job = json.loads(line)
+            link, name, job = json.loads(line)
             try:
-                ending = vars(hushgrid.ray.psi(link=hushgrid.connect(**link), **job))
+                ending = vars(getattr(hushgrid.ray, name)(link=hushgrid.connect(**link), **job))
             except hushgrid.Error as error:
                 ending = {"error": str(error)}
-            print(json.dumps(ending), file=answers)
+            print(json.dumps(ending, default=lambda table: str(table.to_pydict())), file=answers)
 
 
 if __name__ == "__main__":

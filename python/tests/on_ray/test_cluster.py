@@ -32,21 +32,22 @@ def connector():
 
 @pytest.fixture
 def against(connector, trust, tmp_path):
-    """Intersects two tables, each cut into files, and gives both sides' accounts."""
+    """Runs a job on two tables, each cut into files, and gives both sides' accounts."""
 
-    def run(ours, theirs, key, their_options, **options):
+    def run(ours, theirs, key, their_options, job="psi", **options):
         for name, table in [("ours", ours), ("theirs", theirs)]:
-            (tmp_path / name).mkdir()
+            (tmp_path / name).mkdir(exist_ok=True)
             (tmp_path / name / "_SUCCESS").touch()
             for index, batch in enumerate(table.to_batches(len(table) // 3 + 1)):
                 pq.write_table(pa.table(batch), tmp_path / name / f"{index}.parquet")
         link = hushgrid.listen("127.0.0.1:0", **trust[0])
-        job = {"folder": tmp_path / "theirs", "key": key, "output": tmp_path / "their-rows"}
-        line = [{"address": f"127.0.0.1:{link.port}", **trust[1]}, job | their_options]
+        theirs = {"folder": tmp_path / "theirs", "key": key} | their_options
+        if job == "psi":
+            options["output"], theirs["output"] = tmp_path / "our-rows", tmp_path / "their-rows"
+        line = [{"address": f"127.0.0.1:{link.port}", **trust[1]}, job, theirs]
         print(json.dumps(line, default=str), file=connector.stdin, flush=True)
         try:
-            output = tmp_path / "our-rows"
-            found = hushgrid.ray.psi(tmp_path / "ours", key, link=link, output=output, **options)
+            found = getattr(hushgrid.ray, job)(tmp_path / "ours", key, link=link, **options)
         finally:
             account = json.loads(connector.stdout.readline())
         return found, account
@@ -123,6 +124,34 @@ def test_sides_that_differ_are_refused(against, tmp_path):
     with pytest.raises(hushgrid.InputError, match="reveal"):
         against(table, table, "id", {"reveal": "connector"})
     assert not (tmp_path / "our-rows").exists()
+
+
+def test_totals_in_buckets_are_those_of_one_machine(against, rng):
+    ids = [[rng.randrange(3000) for _ in range(2000)] for _ in range(2)]
+    ours = pa.table({"id": ids[0], "g": [f"g{row // 90}" for row in range(2000)], "n": ids[1]})
+    theirs = pa.table({"id": ids[1], "spend": [1.5] * 1999 + [-0.125]})
+    asked = {"group_by": "g", "min_group": 25, "clip": (-1, 2000)}
+    with pytest.warns(UserWarning, match="several groups"):
+        alone = hushgrid.measure(ours, "id", other=theirs, sum=["n", "spend"], **asked)
+    their_options = {"sum": "spend", "buckets": 3, "min_shared": 500}
+    guard = {"peer_keys": (alone.peer_keys, alone.peer_keys)}
+    with pytest.warns(UserWarning, match="several groups"):
+        found, account = against(
+            ours, theirs, "id", their_options, "measure", sum="n", **asked, **guard
+        )
+    assert found.rows == alone.rows and 3 < len(alone.rows) < 23 and found.buckets == 3
+    assert account["rows"] == str(alone.rows.to_pydict()) and account["keys"] == found.peer_keys
+
+    with pytest.raises(hushgrid.GuardError, match="peer-keys"):
+        against(ours, theirs, "id", {"peer_keys": ":9"}, "measure")
+
+
+def test_a_bad_cell_stops_a_cluster_before_it_meets_its_peer(tmp_path, trust):
+    (tmp_path / "ours").mkdir()
+    pq.write_table(pa.table({"id": [1, 2], "x": ["1", "ten"]}), tmp_path / "ours" / "0.parquet")
+    link = hushgrid.listen("127.0.0.1:0", **trust[0])
+    with pytest.raises(hushgrid.InputError, match='0.parquet, line 2: "ten"'):
+        hushgrid.ray.measure(tmp_path / "ours", "id", sum="x", link=link)
 
 
 # It is last, as it leaves the cluster a node short.

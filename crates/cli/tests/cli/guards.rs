@@ -65,7 +65,11 @@ fn the_log_has_a_line_for_every_run_of_every_command_and_no_private_data() {
             0,
         ),
         ("handshake", "x --with y", 0),
-        ("records fetch", "b.csv --credentials x --connect 127.0.0.1:0 --proxy http://u:secret@127.0.0.1:0", 2),
+        (
+            "records fetch",
+            "b.csv --credentials x --connect 127.0.0.1:0 --proxy http://u:secret@127.0.0.1:0",
+            2,
+        ),
     ];
     for (command, rest, code) in runs {
         folder.run(&format!("{command} {rest} --audit log")).exits(code);

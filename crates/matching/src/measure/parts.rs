@@ -16,15 +16,17 @@ use crate::storage::memory::Memory;
 use crate::storage::shelf::Shelf;
 use crate::tables::census::Census;
 use crate::terms::in_step;
-use crate::{Digests, Error, Options, Result, Source};
+use crate::{Digests, Error, KeyRange, Options, Result, Source};
 use hushgrid_algebra::Engine;
 use hushgrid_channel::{Channel, Link, Traffic};
 use hushgrid_ot::SoftSpoken;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-/// Some records, and the groups that their numbers stand for.
-pub type Part<'a> = (&'a [u64], &'a [String]);
+/// Some records, in little-endian bytes, and the groups that their numbers stand for.
+pub type Part<'a> = (&'a [u8], &'a [String]);
+/// A bucket's distinct keys, those of them with rows in several groups, and the sizes of its sums.
+pub type Account = (u64, u64, Vec<u128>);
 
 /// Reads a table, and gives its records in so many `buckets`, each in the order of its rows. The
 /// account of the keys has no digests.
@@ -33,13 +35,14 @@ pub fn cut(
     source: Source,
     (options, question): (&Options, &Question),
     buckets: usize,
-) -> Result<(Vec<Vec<u64>>, Found, Digests)> {
+) -> Result<(Vec<Vec<u8>>, Found, Digests)> {
     let (reader, memory) = (question.open(source, options, false)?, Memory::of(engine, options));
     let (mut parts, width) = (vec![Vec::new(); buckets], records::width(question.sums.len()));
     // A digest's high half places it within its bucket, so its low half chooses the bucket.
     let deal = |words: Vec<u64>| {
         for record in words.chunks_exact(width) {
-            parts[(record[0] % buckets as u64) as usize].extend_from_slice(record);
+            parts[(record[0] % buckets as u64) as usize]
+                .extend_from_slice(bytemuck::cast_slice(record));
         }
     };
     let (found, census) = records::read(reader, options, question, &memory, Ok, deal)?;
@@ -73,10 +76,11 @@ impl Bucket {
         let slots =
             HashMap::<_, _>::from_iter(slots.filter_map(|(name, n)| Some((name.as_ref()?, n))));
         let (width, mut rows) = (records::width(heading.sums.len()), 0u64);
-        for (words, groups) in parts {
+        for (bytes, groups) in parts {
             let slots = Vec::from_iter(groups.iter().map(|name| slots[name]));
-            for words in words.chunks(width << 16) {
-                let mut words = words.to_vec();
+            for bytes in bytes.chunks(width << 19) {
+                let mut words =
+                    Vec::from_iter(bytes.as_chunks().0.iter().map(|&w| u64::from_le_bytes(w)));
                 for record in words.chunks_exact_mut(width) {
                     let case = record[2] >> CASE_SHIFT << CASE_SHIFT;
                     let slot = slots.get(((record[2] ^ case) >> GROUP_SHIFT) as usize);
@@ -99,20 +103,21 @@ impl Bucket {
         Ok(Self(Party { options, question, heading, ledger, census }))
     }
 
-    /// Its distinct keys, those of them with rows in several groups, and the sizes of its sums.
-    pub fn account(&self) -> (u64, u64, &[u128]) {
+    /// What [`check`](Self::check) needs of it.
+    pub fn account(&self) -> Account {
         let Ledger { keys, regrouped, ref magnitudes, .. } = self.0.ledger;
-        (keys, regrouped, magnitudes)
+        (keys, regrouped, magnitudes.clone())
     }
 
     /// Checks the accounts of all buckets together, and gives any warning.
-    pub fn check(&self, regrouped: u64, magnitudes: &[&[u128]]) -> Result<Option<String>> {
+    pub fn check(&self, accounts: &[Account]) -> Result<Option<String>> {
         let Party { heading, question, .. } = &self.0;
         for (sum, places) in heading.places(question.clip).enumerate() {
-            if magnitudes.iter().fold(0, |all: u128, one| all.saturating_add(one[sum])) >= LIMIT {
+            if accounts.iter().fold(0, |all: u128, one| all.saturating_add(one.2[sum])) >= LIMIT {
                 return Err(ledger::too_long(&heading.sums[sum].0, places));
             }
         }
+        let regrouped = accounts.iter().map(|account| account.1).sum();
         Ok((regrouped > 0).then(|| ledger::regrouped(regrouped)))
     }
 
@@ -141,47 +146,53 @@ impl Bucket {
     /// Matches it as one of so many `buckets` of a table of `keys`, padded to a size that follows
     /// from those alone. It gives shares of its totals.
     pub fn share(
-        &self,
+        &mut self,
         engine: &Engine,
         link: Link,
         (keys, buckets): (u64, u64),
-    ) -> Result<(Vec<u128>, Traffic)> {
+    ) -> Result<(Vec<u8>, Traffic)> {
+        // That guard is about the whole table.
+        self.0.options.peer_keys = KeyRange::ANY;
         let padded = crate::protocols::circuit_psi::capacity(keys, buckets);
         if self.0.ledger.keys > padded {
             return Err(Error::Input("the keys are spread too unevenly; try other buckets".into()));
         }
         self.meet((link, "matching"), padded, |channel, agreement| {
             let layout = agreement.layout()?;
-            Ok(protocol::add_up(engine, channel, &SoftSpoken, &self.0, &agreement, &layout)?.1)
+            let (_, shares) =
+                protocol::add_up(engine, channel, &SoftSpoken, &self.0, &agreement, &layout)?;
+            Ok(bytemuck::cast_slice(&shares).to_vec())
         })
     }
 
-    /// Turns the sum of all buckets' `shares` into the answer.
+    /// Turns all buckets' `shares` into the answer.
     pub fn conclude(
         &self,
         engine: &Engine,
         link: Link,
         keys: u64,
-        shares: Vec<u128>,
+        shares: &[&[u8]],
     ) -> Result<Measurement> {
         let (measurement, traffic) =
             self.meet((link, "concluding"), keys, |channel, agreement| {
-                if shares.len() != agreement.slots * agreement.widths().len() {
-                    return Err(hushgrid_channel::violation("its columns changed during the run"));
+                let mut totals = vec![0; agreement.slots * agreement.widths().len()];
+                for (shares, rest) in shares.iter().map(|bytes| bytes.as_chunks()) {
+                    if shares.len() != totals.len() || !rest.is_empty() {
+                        return Err(hushgrid_channel::violation(
+                            "its columns changed during the run",
+                        ));
+                    }
+                    for (total, &share) in totals.iter_mut().zip(shares) {
+                        *total = u128::from_le_bytes(share).plus(*total);
+                    }
                 }
                 let terms = &agreement.terms;
                 let appetite = Appetite { ands: 0, working_bytes: terms.working_bytes };
                 let role = (terms.listens, terms.salt);
                 let mut computer = Computer::start(engine, channel, &SoftSpoken, role, appetite)?;
-                let totals = protocol::conclude(&mut computer, &self.0, &agreement, shares)?;
+                let totals = protocol::conclude(&mut computer, &self.0, &agreement, totals)?;
                 Ok(Measurement::new(&self.0, &agreement, totals, computer.device()))
             })?;
         Ok(measurement.after(traffic))
     }
-}
-
-/// Adds one bucket's shares to those so far.
-pub fn add(totals: &mut Vec<u128>, shares: &[u128]) {
-    totals.resize(totals.len().max(shares.len()), 0);
-    totals.iter_mut().zip(shares).for_each(|(total, &share)| *total = total.plus(share));
 }
