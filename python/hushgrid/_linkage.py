@@ -56,7 +56,7 @@ def linkage(
 def linkage(
     table: Any, rule: Sequence[Columns] | str = (), *, check: Literal[False] = False, **options: Any
 ) -> Linkage: ...
-@audited("linkage")
+@audited("linkage")  # type: ignore[misc]  # The overloads leave the keywords to this one.
 def linkage(
     table: Any,
     rule: Sequence[Columns] | str = (),
@@ -84,7 +84,7 @@ def linkage(
 
     With `check` it meets no peer, and judges the rules against `peer_rows` strangers.
     """
-    each = rule if isinstance(rule, list | tuple) else [rule]
+    each: Sequence[Any] = rule if isinstance(rule, list | tuple) else [rule]
     rules, fields = [_tables.texts("a rule", one) for one in each], _tables.texts("fields", fields)
     if bool(rules) == bool(fields) or bool(fields) != (agree is not None):
         raise InputError("give either rule, or agree and fields")

@@ -153,8 +153,8 @@ def native(
     table: Any, keys: Sequence[str], more: Sequence[str] = (), name: str = "the frame"
 ) -> NativeTable:
     """A path, or a frame's `keys` and those that it has of `more` columns."""
-    if is_path(table):
-        return os.fspath(table)
+    if isinstance(table, str | os.PathLike):
+        return table
     return name, _frames.keys_as_parquet(_frames.eager(table), keys, more)
 
 

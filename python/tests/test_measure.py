@@ -12,7 +12,7 @@ import pytest
 
 KINDS = pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame, pa.table])
 ADVERTISER = {"id": ["a", "b", "c", None], "campaign": ["x", "=y", "x", "z"]}
-SHOP = {"buyer": ["A", "b", "a", "q"], "spend": [0.1, None, 0.2, 9.0], "items": [1, 2, 2**62, 4]}
+SHOP = {"buyer": ["a", "b", "a", "q"], "spend": [0.1, None, 0.2, 9.0], "items": [1, 2, 2**62, 4]}
 
 
 def columns(frame):

@@ -11,8 +11,9 @@ use crate::Result;
 use crate::storage::shelf::PARTITIONS;
 use hushgrid_algebra::Engine;
 
-/// A rule is loose if it falsely links more than this share of the rows.
+/// A rule is loose if it falsely links more than this share of the rows, and likewise all together.
 const LOOSE_SHARE: f64 = 0.001;
+const LOOSE_SHARE_TOGETHER: f64 = 0.01;
 /// Fewer pairs than this say little.
 const FEWEST_PAIRS: u64 = 3;
 
@@ -103,8 +104,8 @@ pub(super) fn check(
 }
 
 fn verdicts(checks: &[RuleCheck], false_links: f64, rows: f64, strangers: u64) -> Vec<String> {
-    let loose = |links: f64| {
-        (links > (LOOSE_SHARE * rows).max(0.5)).then(|| {
+    let loose = |links: f64, share: f64| {
+        (links > (share * rows).max(0.5)).then(|| {
             format!("would link about {links:.0} of {rows} rows to one of {strangers} strangers")
         })
     };
@@ -116,10 +117,11 @@ fn verdicts(checks: &[RuleCheck], false_links: f64, rows: f64, strangers: u64) -
                 "{rule} is loose: {repeats} rows repeat a key, and it ignores them"
             ));
         }
-        loose(check.false_links).map(|what| format!("{rule} is loose: it {what}; add a column"))
+        loose(check.false_links, LOOSE_SHARE)
+            .map(|what| format!("{rule} is loose: it {what}; add a column"))
     };
     let mut verdicts = Vec::from_iter((1..).zip(checks).filter_map(verdict));
-    let together = loose(false_links).filter(|_| checks.len() > 1);
+    let together = loose(false_links, LOOSE_SHARE_TOGETHER).filter(|_| checks.len() > 1);
     verdicts.extend(together.map(|what| format!("the rules are loose: together they {what}")));
     verdicts
 }
