@@ -293,7 +293,7 @@ class Router:
         store: _Path,
         credentials: _Path,
         address: str,
-        limits: tuple[int, int, float],
+        limits: tuple[int, int, float, _Path | None],
         warn: Callable[[str], object],
     ) -> Self: ...
     @property

@@ -78,12 +78,14 @@ def serve(
     listen: str,
     rate_limit: int = 600,
     failure_limit: int = 100,
+    counts: FilePath | None = None,
     timeout: float = 30,
     device: str = "auto",
     threads: int | None = None,
 ) -> Iterator[Router]:
     """Serve a store in the background for the length of a `with` block. Warnings are logged."""
-    limits = (_count("rate_limit", rate_limit), _count("failure_limit", failure_limit), timeout)
+    rates = (_count("rate_limit", rate_limit), _count("failure_limit", failure_limit))
+    limits = (*rates, timeout, counts)
     runner = engine(device, threads)
     serving = _native.Router(runner, store, credentials, listen, limits, _log.warning)
     router = Router(serving.port)

@@ -46,7 +46,7 @@ impl<'a> Prepared<'a> {
         [tag, secret]: [&'a [u8]; 2],
         message: Column<'a>,
     ) -> Result<Self> {
-        Self::of(engine, engine.plan_hash_and_blind(curve, tag, secret, message))
+        Self::of(engine, engine.plan_hash_and_blind(curve, tag, Column::repeated(secret), message))
     }
 
     pub fn pairing(engine: &'a Engine, curve: &Curve, [p, q]: [Column<'a>; 2]) -> Result<Self> {

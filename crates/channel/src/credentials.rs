@@ -49,7 +49,7 @@ enum PeerName {
 impl Credentials {
     /// Proves `identity`, and accepts only the key whose fingerprint is `peer`.
     pub fn pinned(identity: &Identity, peer: Fingerprint) -> Self {
-        Self::with_raw_keys(identity, Some(peer), &ALPN)
+        Self::with_raw_keys(identity, Some(vec![peer]), &ALPN)
     }
 
     /// Shows a throwaway key and accepts any, so the protocol must authenticate the peer itself.
@@ -59,12 +59,12 @@ impl Credentials {
 
     pub(crate) fn with_raw_keys(
         identity: &Identity,
-        peer: Option<Fingerprint>,
+        peers: Option<Vec<Fingerprint>>,
         alpn: &[&[u8]],
     ) -> Self {
         let (provider, client, server) = builders();
         let algorithms = provider.signature_verification_algorithms;
-        let pin = Arc::new(Pin { expected: peer, algorithms });
+        let pin = Arc::new(Pin { expected: peers, algorithms });
         let key = || Arc::clone(&identity.key);
         let client = client
             .dangerous()

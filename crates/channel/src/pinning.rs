@@ -1,4 +1,4 @@
-//! Accepts the one raw public key (RFC 7250) that has a given fingerprint.
+//! Accepts the raw public keys (RFC 7250) that have given fingerprints.
 
 use crate::Fingerprint;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
@@ -11,22 +11,24 @@ use std::sync::Arc;
 #[derive(Debug)]
 pub(crate) struct Pin {
     /// `None` takes any key, for protocols that authenticate inside the connection.
-    pub expected: Option<Fingerprint>,
+    pub expected: Option<Vec<Fingerprint>>,
     pub algorithms: WebPkiSupportedAlgorithms,
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("its fingerprint is {found}, not the expected {expected}")]
+#[error("its fingerprint is {found}, not {expected}")]
 struct WrongKey {
     found: Fingerprint,
-    expected: Fingerprint,
+    expected: String,
 }
 
 impl Pin {
     fn check(&self, key: &CertificateDer<'_>) -> Result<(), rustls::Error> {
         let found = Fingerprint::of(key);
-        let Some(expected) = self.expected.filter(|&expected| expected != found) else {
-            return Ok(());
+        let expected = match self.expected.as_deref().filter(|known| !known.contains(&found)) {
+            None => return Ok(()),
+            Some([only]) => format!("the expected {only}"),
+            Some(known) => format!("one of the {} expected", known.len()),
         };
         Err(CertificateError::Other(OtherError(Arc::new(WrongKey { found, expected }))).into())
     }

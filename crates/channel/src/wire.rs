@@ -1,4 +1,4 @@
-//! One TLS connection between parties who do not know each other yet.
+//! One TLS connection between a caller and a server.
 
 use crate::Credentials;
 use crate::connection::{Connection, Patience};
@@ -6,7 +6,7 @@ use crate::connector::{Target, keep_calling};
 use crate::link::{HANDSHAKE_TIME, TIMEOUTS, split_address};
 use crate::random::Secret;
 use crate::tls::{Tls, explain, invalid};
-use crate::{Error, Proxy, Result};
+use crate::{Error, Fingerprint, Identity, Proxy, Result};
 use hushgrid_algebra::Interrupt;
 use std::io;
 use std::net::TcpStream;
@@ -25,26 +25,49 @@ pub struct Terms {
 }
 
 impl Terms {
-    /// Terms for one protocol.
+    /// Terms for one protocol, which must itself find out who the peer is.
     pub fn new(protocol: &'static str, timeout: Duration) -> Result<Self> {
         let timeout = timeout.clamp(TIMEOUTS.0, TIMEOUTS.1);
         Ok(Self { credentials: Credentials::anonymous(protocol)?, protocol, timeout, proxy: None })
     }
 
+    /// Terms on which this side proves `identity`, and the other must be one of `peers`.
+    pub fn between(
+        protocol: &'static str,
+        identity: &Identity,
+        peers: &[Fingerprint],
+        timeout: Duration,
+    ) -> Self {
+        let credentials =
+            Credentials::with_raw_keys(identity, Some(peers.to_vec()), &[protocol.as_bytes()]);
+        Self { credentials, protocol, timeout: timeout.clamp(TIMEOUTS.0, TIMEOUTS.1), proxy: None }
+    }
+
     /// Calls `HOST:PORT` until a connection gets through `greet`, which may thus run again.
     pub fn call<T>(&self, address: &str, greet: impl Fn(Wire) -> Result<T>) -> Result<T> {
+        self.keep_calling(address, |wire| match greet(wire) {
+            Err(Error::Peer(cause)) => Err(io::Error::other(cause)),
+            greeted => Ok(greeted),
+        })?
+    }
+
+    /// Calls `HOST:PORT` until the server sends its first `N` bytes, or refuses this side's key.
+    pub fn reach<const N: usize>(&self, address: &str) -> Result<(Wire, [u8; N])> {
+        self.keep_calling(address, |wire| {
+            let mut greeting = [0; N];
+            wire.read(&mut greeting).map(|()| (wire, greeting))
+        })
+    }
+
+    fn keep_calling<T>(&self, address: &str, greet: impl Fn(Wire) -> io::Result<T>) -> Result<T> {
         let (address, end) = (split_address(address)?, Instant::now() + self.timeout);
         let target = Target { host: address.0.into(), port: address.1, proxy: self.proxy.clone() };
         let attempt = || {
             let session = self.credentials.client(address.0).map_err(io::Error::other)?;
-            let wire = self.start(target.dial(end)?.into(), session, end)?;
-            match greet(wire) {
-                Err(Error::Peer(cause)) => Err(io::Error::other(cause)),
-                greeted => Ok(greeted),
-            }
+            greet(self.start(target.dial(end)?.into(), session, end)?)
         };
         let is_over = || Instant::now() >= end || Interrupt::current().is_raised();
-        keep_calling(address, self.timeout, is_over, attempt)?
+        keep_calling(address, self.timeout, is_over, attempt)
     }
 
     /// Completes the TLS handshake of a caller.
@@ -67,7 +90,10 @@ impl Terms {
             }
             session.export_keying_material([0; 32], b"EXPORTER-Channel-Binding", None)
         });
-        Ok(Wire { binding: binding.map_err(invalid)?.into(), tls, timeout: self.timeout })
+        let peer =
+            tls.inspect(|session| Some(Fingerprint::of(session.peer_certificates()?.first()?)));
+        let peer = peer.ok_or_else(|| invalid(rustls::Error::NoCertificatesPresented))?;
+        Ok(Wire { binding: binding.map_err(invalid)?.into(), peer, tls, timeout: self.timeout })
     }
 }
 
@@ -77,6 +103,8 @@ pub struct Wire {
     timeout: Duration,
     /// The TLS exporter (RFC 9266). It differs on the two sides of anyone in the middle.
     pub binding: Secret,
+    /// The key that the other side proved.
+    pub peer: Fingerprint,
 }
 
 impl Wire {
@@ -93,7 +121,11 @@ impl Wire {
 
     /// Fills `message`.
     pub fn receive_into(&self, message: &mut [u8]) -> Result<()> {
-        self.tls.read(message, Patience::Until(Instant::now() + self.timeout)).map_err(failed)?;
+        self.read(message).map_err(failed)
+    }
+
+    fn read(&self, message: &mut [u8]) -> io::Result<()> {
+        self.tls.read(message, Patience::Until(Instant::now() + self.timeout))?;
         #[cfg(feature = "testing")]
         message.copy_from_slice(&crate::tampering::passing(message.to_vec()));
         Ok(())
@@ -103,6 +135,11 @@ impl Wire {
     pub fn receive<const N: usize>(&self) -> Result<[u8; N]> {
         let mut message = [0; N];
         self.receive_into(&mut message).map(|()| message)
+    }
+
+    /// Fails every read and write, on any thread.
+    pub fn close(&self) {
+        self.tls.close();
     }
 
     /// Bytes sent and received.

@@ -68,8 +68,11 @@ fn shake_hands() -> Result<()> {
 fn look_up() -> Result<()> {
     let token = String::from_utf8_lossy(&SAMPLES.token).parse()?;
     let lookup = with_members(|north, clinic| {
+        let (folder, mut options) =
+            (tempfile::tempdir().expect("a folder"), RouterOptions::default());
+        options.counts = Some(folder.path().join("counts"));
         let router = in_file(&SAMPLES.store, |store| {
-            Router::listen(&ENGINE, store, north, "127.0.0.1:0", &RouterOptions::default())
+            Router::listen(&ENGINE, store, north, "127.0.0.1:0", &options)
         })?;
         let (address, stop) = (router.local_address().to_string(), AtomicBool::new(false));
         thread::scope(|scope| {

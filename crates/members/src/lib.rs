@@ -2,12 +2,10 @@
 //! Internal to hushgrid: no stable interface.
 #![forbid(unsafe_code)]
 
-mod batcher;
-mod derive;
 pub mod handshake;
 pub mod records;
-mod stored;
 #[cfg(test)]
 mod testing;
 
 use hushgrid_channel::{Error, Result};
+use hushgrid_service::{batcher, derive, stored};

@@ -84,12 +84,12 @@ impl Router {
         store: PathBuf,
         credentials: PathBuf,
         address: String,
-        limits: (u32, u32, f64),
+        limits: (u32, u32, f64, Option<PathBuf>),
         warn: Py<PyAny>,
     ) -> Result<Self> {
-        let (lookups_per_hour, failures_per_hour, timeout) = limits;
+        let (lookups_per_hour, failures_per_hour, timeout, counts) = limits;
         let mut options = RouterOptions::default();
-        options.lookups_per_hour = lookups_per_hour;
+        (options.lookups_per_hour, options.counts) = (lookups_per_hour, counts);
         (options.failures_per_hour, options.timeout) = (failures_per_hour, patience(timeout)?);
         let (engine, stop) = (engine.shared.clone(), Arc::new(AtomicBool::new(false)));
         let (stopped, (tell, told)) = (stop.clone(), mpsc::channel());

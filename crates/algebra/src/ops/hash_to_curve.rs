@@ -78,12 +78,12 @@ impl Engine {
         &self,
         curve: &Curve,
         tag: &[u8],
-        secret: &'a [u8],
+        secret: Column<'a>,
         message: Column<'a>,
     ) -> Result<Plan<'a>> {
         let (flags, width) = blinded_form(curve)?;
-        let mut plan = Plan::over(&[message])?;
-        let secret = plan.secrets(curve, Column::repeated(secret));
+        let mut plan = Plan::over(&[message, secret])?;
+        let secret = plan.secrets(curve, secret);
         let message = (None, plan.input(message));
         let cells = [plan.output(width), secret, self.expand(&mut plan, curve, tag, message)?];
         plan.compute(Arithmetic::MapAndMultiply, &curve.domain, &cells, flags);
@@ -102,7 +102,19 @@ impl Engine {
         secret: &[u8],
         message: impl Into<Column<'a>>,
     ) -> Result<Rows> {
-        self.run(&self.plan_hash_and_blind(curve, domain_tag, secret, message.into())?)
+        self.hash_and_blind_each(curve, domain_tag, Column::repeated(secret), message.into())
+    }
+
+    /// Like [`Engine::hash_and_blind`], with a secret for each row.
+    #[doc(hidden)]
+    pub fn hash_and_blind_each(
+        &self,
+        curve: &Curve,
+        domain_tag: &[u8],
+        secret: Column,
+        message: Column,
+    ) -> Result<Rows> {
+        self.run(&self.plan_hash_and_blind(curve, domain_tag, secret, message)?)
     }
 
     /// `secret × point`, compressed, in constant time. The identity is refused.

@@ -96,6 +96,38 @@ fn the_rate_limit_follows_a_member_across_pseudonyms_and_files() {
 }
 
 #[test]
+fn both_limits_outlast_a_router_that_is_killed() {
+    let folder = network(20);
+    folder.run("group new h").exits(0);
+    folder.run("group issue h --count 9 -o stranger").exits(0);
+    let limits = "--rate-limit 1 --failure-limit 3";
+    let (router, address) = serve(&folder, limits);
+    fetch(&folder, &address, "a", "first").exits(0);
+    router.signal("KILL");
+    assert_eq!((router.end().code, folder.mode("store.counts")), (None, 0o600));
+
+    let (router, address) = serve(&folder, limits);
+    fails(fetch(&folder, &address, "a", "first"), "rate limit");
+    fetch(&folder, &address, "b", "first").exits(0);
+    for _ in 0..2 {
+        fails(fetch(&folder, &address, "stranger", "first"), "the handshake failed");
+    }
+    // The router counts a failure just after it has sent its last message.
+    let start = Instant::now();
+    while fs::metadata(folder.path("store.counts")).unwrap().len() < 6 * 64 {
+        assert!(start.elapsed() < Duration::from_secs(20), "five uses were not counted");
+        thread::sleep(Duration::from_millis(10));
+    }
+    drop(router);
+    let (_router, address) = serve(&folder, limits);
+    fails(fetch(&folder, &address, "stranger", "first"), "too many calls");
+    let (_other, address) = serve(&folder, &format!("{limits} --counts elsewhere"));
+    fetch(&folder, &address, "a", "first").exits(0);
+    let over_a_key = "records serve store --credentials router --listen 127.0.0.1:0 --counts key";
+    folder.run(over_a_key).is_refused("not a file of counts");
+}
+
+#[test]
 fn strangers_and_revoked_members_can_waste_few_pseudonyms() {
     let folder = network(20);
     folder.run("group new h").exits(0);

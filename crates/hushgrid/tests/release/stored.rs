@@ -32,11 +32,11 @@ fn a_compiled_circuit_runs() {
 
 #[test]
 fn a_group_serves_its_store() {
-    // Credentials are spent as they are used, so these are copies.
+    // Credentials are spent, and counts are kept beside a store, so these are copies.
     let (folder, engine) = (tempfile::tempdir().unwrap(), engine());
     let path = |name| folder.path().join(name);
     fs::create_dir(path("g")).unwrap();
-    for name in ["g/authority", "router", "a", "b"] {
+    for name in ["g/authority", "router", "a", "b", "store"] {
         fs::write(path(name), fs::read(sample(name)).unwrap()).unwrap();
     }
     let authority = Authority::open(path("g")).unwrap();
@@ -49,9 +49,9 @@ fn a_group_serves_its_store() {
     let listed = fs::read_to_string(sample("first")).unwrap();
     let token: Token = listed.lines().nth(1).unwrap().split(',').nth(1).unwrap().parse().unwrap();
     let provider = Provider::load(sample("key")).unwrap();
-    let (made, is_there) = provider.token(&engine, sample("store"), "r-001").unwrap();
+    let (made, is_there) = provider.token(&engine, path("store"), "r-001").unwrap();
     assert_eq!((made.to_string(), is_there), (token.to_string(), true));
-    let fetch = |name| look_up(&sample("store"), member("router"), &member(name), &token).0;
+    let fetch = |name| look_up(&path("store"), member("router"), &member(name), &token).0;
     for name in ["a", "newcomer"] {
         assert_eq!(fetch(name).unwrap().record.unwrap().cells, ["r-001", "sodium", "136 mmol/L"]);
     }

@@ -1,9 +1,9 @@
 //! The clinic's side of a look-up. It believes nothing that the provider did not sign.
 
 use super::messages::{PROTOCOL, Request, check_verdict, knock};
-use super::oprf::Question;
+use super::oprf::Questions;
 use super::store::{Description, MOST_DESCRIPTION_BYTES};
-use super::{Token, bucket, scalar};
+use super::{Token, bucket};
 use crate::handshake::exchange::initiate;
 use crate::handshake::{Member, Supply};
 use crate::{Error, Result};
@@ -62,7 +62,7 @@ pub fn fetch_through(
     member.check_supply()?;
     let mut terms = Terms::new(PROTOCOL, timeout)?;
     terms.proxy = proxy;
-    let question = Question::new(engine, &*token.secret, scalar::random(1)?[0].into())?;
+    let question = Questions::new(engine, vec![&*token.secret])?;
     let (wire, verdict) = terms.call(router, |wire| {
         wire.send(&[&*knock(&token.store, &wire)])?;
         wire.receive().map(|verdict| (wire, verdict))
@@ -79,21 +79,22 @@ pub fn fetch_through(
         ));
     }
     let (name, opening) = (ticket.header.name, ticket.credential.opening);
-    Request { name, opening, blinded: question.blinded }.send(&wire)?;
+    Request { name, opening, blinded: question.blinded[0] }.send(&wire)?;
     check_verdict(wire.receive()?)?;
 
-    let evaluation = bytemuck::cast(wire.receive::<96>()?);
+    let mut answer = question.blank_answer();
+    wire.receive_into(answer.as_flattened_mut())?;
     let description = receive_description(&wire, token)?;
-    let output = question.finish(engine, &description.oprf_key, &evaluation)?;
-    let output = output.ok_or_else(|| untrusted("its proof does not hold"))?;
-    wire.send(&[&description.bucket_for(&output).to_le_bytes()])?;
+    let outputs = question.finish(engine, &description.oprf_key, &answer)?;
+    let output = &outputs.ok_or_else(|| untrusted("its proof does not hold"))?[0];
+    wire.send(&[&description.bucket_for(output).to_le_bytes()])?;
     let mut bucket = vec![0; description.bucket_bytes() as usize];
     wire.receive_into(&mut bucket)?;
     let (bytes_sent, bytes_received) = wire.traffic();
     // Hanging up first keeps the router from timing whether there was a record.
     drop(wire);
 
-    let cells = bucket::open((&token.store, &description), &bucket, &output).map_err(untrusted)?;
+    let cells = bucket::open((&token.store, &description), &bucket, output).map_err(untrusted)?;
     let record = cells.map(|cells| Record { columns: description.columns, cells });
     Ok(Lookup { record, supply: ticket.header.supply(), bytes_sent, bytes_received })
 }

@@ -12,7 +12,6 @@ use crate::derive::{Secret, Verifier, keyed};
 use crate::handshake::pseudonym::{Name, Opening};
 use crate::{Error, Result};
 use hushgrid_channel::wire::Wire;
-use std::time::Duration;
 
 pub(super) const PROTOCOL: &str = "hushgrid-records/1";
 
@@ -33,10 +32,6 @@ pub(super) enum Refusal {
     Failures(u32),
     #[error("this member has reached its rate limit; try again in {0} s")]
     RateLimit(u32),
-}
-
-pub(super) fn whole_seconds(wait: Duration) -> u32 {
-    wait.as_secs_f64().ceil() as u32
 }
 
 /// A verdict is a code, which is 0 to go on, and the seconds to wait.

@@ -4,14 +4,12 @@
 //! A clinic with a [`Token`] can [`fetch`] that one record. The router learns which bucket was
 //! asked for, but neither which record nor whether there was one.
 
-mod allowance;
 mod bucket;
 mod clinic;
+mod limits;
 mod messages;
-mod oprf;
 mod provider;
 mod router;
-mod scalar;
 mod scratch;
 mod seal;
 mod store;
@@ -25,3 +23,5 @@ pub use provider::Provider;
 pub use router::{Router, RouterOptions, Served};
 pub use seal::{SealOptions, Sealed};
 pub use token::Token;
+
+use hushgrid_service::oprf;

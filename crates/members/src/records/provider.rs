@@ -6,12 +6,11 @@ use crate::Result;
 use crate::derive::{Secret, Verifier, keyed, same};
 use crate::stored::{self, Format, unusable};
 use hushgrid_algebra::Engine;
-use hushgrid_channel::random;
 use std::fmt;
 use std::path::Path;
+use zeroize::Zeroizing;
 
 const FORMAT: Format = Format { magic: b"hushgrid-pro", what: "a provider's key" };
-const FILE_BYTES: usize = 64;
 
 /// The owner of the records. Its key can make the token of any record that it sealed.
 pub struct Provider(Secret);
@@ -19,21 +18,13 @@ pub struct Provider(Secret);
 impl Provider {
     /// Reads a provider's key.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        stored::read(path.as_ref(), FILE_BYTES, |bytes| {
-            Ok(Self(FORMAT.open_checked(bytes)?.array()?.into()))
-        })
+        stored::read_secret(path.as_ref(), &FORMAT).map(Self)
     }
 
     /// Like [`load`](Self::load), but first writes a fresh key, with mode 0600, if there is no
     /// such file. A file that is there is never replaced.
     pub fn load_or_create(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        if !path.exists() {
-            let mut bytes = FORMAT.start(FILE_BYTES);
-            bytes.extend(*random::secret()?);
-            stored::append_checksum(&mut bytes);
-            hushgrid_files::create_secret(path, &bytes).map_err(stored::refused)?;
-        }
+        stored::create_secret(path.as_ref(), &FORMAT)?;
         Self::load(path)
     }
 
@@ -50,7 +41,7 @@ impl Provider {
             return Err(unusable(&store.path, "it was sealed with another provider's key"));
         }
         let (token, description) = (self.token_for(&store.verifier, key), &store.description);
-        let output = &store.key.evaluate(engine, &[*token.secret])?[0];
+        let output = &store.key.evaluate(engine, &[*token.secret], Zeroizing::new)?[0];
         let mut bucket = vec![0; description.bucket_bytes() as usize];
         store.read(description.bucket_for(output), 0, &mut bucket)?;
         let record = bucket::open((&store.verifier, description), &bucket, output);

@@ -1,33 +1,27 @@
 //! The router: it admits members by secret handshake, and serves each one bucket.
 
-use super::allowance::{Allowance, network_of};
-use super::messages::{PROTOCOL, Refusal, Request, knock, verdict, whole_seconds};
-use super::oprf::{Element, Evaluation, Question};
-use super::scalar;
+use super::limits::Limits;
+use super::messages::{PROTOCOL, Refusal, Request, knock, verdict};
+use super::oprf::{Answer, Element};
 use super::store::Store;
 use crate::batcher::Batcher;
 use crate::derive::same;
 use crate::handshake::Member;
 use crate::handshake::desk::Desk;
 use crate::handshake::exchange::Hello;
-use crate::handshake::pseudonym::Name;
 use crate::stored::{DAMAGED, unusable};
 use crate::{Error, Result};
 use hushgrid_algebra::Engine;
 use hushgrid_channel::server::{Caller, Server};
 use hushgrid_channel::wire::{Terms, Wire};
+use hushgrid_service::warnings::Warnings;
 use parking_lot::Mutex;
-use std::collections::HashMap;
-use std::fmt::Display;
 use std::net::{IpAddr, SocketAddr};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-const HOUR: Duration = Duration::from_secs(3600);
-/// A flood of callers must not become a flood of warnings.
-const WARNING_PAUSE: Duration = Duration::from_secs(60);
 const PIECE_BYTES: u64 = 64 << 10;
 
 /// A router's limits. Each allows its whole number at once, and then that many an hour.
@@ -41,11 +35,18 @@ pub struct RouterOptions {
     pub failures_per_hour: u32,
     /// The longest that one call may last: 30 seconds by default.
     pub timeout: Duration,
+    /// The file that keeps the counts across restarts. By default, the store's name with `.counts`.
+    pub counts: Option<PathBuf>,
 }
 
 impl Default for RouterOptions {
     fn default() -> Self {
-        Self { lookups_per_hour: 600, failures_per_hour: 100, timeout: Duration::from_secs(30) }
+        Self {
+            lookups_per_hour: 600,
+            failures_per_hour: 100,
+            timeout: Duration::from_secs(30),
+            counts: None,
+        }
     }
 }
 
@@ -72,8 +73,7 @@ pub struct Router<'a> {
     member: Member,
     server: Server,
     terms: Terms,
-    lookups: Allowance<Name>,
-    failures: Allowance<IpAddr>,
+    limits: Limits,
 }
 
 impl<'a> Router<'a> {
@@ -85,12 +85,12 @@ impl<'a> Router<'a> {
         address: &str,
         options: &RouterOptions,
     ) -> Result<Self> {
-        if options.lookups_per_hour == 0 || options.failures_per_hour == 0 {
-            return Err(Error::Input("a rate limit must be 1 or more".into()));
-        }
         let store = Store::open(store.as_ref())?;
         member.check_supply()?;
-        check_key(engine, &store)?;
+        if !store.key.answers_itself(engine)? {
+            return Err(unusable(&store.path, DAMAGED));
+        }
+        let limits = Limits::open(&store.path, options)?;
         Desk::warm_up(engine)?;
         Ok(Self {
             engine,
@@ -98,8 +98,7 @@ impl<'a> Router<'a> {
             member,
             server: Server::bind(address)?,
             terms: Terms::new(PROTOCOL, options.timeout)?,
-            lookups: Allowance::new(options.lookups_per_hour, HOUR),
-            failures: Allowance::new(options.failures_per_hour, HOUR),
+            limits,
         })
     }
 
@@ -113,21 +112,15 @@ impl<'a> Router<'a> {
     /// No caller can make it fail. `warn` hears of failed calls, of its own faults and of a low
     /// supply of pseudonyms, each at most once a minute.
     pub fn serve(self, stop: &AtomicBool, warn: impl Fn(&str) + Sync) -> Served {
+        self.limits.warning.iter().for_each(|warning| warn(warning));
         thread::scope(|scope| {
             let shift = Shift {
                 router: &self,
                 desk: Desk::open(scope, self.engine, &self.member),
-                evaluations: Batcher::start(scope, |blinded| {
-                    self.store.key.evaluate_blinded(
-                        self.engine,
-                        blinded,
-                        &scalar::random(blinded.len())?,
-                    )
-                }),
+                answers: Batcher::start(scope, |asked| self.store.key.answer(self.engine, asked)),
                 may_be_out: AtomicBool::new(false),
                 served: Mutex::default(),
-                warn: &warn,
-                warned: Mutex::default(),
+                warnings: Warnings::to(&warn),
             };
             self.server.run(self.terms.timeout, || stop.load(Relaxed), |caller| shift.take(caller));
             Served { largest_batch: shift.desk.batches().largest, ..shift.served.lock().clone() }
@@ -135,33 +128,15 @@ impl<'a> Router<'a> {
     }
 }
 
-/// Asks the store's secret one question, which also has a GPU compile its kernels now.
-fn check_key(engine: &Engine, store: &Store) -> Result<()> {
-    let random = scalar::random(2)?;
-    let question = Question::new(engine, b"self-test", random[0].into())?;
-    match store.key.evaluate_blinded(engine, &[question.blinded], &random[1..])?[0] {
-        Some(answer) if question.finish(engine, &store.key.public, &answer)?.is_some() => Ok(()),
-        _ => Err(unusable(&store.path, DAMAGED)),
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Topic {
-    Caller,
-    OwnFault,
-    Supply,
-}
-
 /// A router at work.
 struct Shift<'a> {
     router: &'a Router<'a>,
     desk: Desk,
-    evaluations: Batcher<Element, Option<Evaluation>>,
+    answers: Batcher<Vec<Element>, Option<Answer>>,
     /// Set when the last pseudonym seems spent, so that clinics are told before they spend theirs.
     may_be_out: AtomicBool,
     served: Mutex<Served>,
-    warn: &'a (dyn Fn(&str) + Sync),
-    warned: Mutex<HashMap<Topic, Instant>>,
+    warnings: Warnings<'a>,
 }
 
 impl Shift<'_> {
@@ -173,9 +148,7 @@ impl Shift<'_> {
             outcome
         });
         if let Err(error) = &outcome {
-            let topic =
-                if matches!(error, Error::Peer(_)) { Topic::Caller } else { Topic::OwnFault };
-            self.warn(topic, format_args!("a call from {} failed: {error}", caller.address));
+            self.warnings.of_failed_call(caller.address, error);
         }
         let mut served = self.served.lock();
         served.lookups += u64::from(outcome.is_ok());
@@ -185,31 +158,29 @@ impl Shift<'_> {
     }
 
     fn converse(&self, caller: &Caller, wire: &Wire) -> Result<()> {
-        let (Router { store, failures, .. }, network) =
-            (self.router, network_of(caller.address.ip()));
+        let (Router { store, limits, .. }, network) = (self.router, caller.address.ip());
         self.check_knock(wire, network)?;
         wire.send(&[&verdict(None)])?;
         let hello = Hello::receive(wire)?;
         // From here on, a caller who stalls is charged a failure.
         caller.welcome();
-        let evaluation = self.admit(wire, &hello).inspect_err(|error| {
-            if matches!(error, Error::Peer(_)) {
-                failures.charge(network, Instant::now());
-            }
-        })?;
+        let answer = self.admit(wire, &hello);
+        if matches!(answer, Err(Error::Peer(_))) {
+            limits.charge_failure(network)?;
+        }
         let (description, go_on) = (&store.signed_description, verdict(None));
         let length = (description.len() as u32).to_le_bytes();
-        wire.send(&[&go_on, evaluation.as_flattened(), &length, description])?;
+        wire.send(&[&go_on, answer?.as_flattened(), &length, description])?;
         send_bucket(wire, store, u32::from_le_bytes(wire.receive()?))
     }
 
     fn check_knock(&self, wire: &Wire, network: IpAddr) -> Result<()> {
-        let Router { store, failures, member, .. } = self.router;
+        let Router { store, limits, member, .. } = self.router;
         if !same(&wire.receive::<32>()?, &*knock(&store.verifier, wire)) {
             return Err(refuse(wire, Refusal::OtherStore, "it has no token of this store"));
         }
-        if let Some(wait) = failures.wait(&network, Instant::now()) {
-            let refusal = Refusal::Failures(whole_seconds(wait));
+        if let Some(shortfall) = limits.check_failures(network)? {
+            let refusal = Refusal::Failures(shortfall.seconds());
             return Err(refuse(wire, refusal, "too many of its handshakes have failed"));
         }
         if self.may_be_out.load(Relaxed) {
@@ -220,12 +191,12 @@ impl Shift<'_> {
     }
 
     /// Spends a pseudonym on the caller, and answers its question if it is a member within its limit.
-    fn admit(&self, wire: &Wire, hello: &Hello) -> Result<Evaluation> {
+    fn admit(&self, wire: &Wire, hello: &Hello) -> Result<Answer> {
         let ticket = self.desk.spend().inspect_err(|_| self.may_be_out.store(true, Relaxed))?;
         let supply = ticket.header.supply();
         self.may_be_out.store(supply.left == 0, Relaxed);
         if supply.is_low() {
-            self.warn(Topic::Supply, supply);
+            self.warnings.give("supply", supply);
         }
         if self.desk.respond(wire, hello, ticket)?.is_none() {
             return Err(Error::Peer("the handshake failed".into()));
@@ -236,22 +207,13 @@ impl Shift<'_> {
                 "its pseudonym is not of the member that it names",
             ));
         }
-        if let Err(wait) = self.router.lookups.take(name, Instant::now()) {
-            let refusal = Refusal::RateLimit(whole_seconds(wait));
+        if let Some(shortfall) = self.router.limits.take_lookup(&name)? {
+            let refusal = Refusal::RateLimit(shortfall.seconds());
             return Err(refuse(wire, refusal, format!("{name} has reached its rate limit")));
         }
-        self.evaluations
-            .ask(blinded)?
+        self.answers
+            .ask(vec![blinded])?
             .ok_or_else(|| hushgrid_channel::violation("it sent an invalid point"))
-    }
-
-    fn warn(&self, topic: Topic, message: impl Display) {
-        let mut warned = self.warned.lock();
-        if warned.get(&topic).is_none_or(|last| last.elapsed() >= WARNING_PAUSE) {
-            warned.insert(topic, Instant::now());
-            drop(warned);
-            (self.warn)(&message.to_string());
-        }
     }
 }
 

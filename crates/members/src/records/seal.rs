@@ -184,7 +184,7 @@ impl Sealing<'_> {
         let token = |row: &Row<'_>| self.provider.token_for(&self.verifier, row.text(key_column));
         let tokens: Vec<_> = self.engine.install(|| rows.par_iter().map(token).collect());
         let inputs = Zeroizing::new(Vec::from_iter(tokens.iter().map(|token| *token.secret)));
-        let outputs = self.key.evaluate(self.engine, &inputs)?;
+        let outputs = Zeroizing::new(self.key.evaluate(self.engine, &inputs, |output| output)?);
 
         let mut slots = vec![0; rows.len() * slot_bytes];
         let work = slots.par_chunks_mut(slot_bytes).zip(&*outputs).zip(rows);

@@ -27,6 +27,9 @@ pub struct Args {
     /// The same for each address's handshakes that lead to no look-up
     #[arg(long, value_name = "N", default_value_t = RouterOptions::default().failures_per_hour)]
     failure_limit: u32,
+    /// Where both limits' counts outlast a restart [default: STORE.counts]
+    #[arg(long, value_name = "FILE")]
+    counts: Option<PathBuf>,
     /// The longest that one call may last [default: 30]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
@@ -38,6 +41,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Answer> {
     let mut options = RouterOptions::default();
     (options.lookups_per_hour, options.failures_per_hour) = (args.rate_limit, args.failure_limit);
     options.timeout = args.timeout.unwrap_or(options.timeout);
+    options.counts.clone_from(&args.counts);
     let member = Member::open(&args.credentials)?;
     let router = Router::listen(&context.engine, &args.store, member, &args.listen, &options)?;
 

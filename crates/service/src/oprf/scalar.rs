@@ -17,13 +17,16 @@ const ORDER: [[u8; 16]; 2] =
 static FIELD: LazyLock<Field> =
     LazyLock::new(|| Field::new(ORDER.as_flattened()).expect("the order is prime"));
 
+pub(super) fn require_all(rows: &Rows) -> Result<()> {
+    let failure = (0..rows.len()).map(|row| rows.status(row)).find(|status| !status.is_ok());
+    failure.map_or(Ok(()), |status| Err(Error::System(format!("the OPRF failed: {status}"))))
+}
+
 /// The results of a batch whose inputs were all valid.
 pub(super) fn cells(rows: &Rows) -> Result<Cells> {
-    let mut cells = Zeroizing::new(vec![[0; 32]; rows.len()]);
-    for (row, cell) in cells.iter_mut().enumerate() {
-        let failed = || Error::System(format!("the OPRF failed: {}", rows.status(row)));
-        cell.copy_from_slice(rows.get(row).ok_or_else(failed)?);
-    }
+    require_all(rows)?;
+    let (mut cells, column) = (Zeroizing::new(vec![[0; 32]; rows.len()]), rows.column());
+    cells.iter_mut().enumerate().for_each(|(row, cell)| cell.copy_from_slice(column.get(row)));
     Ok(cells)
 }
 
@@ -47,9 +50,8 @@ pub(super) fn combine(
     Ok(reversed(&cells(&engine.field(&FIELD, operation, &*reversed(a), &*reversed(b))?)?))
 }
 
-pub(super) fn invert(engine: &Engine, scalar: &Scalar) -> Result<Cells> {
-    let scalar = reversed(std::slice::from_ref(scalar));
-    Ok(reversed(&cells(&engine.field_unary(&FIELD, UnaryOperation::Inv, &*scalar)?)?))
+pub(super) fn invert(engine: &Engine, scalars: &[Scalar]) -> Result<Cells> {
+    Ok(reversed(&cells(&engine.field_unary(&FIELD, UnaryOperation::Inv, &*reversed(scalars))?)?))
 }
 
 /// Horner's rule in base 2^248, whose digits are all below the order.
@@ -68,10 +70,14 @@ pub(super) fn reduce(engine: &Engine, numbers: &[[u8; 64]]) -> Result<Cells> {
     })
 }
 
-/// Numbers of 252 bits, which are within 2^-127 of uniform below the order.
+/// Keeps 252 bits. If they were uniform, the number is within 2^-127 of uniform below the order.
+pub(super) fn shorten(bytes: &mut Scalar) {
+    bytes[31] &= 0x0f;
+}
+
 pub(super) fn random(count: usize) -> Result<Cells> {
     let mut scalars = Zeroizing::new(vec![[0u8; 32]; count]);
     random::fill(&mut scalars)?;
-    scalars.iter_mut().for_each(|scalar| scalar[31] &= 0x0f);
+    scalars.iter_mut().for_each(shorten);
     Ok(scalars)
 }

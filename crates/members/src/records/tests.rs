@@ -66,8 +66,10 @@ fn every_record_is_in_its_bucket_among_at_least_k() {
         let description = &store.description;
         let secret =
             |key: usize| *service.provider.token_for(&store.verifier, &key.to_string()).secret;
-        let outputs =
-            store.key.evaluate(&ENGINE, &Vec::from_iter((0..records + 9).map(secret))).unwrap();
+        let outputs = store
+            .key
+            .evaluate(&ENGINE, &Vec::from_iter((0..records + 9).map(secret)), |it| it)
+            .unwrap();
         let mut loads = vec![0; description.buckets as usize];
         for (key, output) in outputs.iter().enumerate() {
             let (number, mut bytes) =

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Sender, SyncSender};
 use std::thread::Scope;
 
 /// Its worker ends when it is dropped.
-pub(crate) struct Batcher<Request, Reply>(Sender<(Request, SyncSender<Result<Reply>>)>);
+pub struct Batcher<Request, Reply>(Sender<(Request, SyncSender<Result<Reply>>)>);
 
 impl<Request: Send, Reply: Send> Batcher<Request, Reply> {
     /// `work` gives one reply for each request, in order.
@@ -36,6 +36,7 @@ impl<Request: Send, Reply: Send> Batcher<Request, Reply> {
         Self(sender)
     }
 
+    /// Waits for the reply.
     pub fn ask(&self, request: Request) -> Result<Reply> {
         let (waiter, reply) = mpsc::sync_channel(1);
         self.0.send((request, waiter)).map_err(|_| lost())?;

@@ -1,2 +1,0 @@
-mod lookups;
-mod oprf;
