@@ -6,6 +6,7 @@
 
 mod circuits;
 mod curves;
+mod index;
 mod members;
 mod on_matches;
 mod psi;
@@ -25,6 +26,7 @@ const FAMILIES: &[Family] = &[
     silent::FAMILY,
     psi::FAMILY,
     on_matches::FAMILY,
+    index::FAMILY,
     queue::FAMILY,
     members::FAMILY,
     small_fields::FAMILY,
@@ -55,7 +57,7 @@ pub struct Measurement {
     pub name: String,
     /// `cpu` or `cuda:N`.
     pub device: String,
-    /// `resident`, `host`, `online`, or the speed of a slower link.
+    /// `resident`, `host`, `online`, `file`, or the speed of a slower link.
     pub scope: String,
     /// The rate, time or size.
     pub value: f64,

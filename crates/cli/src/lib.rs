@@ -10,6 +10,7 @@ mod context;
 mod demo;
 mod outcome;
 mod progress;
+mod signals;
 mod units;
 
 use clap::{CommandFactory, FromArgMatches, Parser};

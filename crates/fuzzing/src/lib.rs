@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod circuits;
+mod index;
 mod keys;
 mod stored;
 mod tables;
@@ -28,9 +29,16 @@ pub struct Parser {
 
 /// All of them.
 pub fn parsers() -> impl Iterator<Item = &'static Parser> {
-    [tables::PARSERS, keys::PARSERS, circuits::PARSERS, stored::PARSERS, wire::PARSERS]
-        .into_iter()
-        .flatten()
+    [
+        tables::PARSERS,
+        keys::PARSERS,
+        circuits::PARSERS,
+        stored::PARSERS,
+        index::PARSERS,
+        wire::PARSERS,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 static ENGINE: LazyLock<Engine> =

@@ -28,7 +28,7 @@ pub(crate) const PARSERS: &[Parser] = &[
 /// Parties that each wait for the other are not dead, so they are stopped after this long.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-const fn on_the_wire(name: &'static str, feed: fn(&[u8]) -> bool) -> Parser {
+pub(crate) const fn on_the_wire(name: &'static str, feed: fn(&[u8]) -> bool) -> Parser {
     Parser {
         name,
         feed,
@@ -101,7 +101,7 @@ fn on_both_sides(play: impl Fn(Link) -> Result<()> + Sync) -> Result<()> {
 }
 
 /// Each four bytes name one of the first `messages`, a place in it, and the bits to flip there.
-fn survives(changes: &[u8], messages: u8, job: impl FnOnce() -> Result<()>) -> bool {
+pub(crate) fn survives(changes: &[u8], messages: u8, job: impl FnOnce() -> Result<()>) -> bool {
     let (changes, sent) = (changes.as_chunks::<4>().0.to_vec(), AtomicUsize::new(0));
     let tamper = move |message: &mut [u8]| {
         let number = sent.fetch_add(1, Ordering::Relaxed);

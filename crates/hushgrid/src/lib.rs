@@ -38,6 +38,7 @@
 
 pub mod align;
 pub mod handshake;
+pub mod index;
 pub mod linkage;
 pub mod measure;
 pub mod peer;

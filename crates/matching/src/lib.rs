@@ -9,6 +9,7 @@
 //! compute on those with `on_shares`.
 #![forbid(unsafe_code)]
 
+pub mod index;
 mod intersection;
 mod keys;
 pub mod linkage;

@@ -70,6 +70,14 @@ fn two_party_benchmarks_run_and_check_themselves() {
 }
 
 #[test]
+fn an_index_is_built_and_queried_within_its_bytes() {
+    let figures = run(&CPU, "index-build/2k", None).unwrap();
+    let value = |suffix| figures.iter().find(|it| it.name.ends_with(suffix)).unwrap().value;
+    assert_eq!((&*figures[0].scope, figures[0].rows), ("file", 2000));
+    assert!(value(":size") <= 8.0 && value(":query-size") <= 66.0);
+}
+
+#[test]
 fn the_queue_keeps_to_its_load() {
     let [median, p99] = &run(&CPU, "queue", Some(200)).unwrap()[..] else { panic!("one load") };
     assert_eq!((&*median.name, median.rows), ("queue/secp256k1@1000", 200));
@@ -79,7 +87,7 @@ fn the_queue_keeps_to_its_load() {
 #[test]
 fn unknown_names_are_bad_input() {
     let names = "garble/or share/or ot/loud edit/5 edit/dna-999999999 local/x schedule/fast psi/0 psi/1T psi/5G \
-        psi-x/1 sign/1k layouts/eta97 pairing/eta98 pairing/eta97-wide field-mul/onb163 mul/x25519";
+        psi-x/1 index-build/0 index-build/x sign/1k layouts/eta97 pairing/eta98 pairing/eta97-wide field-mul/onb163 mul/x25519";
     for name in names.split_whitespace() {
         assert!(!run(&CPU, name, None).unwrap_err().is_peer_or_device_failure(), "{name}");
     }

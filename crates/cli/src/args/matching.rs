@@ -16,6 +16,21 @@ const LONG_RUN_BYTES: u64 = 10_000_000;
 
 #[derive(clap::Args)]
 pub struct MatchingArgs {
+    #[command(flatten)]
+    own: OwnArgs,
+    #[command(flatten)]
+    guards: GuardArgs,
+    #[command(flatten)]
+    pub peer: PeerArgs,
+    /// The key's columns in OTHER_FILE, if it has other names for them
+    #[arg(long, num_args = 1.., value_name = "COLUMN", requires = "with")]
+    #[arg(help_heading = "The other side")]
+    pub with_key: Vec<String>,
+}
+
+// How this side's table is read and held.
+#[derive(clap::Args)]
+pub struct OwnArgs {
     /// Spill to disk to stay within SIZE, as in 500M or 8G
     #[arg(long, default_value = "4G", value_name = "SIZE", value_parser = size)]
     memory: u64,
@@ -23,15 +38,7 @@ pub struct MatchingArgs {
     #[arg(long, value_name = "FOLDER")]
     temp_dir: Option<PathBuf>,
     #[command(flatten)]
-    guards: GuardArgs,
-    #[command(flatten)]
     conventions: ConventionArgs,
-    #[command(flatten)]
-    pub peer: PeerArgs,
-    /// The key's columns in OTHER_FILE, if it has other names for them
-    #[arg(long, num_args = 1.., value_name = "COLUMN", requires = "with")]
-    #[arg(help_heading = "The other side")]
-    pub with_key: Vec<String>,
     #[command(flatten)]
     table: TableArgs,
 }
@@ -77,47 +84,35 @@ pub fn keys(columns: &[String]) -> Result<Vec<Key>> {
     columns.iter().map(|column| Ok(column.parse()?)).collect()
 }
 
-impl MatchingArgs {
-    /// This side's table. In `psi --key id FILE`, the parser takes FILE for one more column of one
-    /// of the `lists`.
-    pub fn file<'a>(
-        &'a mut self,
-        file: Option<PathBuf>,
-        lists: impl IntoIterator<Item = &'a mut Vec<String>>,
-        usage: &str,
-    ) -> Result<PathBuf> {
-        let lists = lists.into_iter().chain([&mut self.with_key]).filter(|list| list.len() > 1);
-        let is_no_file = |list: &&mut Vec<String>| {
-            list.last().is_none_or(|last| last != "-" && !Path::new(last).exists())
-        };
-        let file = file.or_else(|| lists.min_by_key(is_no_file)?.pop().map(PathBuf::from));
-        let file =
-            file.ok_or_else(|| Failure::input(format!("name this side's table: {usage}")))?;
-        if file == Path::new("-") && self.peer.with.as_ref() == Some(&file) {
-            return Err(Failure::input("only one of the two tables can be standard input"));
-        }
-        Ok(file)
-    }
+/// This side's table. In `psi --key id FILE`, the parser takes FILE for one more column of one of
+/// the `lists`.
+pub fn file<'a>(
+    file: Option<PathBuf>,
+    lists: impl IntoIterator<Item = &'a mut Vec<String>>,
+    usage: &str,
+) -> Result<PathBuf> {
+    let lists = lists.into_iter().filter(|list| list.len() > 1);
+    let is_no_file = |list: &&mut Vec<String>| {
+        list.last().is_none_or(|last| last != "-" && !Path::new(last).exists())
+    };
+    let file = file.or_else(|| lists.min_by_key(is_no_file)?.pop().map(PathBuf::from));
+    file.ok_or_else(|| Failure::input(format!("name this side's table: {usage}")))
+}
 
-    fn options(&self, keys: Vec<Key>, context: &Context) -> Result<Options> {
+impl OwnArgs {
+    pub fn options(&self, keys: Vec<Key>, context: &Context) -> Result<Options> {
         let mut options = Options::new(keys);
         options.conventions.date_order = self.conventions.date_order;
         options.conventions.year_pivot = self.conventions.year_pivot;
         options.conventions.decimal_mark = self.conventions.decimal_mark;
         options.conventions.phone_country = self.conventions.phone_country;
         options.conventions.nulls.clone_from(&self.conventions.null);
-        options.peer_keys = self.guards.peer_keys.unwrap_or(KeyRange::ANY);
-        options.min_shared = self.guards.min_shared.unwrap_or(0);
         let table = self.table.read_options();
         (options.format, options.separator, options.encoding) =
             (table.format, table.separator, table.encoding);
         (options.sheet, options.no_header) = (table.sheet, table.no_header);
         options.escape_formulas = !context.args.csv_format().raw;
         options.memory = self.memory;
-        if self.peer.with.is_some() {
-            // The two sides share it, as far as each keeps the least that it needs.
-            options.memory = (self.memory / 2).max(self.memory.min(Options::LEAST_MEMORY));
-        }
         if let Some(folder) = &self.temp_dir {
             if !folder.is_dir() {
                 return Err(Failure::input(format!(
@@ -129,24 +124,55 @@ impl MatchingArgs {
         }
         Ok(options)
     }
+}
 
-    /// Gives `run` this side's options, and shows its progress until it has dropped them.
+impl MatchingArgs {
+    /// As [`file`], where `--with-key` is one more list.
+    pub fn file<'a>(
+        &'a mut self,
+        named: Option<PathBuf>,
+        lists: impl IntoIterator<Item = &'a mut Vec<String>>,
+        usage: &str,
+    ) -> Result<PathBuf> {
+        let file = file(named, lists.into_iter().chain([&mut self.with_key]), usage)?;
+        if file == Path::new("-") && self.peer.with.as_ref() == Some(&file) {
+            return Err(Failure::input("only one of the two tables can be standard input"));
+        }
+        Ok(file)
+    }
+
+    /// As [`watch`], with this side's options.
     pub fn watch<T>(
         &self,
         keys: Vec<Key>,
         context: &Context,
         run: impl FnOnce(Options) -> Result<T>,
     ) -> Result<T> {
-        thread::scope(|scope| {
-            let (mut options, (steps, shown)) = (self.options(keys, context)?, mpsc::channel());
-            scope.spawn(|| show_progress(context, shown));
-            let estimates = steps.clone();
-            options
-                .on_progress(move |stage, done, all| _ = steps.send(Step::Work(stage, done, all)));
-            options.on_estimate(move |bytes| _ = estimates.send(Step::Estimate(bytes)));
-            run(options)
-        })
+        let mut options = self.own.options(keys, context)?;
+        options.peer_keys = self.guards.peer_keys.unwrap_or(KeyRange::ANY);
+        options.min_shared = self.guards.min_shared.unwrap_or(0);
+        if self.peer.with.is_some() {
+            // The two sides share it, as far as each keeps the least that it needs.
+            options.memory = (options.memory / 2).max(options.memory.min(Options::LEAST_MEMORY));
+        }
+        watch(options, context, run)
     }
+}
+
+/// Gives `run` the options, and shows its progress until it has dropped them.
+pub fn watch<T>(
+    mut options: Options,
+    context: &Context,
+    run: impl FnOnce(Options) -> Result<T>,
+) -> Result<T> {
+    thread::scope(|scope| {
+        let (steps, shown) = mpsc::channel();
+        scope.spawn(|| show_progress(context, shown));
+        let estimates = steps.clone();
+        options.on_progress(move |stage, done, all| _ = steps.send(Step::Work(stage, done, all)));
+        options.on_estimate(move |bytes| _ = estimates.send(Step::Estimate(bytes)));
+        run(options)
+    })
 }
 
 enum Step {

@@ -12,6 +12,7 @@ mod eval;
 mod group;
 mod handshake;
 mod identity;
+mod index;
 mod linkage;
 mod measure;
 mod psi;
@@ -49,6 +50,7 @@ commands! {
     Psi => psi,
     Measure => measure,
     Linkage => linkage,
+    Index => index,
     Align => align,
     Compile => compile,
     Run => run,

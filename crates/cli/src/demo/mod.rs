@@ -6,6 +6,7 @@ mod agreement;
 mod arithmetic;
 mod auction;
 mod genomes;
+mod indexing;
 mod linking;
 mod matching;
 mod measuring;
@@ -29,6 +30,7 @@ pub const STEPS: &[fn(&mut Demo) -> Result<()>] = &[
     matching::run,
     measuring::run,
     linking::run,
+    indexing::run,
     genomes::run,
     auction::run,
     scoring::run,

@@ -12,6 +12,7 @@ mod docs;
 mod files;
 mod guards;
 mod handshakes;
+mod indexes;
 mod keys;
 mod limits;
 mod linking;

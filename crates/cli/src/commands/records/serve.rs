@@ -2,12 +2,10 @@ use crate::args::seconds;
 use crate::audit::AuditArgs;
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
+use crate::signals;
 use hushgrid::handshake::Member;
 use hushgrid::records::{Router, RouterOptions, Served};
-use signal_hook::consts::{SIGINT, SIGTERM};
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 /// The router: serve a store to the members of a group, until SIGINT or SIGTERM
@@ -45,12 +43,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Answer> {
     let member = Member::open(&args.credentials)?;
     let router = Router::listen(&context.engine, &args.store, member, &args.listen, &options)?;
 
-    let stop = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        // A second signal finds the flag set, and ends the process at once.
-        signal_hook::flag::register_conditional_default(signal, stop.clone())?;
-        signal_hook::flag::register(signal, stop.clone())?;
-    }
+    let stop = signals::stop_flag()?;
     context.note(format_args!("listening on {}", router.local_address()));
     let Served { lookups, failed_calls, largest_batch, bytes_sent, bytes_received, .. } =
         router.serve(&stop, |warning| context.note(format_args!("warning: {warning}")));
