@@ -11,7 +11,7 @@ A column is a list of `bytes`, a `uint8` matrix on the host or a GPU, an Arrow a
 One `bytes` stands for every row. A bad row gets its own status and never affects another.
 """
 
-from . import group, records
+from . import group, index, records
 from ._align import align
 from ._arithmetic import add, ecdh, field, hash_to_curve, mul
 from ._errors import DeviceError, Error, GuardError, InputError, PeerError, RowError
@@ -67,6 +67,7 @@ __all__ = [
     "handshake",
     "hash_to_curve",
     "identity",
+    "index",
     "keygen",
     "linkage",
     "listen",

@@ -63,8 +63,10 @@ def _begin(command: str, given: dict[str, Any], link: _native.Link | None) -> _n
     }
     if "method" in settings:
         command = f"{command} {settings.pop('method')}"
-    peer = link._peer if link else given.get("connect")
-    files = [file for name in ("other", "output", "program") if (file := path(name))]
+    peer = link._peer if link else given.get("peer", given.get("connect"))
+    files = [file for name in ("other", "output", "program", "identity") if (file := path(name))]
+    indexes = given.get("index", ())
+    files += [indexes] if path("index") else indexes
     input = next(filter(None, map(path, _INPUTS)), None)
     try:
         text = json.dumps(settings, default=str, allow_nan=False)

@@ -151,6 +151,32 @@ def intersect(
     link: Link | None,
     output: _Path | None,
 ) -> Matching: ...
+def build_index(
+    engine: Engine, table: _Table, settings: object, secret: _Path, output: _Path, query_keys: int
+) -> tuple[list[tuple[str, int]], list[str]]: ...
+def query_index(
+    engine: Engine,
+    table: _Table,
+    settings: object,
+    indexes: Sequence[_Path],
+    server: tuple[str, _Path, str, float, str | None],
+    output: _Path | None,
+) -> tuple[bytes, list[tuple[str, int]], list[str]]: ...
+
+@final
+class IndexServer:
+    def __new__(
+        cls,
+        engine: Engine,
+        secret: _Path,
+        address: str,
+        trust: tuple[_Path, Sequence[str]],
+        limits: tuple[int | None, _Path | None, float],
+        warn: Callable[[str], object],
+    ) -> Self: ...
+    @property
+    def port(self) -> int: ...
+    def close(self) -> tuple[int, int, int, int]: ...
 
 @final
 class Totals:

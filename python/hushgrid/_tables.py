@@ -1,4 +1,4 @@
-"""What `psi`, `measure` and `linkage` share: their options, and handing a table to the engine."""
+"""What the jobs on tables share: their options, and handing a table to the engine."""
 
 import logging
 import os
@@ -37,7 +37,7 @@ class GuardedOptions(KeyOptions, total=False):
     min_shared: int
 
 
-class TableOptions(GuardedOptions, total=False):
+class OwnOptions(KeyOptions, total=False):
     """The command's flags of the same names. `memory` is in bytes, or a size such as "1G".
 
     `progress` is called from another thread with a stage, the work done, and the stage's total.
@@ -52,6 +52,10 @@ class TableOptions(GuardedOptions, total=False):
     no_header: bool
     raw: bool
     progress: Callable[[str, int, int], object]
+
+
+class TableOptions(OwnOptions, GuardedOptions, total=False):
+    """Those, and the guards."""
 
 
 @dataclass

@@ -53,7 +53,9 @@ def run(code, **given):
 
 
 @pytest.mark.parametrize("place", sorted({*EXAMPLES, *SKIPPED} - {QUEUE, TWO_PARTIES}))
-def test_an_example_that_stands_alone(place):
+def test_an_example_that_stands_alone(place, examples, tmp_path, monkeypatch):
+    (tmp_path / "examples").symlink_to(examples)
+    monkeypatch.chdir(tmp_path)
     if place in SKIPPED:
         compiled(EXAMPLES[place])
         pytest.skip(f"{place} is only parsed: {SKIPPED[place]}")

@@ -21,7 +21,7 @@ const PIECE_ROWS: u64 = 1 << 14;
 const QUERY_KEYS: u64 = 100_000;
 const MOST_RUNS: usize = 5;
 /// No further run starts after this long.
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(40);
 
 pub(crate) const FAMILY: Family = Family {
     usual: || vec!["index-build/1M"],

@@ -2,12 +2,14 @@
 //! `_native.pyi` there describes it.
 
 mod audit;
+mod background;
 mod batch;
 mod columns;
 mod dlpack;
 mod errors;
 mod garbling;
 mod handshake;
+mod index;
 mod interruptible;
 mod link;
 mod linkage;
@@ -49,6 +51,7 @@ mod _native {
         dlpack::Tensor,
         garbling::{Comparison, Garbling, Program, Sequence},
         handshake::{Authority, Member, Rendezvous},
+        index::{IndexServer, build_index, query_index},
         link::{Conversation, Link, identity},
         linkage::{Links, check_rules, linkage},
         main,

@@ -1,18 +1,16 @@
 //! Private record look-up.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, mpsc};
-use std::thread::{self, JoinHandle};
 
 use hushgrid::handshake::Member;
 use hushgrid::records::{self, Provider, RouterOptions, SealOptions, Served};
 use pyo3::prelude::*;
 
+use crate::background::Background;
 use crate::batch::Engine;
-use crate::errors::{Result, device_failure};
-use crate::interruptible::{STACK_BYTES, interruptible};
-use crate::link::{Once, patience};
+use crate::errors::Result;
+use crate::interruptible::interruptible;
+use crate::link::patience;
 
 /// The records, the buckets, the fewest records in one, its bytes, and warnings.
 #[pyfunction]
@@ -68,12 +66,7 @@ pub fn fetch(
 
 /// A router on a thread of its own.
 #[pyclass(frozen, module = "hushgrid._native")]
-pub struct Router {
-    #[pyo3(get)]
-    port: u16,
-    stop: Arc<AtomicBool>,
-    serving: Once<JoinHandle<Option<Served>>>,
-}
+pub struct Router(Background<Served>);
 
 #[pymethods]
 impl Router {
@@ -91,36 +84,23 @@ impl Router {
         let mut options = RouterOptions::default();
         (options.lookups_per_hour, options.counts) = (lookups_per_hour, counts);
         (options.failures_per_hour, options.timeout) = (failures_per_hour, patience(timeout)?);
-        let (engine, stop) = (engine.shared.clone(), Arc::new(AtomicBool::new(false)));
-        let (stopped, (tell, told)) = (stop.clone(), mpsc::channel());
-        let serve = move || {
-            let listen =
-                |member| records::Router::listen(&engine, store, member, &address, &options);
-            let router = Member::open(credentials).and_then(listen);
-            let router = router.map_err(|error| tell.send(Err(error))).ok()?;
-            tell.send(Ok(router.local_address().port())).ok()?;
-            Some(router.serve(&stopped, |warning| {
-                Python::try_attach(|py| drop(warn.call1(py, (warning,))));
-            }))
-        };
-        let serving = thread::Builder::new().stack_size(STACK_BYTES).spawn(serve);
-        let serving = Once::new(serving.map_err(device_failure)?);
-        let port = py.detach(move || told.recv()).map_err(device_failure)??;
-        Ok(Self { port, stop, serving })
+        let engine = engine.shared.clone();
+        let router = Background::start(py, warn, move |duty| {
+            let member = Member::open(credentials)?;
+            let router = records::Router::listen(&engine, store, member, &address, &options)?;
+            duty.listens_on(router.local_address().port());
+            Ok(router.serve(&duty.stop, |warning| duty.warn(warning)))
+        });
+        router.map(Self)
+    }
+
+    #[getter]
+    fn port(&self) -> u16 {
+        self.0.port
     }
 
     /// Stops it, and counts the look-ups and the failed calls.
     fn close(&self, py: Python) -> Result<(u64, u64)> {
-        self.stop.store(true, Relaxed);
-        let serving = self.serving.take("the router is closed")?;
-        let served = py.detach(|| serving.join()).ok().flatten();
-        let served = served.ok_or_else(|| device_failure("the router ended in a panic"))?;
-        Ok((served.lookups, served.failed_calls))
-    }
-}
-
-impl Drop for Router {
-    fn drop(&mut self) {
-        self.stop.store(true, Relaxed);
+        self.0.close(py).map(|served| (served.lookups, served.failed_calls))
     }
 }
