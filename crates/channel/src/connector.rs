@@ -109,7 +109,7 @@ fn call_once(target: &Target, wait: &Wait<'_>) -> io::Result<(Tls, Greeting, Dia
     };
     let end = wait.end.min(Instant::now() + HANDSHAKE_TIME);
     let trunk = dialler.introduce(socket, 0, &wait.greeting.encode(), end)?;
-    let _held = is_first_release(&trunk).then(|| dialler.open(CONNECTIONS, |_, tls| tls));
+    let _held = is_first_release(&trunk).then(|| dialler.open(CONNECTIONS, |_, tls| Ok(tls)));
     let greeting = Greeting::read(&trunk, Patience::Silence(wait.timeout))?;
     Ok((trunk, greeting, dialler))
 }
@@ -137,12 +137,12 @@ impl Dialler {
     fn open<T: Send>(
         &self,
         connections: usize,
-        take: impl Fn(usize, Tls) -> T + Sync,
+        take: impl Fn(usize, Tls) -> io::Result<T> + Sync,
     ) -> Vec<io::Result<T>> {
         let open = &|index: usize| {
             let end = Instant::now() + HANDSHAKE_TIME;
             let socket = self.address.map_or_else(|| self.target.dial(end), |it| dial(it, end))?;
-            Ok(take(index - 1, self.introduce(socket, index as u8, &[], end)?))
+            take(index - 1, self.introduce(socket, index as u8, &[], end)?)
         };
         thread::scope(|scope| {
             let threads = Vec::from_iter((1..connections).map(|it| scope.spawn(move || open(it))));
@@ -158,8 +158,9 @@ impl Dialler {
         }
         let shared = Arc::clone(shared);
         thread::spawn(move || {
-            let outcomes =
-                self.open(connections, |stream, tls| shared.attach(stream, Box::new(tls)));
+            let outcomes = self.open(connections, |stream, tls| {
+                tls.write(&[&[WELCOME]]).map(|()| shared.attach(stream, Box::new(tls)))
+            });
             let errors = Vec::from_iter(outcomes.into_iter().filter_map(io::Result::err));
             if let Some(error) = errors.first().filter(|_| shared.is_at_work()) {
                 let open = connections - errors.len();

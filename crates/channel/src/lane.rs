@@ -9,6 +9,7 @@ use parking_lot::{Condvar, Mutex};
 use std::collections::VecDeque;
 use std::io::{self, ErrorKind};
 use std::sync::OnceLock;
+use std::time::Duration;
 
 /// The room in an inbox.
 pub const WINDOW_BYTES: usize = 2 << 20;
@@ -118,7 +119,8 @@ impl Lane {
         }
     }
 
-    pub fn next(&self) -> io::Result<Next<'_>> {
+    /// `patience` limits the wait for a connection to which the peer says that it has moved.
+    pub fn next(&self, patience: Duration) -> io::Result<Next<'_>> {
         let mut state = self.state.lock();
         loop {
             if let Some(frame) = state.inbox.pop_front() {
@@ -133,7 +135,11 @@ impl Lane {
                 (false, _, Some(end)) | (true, None, Some(end @ End::Closed)) => {
                     return Err(end.error());
                 }
-                _ => self.changed.wait(&mut state),
+                (true, None, _) if self.changed.wait_for(&mut state, patience).timed_out() => {
+                    return Err(ErrorKind::TimedOut.into());
+                }
+                (true, ..) => {}
+                (false, ..) => self.changed.wait(&mut state),
             }
         }
     }

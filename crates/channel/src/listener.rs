@@ -100,7 +100,13 @@ impl Door {
                 && (1..connections).contains(&name.index.into())
                 && tls.write(&[&[WELCOME]]).is_ok()
             {
-                shared.attach(usize::from(name.index) - 1, Box::new(tls));
+                // The connector may have given up on it, so it is used only once that has answered.
+                let shared = Arc::clone(shared);
+                thread::spawn(move || {
+                    if tls.read_array::<1>(Patience::Silence(HANDSHAKE_TIME)).is_ok() {
+                        shared.attach(usize::from(name.index) - 1, Box::new(tls));
+                    }
+                });
             }
         }
     }

@@ -146,7 +146,7 @@ impl Shared {
     pub fn read_frame(&self, stream: usize, frame: &mut [u8]) -> io::Result<()> {
         let expected = frame.len();
         let misfit = |length| invalid(format!("it sent {length} bytes where {expected} belong"));
-        match self.lanes[stream].next()? {
+        match self.lanes[stream].next(self.patience.left())? {
             Next::Here(bytes, _) if bytes.len() != expected => Err(misfit(bytes.len())),
             Next::Here(bytes, credit) => {
                 frame.copy_from_slice(&bytes);

@@ -4,18 +4,16 @@ use hushgrid_runtime::{Gpu, LoadedKernel, Result, Source, kernel_headers};
 
 /// Mirrors `kTableWords`.
 const SHARED_BYTES: u32 = 64 << 10;
-
-fn tune(name: &str, usual: u32) -> u32 {
-    std::env::var(name).map_or(usual, |value| value.parse().unwrap())
-}
+const THREADS: u32 = 512;
+/// On each multiprocessor.
+const BLOCKS: u32 = 2;
 
 /// The kernel, as NVRTC compiles it.
 pub(super) fn source() -> Source {
-    let (threads, blocks) = (tune("T", 512), tune("B", 2));
     Source {
         name: "silent OT".into(),
         text: format!(
-            "#define HG_THREADS {threads}\n#define HG_BLOCKS {blocks}\n#include \"silent/device.h\"\n"
+            "#define HG_THREADS {THREADS}\n#define HG_BLOCKS {BLOCKS}\n#include \"silent/device.h\"\n"
         ),
         headers: kernel_headers![
             "core/target.h",
@@ -30,6 +28,6 @@ pub(super) fn source() -> Source {
 
 /// Also gives the trees of one launch: as many as run at once, so that their nodes stay in the cache.
 pub(super) fn load(gpu: &Gpu) -> Result<(LoadedKernel, usize)> {
-    let kernel = gpu.module(&source(), tune("T", 512), SHARED_BYTES)?;
-    Ok((kernel, (gpu.info().multiprocessors * tune("W", 2)) as usize))
+    let kernel = gpu.module(&source(), THREADS, SHARED_BYTES)?;
+    Ok((kernel, (gpu.info().multiprocessors * BLOCKS) as usize))
 }

@@ -31,7 +31,7 @@ pub(crate) use abi::Keys;
 pub use extension::{Extension, FEWEST_SILENT, Role, Silent};
 pub(crate) use ferret::SMALL;
 pub use ferret::{Batch, Ferret, Form, bytes_sent};
-pub(crate) use portable::{grow, hashed};
+pub(crate) use portable::grow;
 pub use processor::Processor;
 pub(crate) use processor::pool;
 

@@ -9,7 +9,7 @@ use crate::Blocks;
 use crate::symmetric::{Cipher, mask};
 
 /// H(x) = π(σx) ⊕ σx of each, where σ(high, low) = (high ⊕ low, high).
-pub(crate) fn hashed(key: u128, blocks: impl Iterator<Item = u128>) -> Blocks {
+fn hashed(key: u128, blocks: impl Iterator<Item = u128>) -> Blocks {
     let mixed = Blocks::new(blocks.map(|x| (x ^ x << 64) >> 64 << 64 | x >> 64).collect());
     let mut hashes = mixed.clone();
     Cipher::new(key).encrypt(&mut hashes);

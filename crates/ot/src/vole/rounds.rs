@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use super::{Part, Table};
 use crate::field::{Term, add_sparse};
-use crate::silent::{Keys, SMALL, grow, hashed};
+use crate::silent::{Keys, SMALL, grow};
 use crate::symmetric::{Cipher, mask};
 use crate::{Blocks, Result};
 
@@ -49,6 +49,18 @@ fn number(given: usize) -> usize {
 /// The correlated OTs that it takes to give out so many trees.
 pub(super) fn masks(given: usize) -> usize {
     given.checked_sub(1).map_or(0, |last| DEPTH * (number(last) + 1))
+}
+
+/// π(π(x) ⊕ row) ⊕ π(x) of each. The trees' cheaper hash would not do: the receiver sees the hash of
+/// its hole plus β·Δ, and a β of its choice could cancel half of Δ in π(σx) ⊕ σx.
+pub(super) fn hash_leaves(key: u128, tree: usize, nodes: &[u128]) -> Blocks {
+    let (cipher, mut inner) = (Cipher::new(key), Blocks::new(nodes.to_vec()));
+    cipher.encrypt(&mut inner);
+    let rows = (tree * LEAVES) as u128..;
+    let mut leaves = Blocks::new(inner.iter().zip(rows).map(|(x, row)| x ^ row).collect());
+    cipher.encrypt(&mut leaves);
+    leaves.iter_mut().zip(&*inner).for_each(|(leaf, x)| *leaf ^= x);
+    leaves
 }
 
 impl Rounds {
@@ -107,9 +119,7 @@ impl Rounds {
             std::array::from_fn(|level| if level == 0 { self.roots[tree] } else { 0 })
         });
         let nodes = grow(&self.keys, &self.masks[tree * DEPTH..][..DEPTH], &mut message[..DEPTH]);
-        let rows = (tree * LEAVES) as u128..;
-        let mut leaves =
-            hashed(self.keys.public[2], nodes.iter().zip(rows).map(|(x, row)| x ^ row));
+        let mut leaves = hash_leaves(self.keys.public[2], tree, &nodes);
         let start = message[DEPTH] ^ self.spent(tree, Part::Labels);
         message[DEPTH] = leaves.iter().fold(start, |sum, leaf| sum ^ leaf);
         for (leaf, node) in leaves.iter_mut().zip(&*nodes) {

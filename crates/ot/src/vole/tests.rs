@@ -84,3 +84,15 @@ fn a_false_tree_at_any_stage_fails_the_check() {
         assert!(error.to_string().contains("fail their check"), "{frame}: {error}");
     }
 }
+
+#[test]
+fn a_leafs_hash_feeds_nothing_linear_forward() {
+    let pi = |x: u128| {
+        let mut block = [x];
+        Cipher::new(9).encrypt(&mut block);
+        block[0]
+    };
+    let row = |leaf: usize| (3 * rounds::LEAVES + leaf) as u128;
+    let expected = [0, 1].map(|leaf| pi(pi(5) ^ row(leaf)) ^ pi(5));
+    assert_eq!(*rounds::hash_leaves(9, 3, &[5, 5]), expected);
+}
