@@ -89,7 +89,7 @@ def linkage(
     if bool(rules) == bool(fields) or bool(fields) != (agree is not None):
         raise InputError("give either rule, or agree and fields")
     keys = [key for one in rules or [fields] for key in one]
-    settings = Settings.of(keys, "rows", options, but=("reveal", "protocol", "curve"))
+    settings = Settings.of(keys, "rows", options, but=("reveal", "protocol", "security", "curve"))
     asked, table = (settings, rules or [fields], agree, show_rule), _tables.eager(table)
     runner, ours = engine(device, threads), _tables.native(table, keys)
     if check:

@@ -80,7 +80,9 @@ def measure(
     totals.
     """
     _tables.check_route(link, other, output)
-    settings = Settings.of(key, "rows", {"reveal": reveal, **options}, but=("protocol", "curve"))
+    settings = Settings.of(
+        key, "rows", {"reveal": reveal, **options}, but=("protocol", "security", "curve")
+    )
     question, table = Question.of(sum, group_by, min_group, clip, epsilon), _tables.eager(table)
     named = question.sum + _tables.texts("group_by", () if group_by is None else [group_by])
     ours = _tables.native(table, settings.keys, named)

@@ -19,6 +19,7 @@ class PsiOptions(TableOptions, total=False):
 
     reveal: str
     protocol: str
+    security: str
     curve: str
 
 
@@ -45,6 +46,8 @@ class Intersection:
     """With `aligned`, their positions in the aligned order, which is that of `rows`."""
     warnings: tuple[str, ...] = ()
     """What may make the answer wrong. Each was also given to `warnings.warn`."""
+    security: str = "semi-honest"
+    """It is "malicious" if the run held against a peer that cheats."""
 
 
 @audited("psi")
@@ -96,6 +99,7 @@ def psi(
         numbers,
         found.shared_keys,
         protocol=found.protocol,
+        security=found.security,
         aligned_row_numbers=in_order if aligned else None,
         warnings=_tables.warn(found.warnings),
         **dict(found.counts),

@@ -66,6 +66,7 @@ class Settings:
     answer: str = "rows"
     reveal: str = "both"
     protocol: str = "auto"
+    security: str | None = None
     curve: str = "ristretto255"
     memory: int | str = "4G"
     temp_dir: FilePath | None = None

@@ -29,6 +29,6 @@
 pub use hushgrid_matching::Source;
 pub use hushgrid_matching::{
     Answer, Conventions, DateOrder, DecimalMark, Intersection, Key, KeyKind, KeyRange, Options,
-    Party, Protocol, Reveal, Stage, Summary,
+    Party, Protocol, Reveal, Security, Stage, Summary,
 };
 pub use hushgrid_tables::{Encoding, Error as TableError, Format, Separator};

@@ -30,7 +30,7 @@ pub use intersection::Intersection;
 #[doc(hidden)]
 pub use keys::KEY_CLEANING;
 pub use keys::{Conventions, DateOrder, DecimalMark, Key, KeyKind};
-pub use options::{Answer, Options, Protocol, Reveal, Stage};
+pub use options::{Answer, Options, Protocol, Reveal, Security, Stage};
 #[doc(hidden)]
 pub use party::Digests;
 pub use party::Party;

@@ -20,12 +20,24 @@ const CURVES: [&str; 3] = ["ristretto255", "p256", "sm2"];
 #[strum(parse_err_ty = Error, parse_err_fn = unknown_name::<Self>)]
 #[non_exhaustive]
 pub enum Protocol {
-    /// The one that should be faster, given both sides' sizes and hardware. Named `auto`.
+    /// `Ot`, or under [`Security::SemiHonest`] the one that should be faster. Named `auto`.
     Auto,
     /// Diffie-Hellman, which gains from a GPU. Named `dh`.
     Dh,
     /// Oblivious transfer, which needs only AES and hashing for each key. Named `ot`.
     Ot,
+}
+
+/// What a run holds against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+#[strum(parse_err_ty = Error, parse_err_fn = unknown_name::<Self>)]
+#[non_exhaustive]
+pub enum Security {
+    /// A peer that cheats. Named `malicious`.
+    Malicious,
+    /// A peer that follows the protocol. Named `semi-honest`.
+    SemiHonest,
 }
 
 /// Who learns the answer.
@@ -89,8 +101,8 @@ impl Reveal {
 
 type Observer = dyn Fn(Stage, u64, u64) + Send + Sync;
 
-/// One side's settings. The kinds of the keys, `answer`, `reveal`, `protocol` and `curve` must be
-/// the same on both sides.
+/// One side's settings. The kinds of the keys, `answer`, `reveal`, `protocol`, `security` and `curve`
+/// must be the same on both sides.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Options {
@@ -102,6 +114,9 @@ pub struct Options {
     pub reveal: Reveal,
     /// Chosen automatically by default.
     pub protocol: Protocol,
+    /// By default `Malicious`, unless the options of either side rule that out. If it is asked for,
+    /// such options are refused.
+    pub security: Option<Security>,
     /// For `dh`: `ristretto255` (the default), `p256` or `sm2`.
     pub curve: String,
     /// How this side's file writes dates, numbers, phone numbers and nulls.
@@ -144,6 +159,7 @@ impl Options {
             answer: Answer::Rows,
             reveal: Reveal::Both,
             protocol: Protocol::Auto,
+            security: None,
             curve: CURVES[0].to_owned(),
             conventions: Conventions::default(),
             format: None,
@@ -214,10 +230,35 @@ impl Options {
             "--send needs --reveal both: a side must know the matches to send their rows, and its \
              peer learns them from those rows"
                 .to_owned()
+        } else if let (Some(Security::Malicious), Some(flag)) =
+            (self.security, self.trusting_flag())
+        {
+            format!(
+                "{flag} needs a peer that follows the protocol, so leave out --security malicious"
+            )
         } else {
             return self.conventions.check();
         };
         Err(Error::Input(refusal))
+    }
+
+    /// The flag, if any, that rules out security against a peer that cheats.
+    pub(crate) fn trusting_flag(&self) -> Option<&'static str> {
+        let flags = [
+            (self.answer == Answer::Count, "--count"),
+            (self.protocol == Protocol::Dh, "--protocol dh"),
+            (self.security == Some(Security::SemiHonest), "--security semi-honest"),
+            (self.min_shared > 0, "--min-shared"),
+        ];
+        flags.into_iter().find_map(|(is_set, flag)| is_set.then_some(flag))
+    }
+
+    /// Leaves out `min_shared`, in which the two sides may differ.
+    pub(crate) fn agreed_security(&self) -> Security {
+        match self.trusting_flag() {
+            None | Some("--min-shared") => Security::Malicious,
+            Some(_) => Security::SemiHonest,
+        }
     }
 
     pub(crate) fn kinds(&self) -> String {
@@ -240,6 +281,7 @@ impl Options {
             .with("the answer (--count, --aligned)", self.answer)
             .with("--reveal", self.reveal)
             .with("--protocol", self.protocol)
+            .with("--security", self.agreed_security())
             .with("--curve", curve.name())
     }
 }

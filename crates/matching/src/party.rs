@@ -6,7 +6,7 @@ use crate::storage::key_set::Marks;
 use crate::storage::memory::Memory;
 use crate::tables::table::{self, Table};
 use crate::terms::{Proposal, in_step};
-use crate::{Answer, Intersection, Options, Protocol, Summary};
+use crate::{Answer, Intersection, Options, Protocol, Security, Summary};
 use crate::{Error, Result};
 use hushgrid_algebra::{Curve, Engine};
 use hushgrid_channel::threads::join;
@@ -126,26 +126,35 @@ impl Party {
             Vec::from_iter(table.sent_columns.iter().map(|&c| table.header()[c].trim().into()));
         let learns = options.reveal.includes(channel.side());
         let marks = Marks::new(census.rows, options.answer == Answer::AlignedRows);
-        let (channel, (terms, mut summary, protocol)) = in_step(channel, |channel| {
-            let proposal =
-                Proposal::send(channel, &options, &memory, keys.len(), sent.len() as u64)?;
-            let plan = Plan::agree(channel, &keys, &memory, has_gpu, options.reveal)?;
-            let terms = proposal.settle(channel, "keys")?;
-            let summary = Summary::new(&census, &keys, terms.peer_keys, plan.protocol(&options));
-            let (ots, keys_done) = (&hushgrid_ot::SoftSpoken, 0.into());
-            let run = Run { engine, channel, ots, plan: &plan, options: &options, keys_done };
-            let protocol = protocols::answer(&run, &terms, &curve, keys, &memory, &marks)?;
-            Ok((terms, summary, protocol))
-        })?;
+        let (channel, (terms, mut summary, (protocol, mut matches))) =
+            in_step(channel, |channel| {
+                let proposal =
+                    Proposal::send(channel, &options, &memory, keys.len(), sent.len() as u64)?;
+                let plan = Plan::agree(channel, &keys, &memory, has_gpu, &options)?;
+                let terms = proposal.settle(channel, "keys")?;
+                if plan.peer().keys != terms.peer_keys {
+                    return Err(hushgrid_channel::violation("it gave two numbers for its keys"));
+                }
+                let summary =
+                    Summary::new(&census, &keys, terms.peer_keys, plan.protocol(&options));
+                let (ots, keys_done) = (&hushgrid_ot::Checked, 0.into());
+                let run = Run { engine, channel, ots, plan: &plan, options: &options, keys_done };
+                let found = protocols::answer(&run, &terms, &curve, keys, &memory, &marks)?;
+                Ok((terms, summary, found))
+            })?;
+        let mut mark = || matches.take().map_or(Ok(()), |matches| matches.mark(&marks));
         let (channel, incoming) = if sent.is_empty() && terms.peer_wish == 0 {
             (channel, None)
         } else {
+            mark()?;
             let outgoing = Outgoing::read(&mut table, &options, &memory, &marks.rows)?;
             in_step(channel, |channel| {
                 outgoing.exchange(channel, &terms, &sent, &options).map(Some)
             })?
         };
         let traffic = channel.finish()?;
+        mark()?;
+        summary.state_security(&options, terms.min_shared);
         let received = incoming.map(|incoming| incoming.join(census.rows)).transpose()?.flatten();
         summary.conclude(protocol, &options, learns.then_some(&marks), traffic, memory.spilled());
         summary.advise(&census, &options);
@@ -190,7 +199,9 @@ fn meet_while_reading<T>(
     read: impl FnOnce(&AtomicBool) -> Result<Option<T>>,
 ) -> Result<((Channel, bool), T)> {
     let (job, stop) = (&options.job(curve), &AtomicBool::new(false));
-    let may_use_gpu = options.protocol != Protocol::Ot || options.answer == Answer::Count;
+    let is_ot =
+        options.protocol == Protocol::Ot || options.agreed_security() == Security::Malicious;
+    let may_use_gpu = !is_ot || options.answer == Answer::Count;
     let (reading, read_ended) = mpsc::channel::<()>();
     let meet = move || {
         let channel = Channel::open_unless(link, job, stop)?;

@@ -1,6 +1,6 @@
 //! What a run counted, and what its user should be told.
 
-use crate::options::{Answer, Options, Protocol};
+use crate::options::{Answer, Options, Protocol, Security};
 use crate::storage::key_set::{KeySet, Marks};
 use crate::tables::census::Census;
 use hushgrid_channel::Traffic;
@@ -26,6 +26,11 @@ pub struct Summary {
     pub matching_rows: Option<u64>,
     /// The protocol that ran: never `Auto`.
     pub protocol: Protocol,
+    /// What the run held against.
+    pub security: Security,
+    /// The flag, if any, for which it is not [`Security::Malicious`].
+    #[doc(hidden)]
+    pub trusting_flag: Option<&'static str>,
     /// Where the oblivious transfers of `measure` or `linkage` were made: `cpu` or `cuda:N`.
     pub device: String,
     /// Bytes sent, with TLS's overhead.
@@ -75,12 +80,28 @@ impl Summary {
             shared_keys: None,
             matching_rows: None,
             protocol: Protocol::Ot,
+            security: Security::SemiHonest,
+            trusting_flag: None,
             device: "cpu".into(),
             bytes_sent: 0,
             bytes_received: 0,
             bytes_spilled: 0,
             warnings,
         }
+    }
+
+    /// `min_shared` is the larger of the two sides'.
+    pub(crate) fn state_security(&mut self, options: &Options, min_shared: u64) {
+        self.trusting_flag = options.trusting_flag();
+        if self.trusting_flag.is_none() && min_shared > 0 {
+            self.trusting_flag = Some("the peer's --min-shared");
+            self.warnings.push(
+                "the peer's --min-shared made this run safe only if the peer follows the protocol; \
+                 --security malicious refuses such a peer"
+                    .into(),
+            );
+        }
+        self.security = self.trusting_flag.map_or(Security::Malicious, |_| Security::SemiHonest);
     }
 
     /// Says what to try if both sides have keys, and this one learned that none is shared.
@@ -111,16 +132,12 @@ impl Summary {
         let counting = options.answer == Answer::Count;
         (self.bytes_sent, self.bytes_received) = (traffic.sent, traffic.received);
         self.bytes_spilled = spilled;
-        let planned = std::mem::replace(&mut self.protocol, protocol);
+        self.protocol = protocol;
         self.shared_keys = marks.map(|marks| marks.keys.load(Relaxed));
         self.matching_rows = marks.filter(|_| !counting).map(|marks| marks.rows.count());
-        if [options.protocol, planned].contains(&Protocol::Ot) && protocol == Protocol::Dh {
-            let why = if counting {
-                "counting by ot needs more --memory"
-            } else {
-                "one side's keys did not fit the buckets of ot"
-            };
-            self.warnings.push(format!("the dh protocol was used: {why}"));
+        if options.protocol == Protocol::Ot && protocol == Protocol::Dh {
+            self.warnings
+                .push("the dh protocol was used: counting by ot needs more --memory".into());
         }
         if let (Answer::AlignedRows, Some(keys), Some(rows)) =
             (options.answer, self.shared_keys, self.matching_rows)

@@ -23,6 +23,7 @@ pub struct Matching {
     shared_keys: Option<u64>,
     counts: Vec<(&'static str, u64)>,
     protocol: String,
+    security: String,
     warnings: Vec<String>,
 }
 
@@ -100,6 +101,7 @@ pub fn intersect(
             shared_keys: summary.shared_keys,
             counts: counts(summary),
             protocol: summary.protocol.to_string(),
+            security: summary.security.to_string(),
             warnings: summary.warnings_beside(their_warnings),
         })
     })

@@ -33,6 +33,7 @@ impl<'py> Settings<'py> {
         let mut options = Options::new(keys.collect::<Result<Vec<_>>>()?);
         options.answer = self.parse("answer")?.unwrap_or(options.answer);
         options.reveal = self.parse("reveal")?.unwrap_or(options.reveal);
+        options.security = self.parse("security")?;
         options.protocol = self.parse("protocol")?.unwrap_or(options.protocol);
         options.memory = hushgrid_runtime::parse_size(&self.get::<String>("memory")?)
             .ok_or_else(|| bad_input("memory is a number of bytes, or a size such as \"1G\""))?;

@@ -64,7 +64,7 @@ def psi(
     or is silent for `timeout` seconds. `progress` is given the buckets done, and their total.
     """
     # A guard would need the whole table's counts, and a bucket has only its own.
-    settings = Settings.of(key, "rows", options, but=("peer_keys", "min_shared"))
+    settings = Settings.of(key, "rows", options, but=("peer_keys", "min_shared", "security"))
     sources, target = sources_in(Path(folder)), Path(output).absolute()
     if target.exists() or not target.parent.is_dir():
         raise InputError(f"{target} must not exist yet, and its parent must")
@@ -81,7 +81,10 @@ def psi(
         buckets = spread.buckets
         cutting = _Cutting(sources, settings, buckets)
         [their_size] = exchange(peer, [cutting.size], int)
-        rounds = spread.rounds(peer, Worker, TRIES, {"reveal": reveal})
+        # Each bucket holds the peer to what it declared here.
+        size = f"{their_size}:{their_size}"
+        each = {"reveal": reveal, "security": "malicious", "peer_keys": size}
+        rounds = spread.rounds(peer, Worker, TRIES, each)
         matched = rounds.match(cutting.padded_buckets(), progress)
         peer.end(went_well=True)
     finally:

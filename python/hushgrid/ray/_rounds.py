@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import ray
 
 from .. import _native
-from .._errors import DeviceError, Error, InputError, PeerError
+from .._errors import DeviceError, Error, GuardError, InputError, PeerError
 
 _log = logging.getLogger("hushgrid.ray")
 T = TypeVar("T")
@@ -100,6 +100,9 @@ class Rounds:
         cause = self._causes.get(slot, PeerError("the peer's worker failed"))
         if self._tries == 1 and isinstance(cause, Error):
             raise cause
+        # Another try would give a peer that cheats another guess.
+        if isinstance(cause, GuardError) or "broke the protocol" in str(cause):
+            raise PeerError(f"bucket {bucket} is not tried again: {cause}") from cause
         if failures >= self._tries:
             kind = type(cause) if isinstance(cause, InputError | PeerError) else DeviceError
             raise kind(f"bucket {bucket} failed {failures} times: {cause}") from cause

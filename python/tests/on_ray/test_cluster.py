@@ -9,6 +9,7 @@ import time
 
 import clusters
 import hushgrid.ray
+from hushgrid.ray._rounds import Rounds
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -181,3 +182,26 @@ def test_psi_survives_the_death_of_a_worker_and_of_a_node(against, cluster, rng,
         alone = hushgrid.psi(own, "mail:email", other=other)
         assert pq.read_table(tmp_path / folder) == alone.rows
         assert found.shared_keys == account["shared_keys"] == alone.shared_keys > 5000
+
+
+def test_a_bucket_whose_peer_failed_a_check_is_not_tried_again():
+    class Echo:
+        listens = True
+
+        def exchange(self, message):
+            return message
+
+    class Cheated:
+        def introduce(self):
+            return "key"
+
+        def listen(self, peer, port):
+            return "address"
+
+        def match(self):
+            raise hushgrid.PeerError("the peer broke the protocol: its trees fail their check")
+
+    rounds = Rounds(Echo(), ray.remote(Cheated).options(num_cpus=0).remote, [0], tries=4)
+    with pytest.raises(hushgrid.PeerError, match="bucket 0 is not tried again"):
+        rounds.match([[]])
+    assert rounds.retries == 0

@@ -5,7 +5,7 @@ use crate::context::Context;
 use crate::outcome::{Failure, Result};
 use crate::progress::Progress;
 use crate::units::with_prefix;
-use hushgrid::psi::{DateOrder, DecimalMark, Key, KeyRange, Options, Stage, Summary};
+use hushgrid::psi::{DateOrder, DecimalMark, Key, KeyRange, Options, Security, Stage, Summary};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
@@ -222,6 +222,14 @@ pub fn tell_cost(summary: &Summary, start: &str, context: &Context) {
         [summary.bytes_sent, summary.bytes_received, summary.bytes_spilled].map(|bytes| {
             if bytes < 1000 { format!("{bytes} B") } else { with_prefix(bytes as f64) + "B" }
         });
+    context.record("security", summary.security.to_string());
+    if summary.security == Security::SemiHonest {
+        let cause = summary.trusting_flag.map(|flag| format!("because of {flag}, "));
+        context.note(format_args!(
+            "security: semi-honest; {}this run is safe only if the peer follows the protocol",
+            cause.unwrap_or_default()
+        ));
+    }
     context.note(format_args!(
         "{start}sent: {sent}; received: {received}; spilled: {spilled}; time: {:.2} s",
         context.seconds()

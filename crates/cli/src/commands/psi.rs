@@ -1,7 +1,7 @@
 use crate::args::matching::{self, MatchingArgs};
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
-use hushgrid::psi::{self, Format, Intersection, Options, Party, Protocol, Reveal};
+use hushgrid::psi::{self, Format, Intersection, Options, Party, Protocol, Reveal, Security};
 use hushgrid_tables::Writer;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -31,6 +31,10 @@ pub struct Args {
     /// auto, dh or ot
     #[arg(long, default_value = "auto")]
     protocol: Protocol,
+    /// malicious, which holds against a peer that cheats, or semi-honest [default: malicious, unless
+    /// --count, --min-shared or --protocol dh rules it out]
+    #[arg(long)]
+    security: Option<Security>,
     /// The curve of dh: ristretto255, p256 or sm2
     #[arg(long, default_value = "ristretto255", value_name = "NAME")]
     curve: String,
@@ -82,6 +86,7 @@ impl Args {
             _ => psi::Answer::Rows,
         };
         (options.reveal, options.protocol) = (self.reveal, self.protocol);
+        options.security = self.security;
         options.curve.clone_from(&self.curve);
         let (MatchingArgs { peer, with_key, .. }, engine) = (&self.matching, &context.engine);
         let Some(other_file) = &peer.with else {

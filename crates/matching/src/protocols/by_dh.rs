@@ -11,7 +11,7 @@ use crate::options::Answer;
 use crate::protocols::plan::{Plan, Run};
 use crate::protocols::tags::{self, TagSize};
 use crate::storage::bits::Bits;
-use crate::storage::key_set::{KeySet, Marks};
+use crate::storage::key_set::{KeySet, Marks, Matches};
 use crate::storage::memory::Memory;
 use crate::storage::shelf::{Batch, PARTITION_BITS, PARTITIONS, Shelf, partition_of};
 use crate::threads::map_in_order;
@@ -31,14 +31,14 @@ const LANES: usize = 4;
 /// Working space for each key of a batch.
 const WORKING_BYTES: u64 = 256;
 
-/// Marks this side's rows, or only counts its shared keys, if it is to learn that.
+/// Finds this side's shared keys, or only counts them into `marks`, if it is to learn that.
 pub(crate) fn intersect(
     run: &Run<'_>,
     curve: &Curve,
     keys: KeySet,
     memory: &Arc<Memory>,
     marks: &Marks,
-) -> Result<()> {
+) -> Result<Option<Matches>> {
     let plan = run.plan;
     run.engine.expect_rows(plan.receiver.keys + plan.sender.keys);
     // The peer learns the places of the shared keys in what is sent, so the order must be secret.
@@ -67,18 +67,10 @@ pub(crate) fn intersect(
     let answer = if plan.receives { Some(side.receive(memory)?) } else { side.send()? };
     match answer {
         Some(Found::Count(count)) => marks.keys.store(count, Relaxed),
-        Some(Found::Keys(shared)) => {
-            let mark = |partition: usize| {
-                let range = partition..partition + 1;
-                let first = side.keys.numbers(range.clone()).start;
-                let mut keys = side.keys.keys(range.clone())?;
-                side.keys.mark(range, shared.select(first, &mut keys), marks)
-            };
-            map_in_order(side.keys.workers(), 0..PARTITIONS, mark, Ok)?;
-        }
+        Some(Found::Keys(shared)) => return Ok(Some(Matches { keys: side.keys, shared })),
         None => {}
     }
-    Ok(())
+    Ok(None)
 }
 
 /// The working space for one partition of both sides' tags.
@@ -135,8 +127,8 @@ impl Exchange<'_> {
                 &lists.1,
                 |entry| entry >> 32,
                 |our_run, their_run| {
-                    our_run.iter().for_each(|&entry| ours.set((entry as u32).into()));
-                    their_run.iter().for_each(|&entry| theirs.set((entry as u32).into()));
+                    lists.0[our_run].iter().for_each(|&entry| ours.set((entry as u32).into()));
+                    lists.1[their_run].iter().for_each(|&entry| theirs.set((entry as u32).into()));
                 },
             );
             Ok(())

@@ -1,7 +1,8 @@
 //! What the sides tell each other about themselves, and what both conclude from it.
 
 use crate::Result;
-use crate::options::{Answer, Options, Protocol, Reveal, Stage};
+use crate::options::{Answer, Options, Protocol, Reveal, Security, Stage};
+use crate::protocols::by_ot::is_lopsided;
 use crate::storage::key_set::{KeySet, MOST_ROWS};
 use crate::storage::memory::Memory;
 use hushgrid_algebra::Engine;
@@ -27,6 +28,10 @@ pub(crate) struct Plan {
     pub sender: Offer,
     /// Whether the receiver passes the answer on.
     pub sender_learns: bool,
+    /// Whether either side's keys must be spread over the buckets anew.
+    pub is_lopsided: bool,
+    /// Whether either side has asked for [`Security::Malicious`].
+    pub must_be_malicious: bool,
     /// Fresh from both sides.
     pub salt: u128,
 }
@@ -37,12 +42,15 @@ impl Plan {
         keys: &KeySet,
         memory: &Memory,
         has_gpu: bool,
-        reveal: Reveal,
+        options: &Options,
     ) -> Result<Self> {
         let [a, b] = random::value()?;
-        let ours = [keys.len(), memory.threads as u64, memory.working(), has_gpu.into(), a, b];
+        let (reveal, insists) = (options.reveal, options.security == Some(Security::Malicious));
+        let flags =
+            u64::from(has_gpu) | u64::from(is_lopsided(keys)) << 1 | u64::from(insists) << 2;
+        let ours = [keys.len(), memory.threads as u64, memory.working(), flags, a, b];
         let theirs = channel.stream(0).exchange(ours)?;
-        if theirs[0] > MOST_ROWS || theirs[1] == 0 || theirs[3] > 1 {
+        if theirs[0] > MOST_ROWS || theirs[1] == 0 || theirs[3] > 7 {
             return Err(hushgrid_channel::violation("it described itself with impossible numbers"));
         }
         let listens = channel.side() == Side::Listener;
@@ -53,17 +61,19 @@ impl Plan {
             one => one.includes(Side::Listener),
         };
         let sides = if listener_receives { [listener, connector] } else { [connector, listener] };
-        let [receiver, sender] = sides.map(|[keys, threads, working_bytes, gpu, ..]| Offer {
+        let [receiver, sender] = sides.map(|[keys, threads, working_bytes, flags, ..]| Offer {
             keys,
             threads: threads.min(1 << 16),
             working_bytes,
-            has_gpu: gpu == 1,
+            has_gpu: flags & 1 == 1,
         });
         Ok(Self {
             receives: listens == listener_receives,
             receiver,
             sender,
             sender_learns: reveal == Reveal::Both,
+            is_lopsided: (ours[3] | theirs[3]) & 2 != 0,
+            must_be_malicious: (ours[3] | theirs[3]) & 4 != 0,
             salt: hash(&[bytemuck::bytes_of(&sides)]),
         })
     }
@@ -86,6 +96,8 @@ impl Plan {
         match options.protocol {
             // The `ot` protocol shows the receiver which of its keys match.
             _ if options.answer == Answer::Count => Protocol::Dh,
+            // The peer's numbers must not be able to choose the weaker protocol.
+            Protocol::Auto if options.agreed_security() == Security::Malicious => Protocol::Ot,
             Protocol::Auto if self.dh_nanoseconds() < self.ot_nanoseconds() => Protocol::Dh,
             Protocol::Auto => Protocol::Ot,
             chosen => chosen,
@@ -109,7 +121,7 @@ impl Plan {
         let (receiver, sender) = (self.receiver, self.sender);
         let work = (500 * receiver.keys / receiver.threads)
             .max((250 * receiver.keys + 250 * sender.keys) / sender.threads);
-        30_000_000 + work + 22 * receiver.keys + 11 * sender.keys
+        30_000_000 + 2000 * receiver.keys.min(60_000) + work + 20 * receiver.keys + 18 * sender.keys
     }
 }
 
@@ -132,21 +144,30 @@ impl Run<'_> {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
+impl Plan {
+    /// The receiver's, between such sides.
+    pub fn between([receiver, sender]: [Offer; 2]) -> Self {
+        let (receives, sender_learns, is_lopsided, must_be_malicious) = (true, true, false, false);
+        Self { receives, receiver, sender, sender_learns, is_lopsided, must_be_malicious, salt: 0 }
+    }
+}
 
-    #[test]
-    fn auto_weighs_sizes_and_hardware() {
-        let pick = |keys, threads, gpus: [bool; 2]| {
-            let [receiver, sender] =
-                gpus.map(|has_gpu| Offer { keys, threads, working_bytes: 0, has_gpu });
-            Plan { receives: true, receiver, sender, sender_learns: true, salt: 0 }
-                .protocol(&Options::new([]))
-        };
-        assert_eq!(pick(10, 2, [false, false]), Protocol::Dh);
-        assert_eq!(pick(1_000_000, 2, [false, false]), Protocol::Ot);
-        assert_eq!(pick(MOST_ROWS, 1, [true, false]), Protocol::Ot);
-        assert_eq!(pick(10_000_000, 16, [true, true]), Protocol::Ot);
-        assert_eq!(pick(100_000_000, 1, [true, true]), Protocol::Dh);
+#[test]
+fn auto_weighs_sizes_and_hardware_only_if_the_peer_is_trusted() {
+    let mut trusting = Options::new([]);
+    trusting.security = Some(Security::SemiHonest);
+    for (keys, threads, gpus, fastest) in [
+        (10, 2, [false, false], Protocol::Dh),
+        (1_000_000, 2, [false, false], Protocol::Ot),
+        (MOST_ROWS, 1, [true, false], Protocol::Ot),
+        (10_000_000, 16, [true, true], Protocol::Ot),
+        (100_000_000, 1, [true, true], Protocol::Dh),
+    ] {
+        let plan =
+            Plan::between(gpus.map(|has_gpu| Offer { keys, threads, working_bytes: 0, has_gpu }));
+        assert_eq!(
+            [plan.protocol(&trusting), plan.protocol(&Options::new([]))],
+            [fastest, Protocol::Ot]
+        );
     }
 }

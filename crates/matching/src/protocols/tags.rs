@@ -1,5 +1,7 @@
 //! Tags: the short pseudorandom values that the sides compare in place of keys.
 
+use std::ops::Range;
+
 /// With `MOST_ROWS` keys a side, this many bits meet the bound.
 pub(crate) const MOST_BITS: u32 = 106;
 
@@ -26,13 +28,6 @@ impl TagSize {
         bytes
     }
 
-    /// Like `pack`, into room for exactly that many.
-    pub fn pack_into(self, tags: &[u128], bytes: &mut [u8]) {
-        for (tag, bytes) in tags.iter().zip(bytes.chunks_exact_mut(self.bytes)) {
-            bytes.copy_from_slice(&tag.to_be_bytes()[..self.bytes]);
-        }
-    }
-
     pub fn unpack(self, bytes: &[u8]) -> impl Iterator<Item = u128> {
         bytes.chunks_exact(self.bytes).map(|tag| {
             let mut whole = [0; 16];
@@ -42,21 +37,22 @@ impl TagSize {
     }
 }
 
-/// Walks two lists that ascend by `tag`, and gives `shared` each tag's run in both of them.
+/// Walks two lists that ascend by `tag`, and gives `shared` where each tag lies in both of them.
 pub(crate) fn merge<T>(
-    mut ours: &[T],
-    mut theirs: &[T],
+    ours: &[T],
+    theirs: &[T],
     tag: impl Fn(&T) -> u128,
-    mut shared: impl FnMut(&[T], &[T]),
+    mut shared: impl FnMut(Range<usize>, Range<usize>),
 ) {
-    while let (Some(a), Some(b)) = (ours.first().map(&tag), theirs.first().map(&tag)) {
+    let (mut i, mut j) = (0, 0);
+    while let (Some(a), Some(b)) = (ours.get(i).map(&tag), theirs.get(j).map(&tag)) {
         if a == b {
             let run = |list: &[T]| list.iter().take_while(|item| tag(item) == a).count();
-            let (our_run, their_run) = (run(ours), run(theirs));
-            shared(&ours[..our_run], &theirs[..their_run]);
-            (ours, theirs) = (&ours[our_run..], &theirs[their_run..]);
+            let ends = (i + run(&ours[i..]), j + run(&theirs[j..]));
+            shared(i..ends.0, j..ends.1);
+            (i, j) = ends;
         } else {
-            (ours, theirs) = (&ours[usize::from(a < b)..], &theirs[usize::from(b < a)..]);
+            (i, j) = (i + usize::from(a < b), j + usize::from(b < a));
         }
     }
 }

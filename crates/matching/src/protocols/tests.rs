@@ -24,10 +24,11 @@ fn marked_rows(channel: &Channel, ots: &Ideal, protocol: Protocol, first: u64) -
     let memory = Arc::new(Memory::new(options.memory, &options.spill_folder, 2));
     let read = Table::new(reader, &options)?.read_keys(&options, &memory, &false.into())?;
     let (keys, marks) = (read.expect("nothing stops the read").0, Marks::new(ROWS, false));
-    let plan = &Plan::agree(channel, &keys, &memory, false, options.reveal)?;
+    let plan = &Plan::agree(channel, &keys, &memory, false, &options)?;
     let (engine, options) = (&Engine::new(Device::Cpu)?, &options);
     let run = Run { engine, channel, ots, plan, options, keys_done: 0.into() };
-    assert_eq!(intersect(&run, &options.checked_curve()?, keys, &memory, &marks)?, protocol);
+    let matches = intersect(&run, &options.checked_curve()?, keys, &memory, &marks)?;
+    matches.expect("both learn them").mark(&marks)?;
     Ok((0..ROWS).filter(|&row| marks.rows.get(row)).collect())
 }
 

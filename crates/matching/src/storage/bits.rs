@@ -28,16 +28,6 @@ impl Bits {
             .is_some_and(|word| word.load(Relaxed) >> (index % 64) & 1 == 1)
     }
 
-    /// The items whose numbers, counted from `first`, are in the set. They are moved to the front.
-    pub fn select<'a, T: Copy>(&self, first: u64, items: &'a mut [T]) -> &'a [T] {
-        let mut kept = 0;
-        for index in 0..items.len() {
-            items[kept] = items[index];
-            kept += usize::from(self.get(first + index as u64));
-        }
-        &items[..kept]
-    }
-
     pub fn count(&self) -> u64 {
         self.0.iter().map(|word| u64::from(word.load(Relaxed).count_ones())).sum()
     }

@@ -7,6 +7,7 @@ use crate::storage::shelf::{Batch, PARTITION_BITS, PARTITIONS, Shelf, partition_
 use crate::storage::sort::sort_uniform;
 use crate::threads::map_in_order;
 use hushgrid_ot::symmetric::Cipher;
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -30,9 +31,16 @@ fn key_of(record: &Record) -> u128 {
     u128::from(record[1]) << 64 | u128::from(record[0])
 }
 
-/// The distinct keys are numbered in ascending order.
+fn row_of(record: &Record) -> u64 {
+    (record[2] as u32).into()
+}
+
+/// The distinct keys are numbered in ascending order. Rows that repeat a key are set apart at the
+/// start, so that the time to fetch a partition's keys does not show them to the peer.
 pub(crate) struct KeySet {
+    /// The first row of each key, in order.
     shelf: Shelf,
+    repeats: Shelf,
     /// The number of each partition's first key, and then the number of keys.
     starts: Vec<u64>,
     /// Keys that stand for spellings which differ in case.
@@ -42,18 +50,14 @@ pub(crate) struct KeySet {
 impl KeySet {
     /// `records` is how many the shelf holds.
     pub fn new(shelf: Shelf, records: u64) -> Result<Self> {
-        let (mut starts, mut merged_by_case) = (vec![0], 0);
-        let count = |partition| {
-            let spellings = distinct(&shelf, partition, |r| (r[1], r[0], r[2] >> 32), |s| s.0)?;
-            let keys = spellings.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
-            Ok(keys.fold((0, 0), |sum, key| (sum.0 + 1, sum.1 + u64::from(key.len() > 1))))
-        };
-        map_in_order(workers(&shelf, records), 0..PARTITIONS, count, |(keys, merged)| {
+        let (repeats, mut starts, mut merged_by_case) = (Shelf::new(&shelf.memory)?, vec![0], 0);
+        let tidy = |partition| set_repeats_apart(&shelf, &repeats, partition);
+        map_in_order(workers(&shelf, records), 0..PARTITIONS, tidy, |(keys, merged)| {
             starts.push(starts[starts.len() - 1] + keys);
             merged_by_case += merged;
             Ok(())
         })?;
-        Ok(Self { shelf, starts, merged_by_case })
+        Ok(Self { shelf, repeats, starts, merged_by_case })
     }
 
     pub fn len(&self) -> u64 {
@@ -76,14 +80,14 @@ impl KeySet {
     }
 
     /// The same, into room for exactly that many.
-    pub fn copy_keys(&self, partitions: Range<usize>, mut keys: &mut [u128]) -> Result<()> {
-        for partition in partitions {
-            let found = distinct(&self.shelf, partition, key_of, |key| (key >> 64) as u64)?;
-            let here;
-            (here, keys) = keys.split_at_mut(found.len());
-            here.copy_from_slice(&found);
-        }
-        Ok(())
+    pub fn copy_keys(&self, partitions: Range<usize>, keys: &mut [u128]) -> Result<()> {
+        let mut keys = keys.iter_mut();
+        partitions.into_iter().try_for_each(|partition| {
+            scan(&self.shelf, partition, |records| {
+                records.iter().zip(&mut keys).for_each(|(record, key)| *key = key_of(record));
+                Ok(())
+            })
+        })
     }
 
     /// The keys with these numbers, of which there must be at least one.
@@ -102,8 +106,7 @@ impl KeySet {
         let shelf = Shelf::new(&self.shelf.memory)?;
         let move_partition = |partition| {
             let (mut batch, mut pending) = (Batch::default(), 0);
-            self.shelf.scan(partition, |block| {
-                let records: &[Record] = bytemuck::cast_slice(block);
+            let mut take = |records: &[Record]| {
                 let mut keys: Vec<_> = records.iter().map(key_of).collect();
                 cipher.encrypt(&mut keys);
                 keys.iter()
@@ -115,41 +118,79 @@ impl KeySet {
                     shelf.add(&std::mem::take(&mut batch))?;
                 }
                 Ok(())
-            })?;
-            self.shelf.clear(partition);
+            };
+            for old in [&self.shelf, &self.repeats] {
+                scan(old, partition, &mut take)?;
+                old.clear(partition);
+            }
             shelf.add(&batch)
         };
         map_in_order(self.workers(), 0..PARTITIONS, move_partition, Ok)?;
         Self::new(shelf, self.len())
     }
+}
 
-    /// Marks the rows of the `shared` keys, which are ascending and lie in `partitions`. That is
-    /// the last use of those partitions, so they are freed.
-    pub fn mark(&self, partitions: Range<usize>, mut shared: &[u128], marks: &Marks) -> Result<()> {
-        marks.keys.fetch_add(shared.len() as u64, Relaxed);
-        for partition in partitions {
-            let here;
-            (here, shared) =
-                shared.split_at(shared.partition_point(|&k| partition_of(k) <= partition));
-            let finder = Finder::new(here);
-            let mut first_rows = vec![u32::MAX; here.len()];
-            self.shelf.scan(partition, |block| {
-                for record in bytemuck::cast_slice::<_, Record>(block) {
-                    if let Some(index) = finder.find(key_of(record)) {
-                        let row = record[2] as u32;
-                        marks.rows.set(row.into());
-                        first_rows[index] = first_rows[index].min(row);
-                    }
+/// A side's keys, and the numbers of those that are shared.
+pub(crate) struct Matches {
+    pub keys: KeySet,
+    pub shared: Bits,
+}
+
+impl Matches {
+    /// Marks their rows. Its time follows the matches and the repeats, so the peer should not be waiting.
+    pub fn mark(self, marks: &Marks) -> Result<()> {
+        let Self { keys: set, shared } = self;
+        let mark = |partition: usize| {
+            let (mut numbers, mut keys) = (set.starts[partition].., Vec::new());
+            scan(&set.shelf, partition, |records| {
+                for (record, _) in records.iter().zip(&mut numbers).filter(|it| shared.get(it.1)) {
+                    keys.push(key_of(record));
+                    marks.rows.set(row_of(record));
+                    marks.first_rows.iter().for_each(|firsts| firsts.set(row_of(record)));
                 }
                 Ok(())
             })?;
-            if let Some(firsts) = &marks.first_rows {
-                first_rows.into_iter().for_each(|row| firsts.set(row.into()));
-            }
-            self.shelf.clear(partition);
-        }
-        Ok(())
+            marks.keys.fetch_add(keys.len() as u64, Relaxed);
+            let finder = LazyCell::new(|| Finder::new(&keys));
+            scan(&set.repeats, partition, |records| {
+                let found = records.iter().filter(|record| finder.find(key_of(record)).is_some());
+                found.for_each(|record| marks.rows.set(row_of(record)));
+                Ok(())
+            })
+        };
+        map_in_order(set.workers(), 0..PARTITIONS, mark, Ok)
     }
+}
+
+fn scan(
+    shelf: &Shelf,
+    partition: usize,
+    mut visit: impl FnMut(&[Record]) -> Result<()>,
+) -> Result<()> {
+    shelf.scan(partition, |block| visit(bytemuck::cast_slice(block)))
+}
+
+/// Leaves the first row of each of a partition's keys, in order. It gives their number, and how many
+/// of them stand for several spellings.
+fn set_repeats_apart(shelf: &Shelf, repeats: &Shelf, partition: usize) -> Result<(u64, u64)> {
+    let (spellings, records) = spellings(shelf, partition)?;
+    let (mut firsts, mut merged) = (Vec::<Record>::with_capacity(spellings.len()), 0);
+    for key in spellings.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        firsts.extend(key.iter().map(|it| [it.1, it.0, it.2]).min_by_key(row_of));
+        merged += u64::from(key.len() > 1);
+    }
+    if records > firsts.len() {
+        let keys = Vec::from_iter(firsts.iter().map(key_of));
+        let finder = Finder::new(&keys);
+        let is_repeat = |it: &&Record| finder.find(key_of(it)).is_none_or(|at| firsts[at] != **it);
+        scan(shelf, partition, |records| {
+            let later = Vec::from_iter(records.iter().filter(is_repeat).copied());
+            repeats.append(partition, later.as_flattened())
+        })?;
+    }
+    shelf.clear(partition);
+    shelf.append(partition, firsts.as_flattened())?;
+    Ok((firsts.len() as u64, merged))
 }
 
 /// Finds keys among a partition's ascending ones. They are uniform, so their next bits say where.
@@ -184,22 +225,17 @@ fn workers(shelf: &Shelf, keys: u64) -> usize {
     shelf.memory.workers((1 << 20) + keys / PARTITIONS as u64 * WORKING_BYTES)
 }
 
-/// Sorted and without repeats. Repeats go as it reads, so a key on every row takes no room.
-/// `high_half` gives that of an item's key, by which items must be ordered first.
-fn distinct<T: Ord + Copy>(
-    shelf: &Shelf,
-    partition: usize,
-    view: impl Fn(&Record) -> T,
-    high_half: impl Fn(&T) -> u64,
-) -> Result<Vec<T>> {
-    let tidy = |items: &mut Vec<T>| {
-        let lead = |item: &T| (high_half(item) << PARTITION_BITS >> 32) as u32;
-        sort_uniform(&items.clone(), items, lead);
-        items.dedup();
+/// The first record of each spelling, with its key's high half in front and sorted; and the number
+/// of all records. Repeats go as it reads, so a key on every row takes no room.
+fn spellings(shelf: &Shelf, partition: usize) -> Result<(Vec<(u64, u64, u64)>, usize)> {
+    let tidy = |items: &mut Vec<(u64, u64, u64)>| {
+        sort_uniform(&items.clone(), items, |item| (item.0 << PARTITION_BITS >> 32) as u32);
+        items.dedup_by_key(|item| (item.0, item.1, item.2 >> 32));
     };
-    let (mut items, mut limit) = (Vec::new(), 1 << 17);
-    shelf.scan(partition, |block| {
-        items.extend(bytemuck::cast_slice(block).iter().map(&view));
+    let (mut items, mut limit, mut count) = (Vec::new(), 1 << 17, 0);
+    scan(shelf, partition, |records| {
+        items.extend(records.iter().map(|record| (record[1], record[0], record[2])));
+        count += records.len();
         if items.len() > limit {
             tidy(&mut items);
             limit = limit.max(2 * items.len());
@@ -207,7 +243,7 @@ fn distinct<T: Ord + Copy>(
         Ok(())
     })?;
     tidy(&mut items);
-    Ok(items)
+    Ok((items, count))
 }
 
 /// The rows whose keys are shared.

@@ -15,6 +15,7 @@ fn claim(link: Link, protocol: Protocol, keys: u64) -> Result<Channel> {
         .with("the answer (--count, --aligned)", "rows")
         .with("--reveal", "both")
         .with("--protocol", protocol)
+        .with("--security", if protocol == Protocol::Dh { "semi-honest" } else { "malicious" })
         .with("--curve", Curve::named("ristretto255").unwrap().name());
     let channel = Channel::open(link, &job)?;
     channel.stream(1).exchange([keys, 0, u64::MAX, 0, u64::MAX, 0, 0, 0])?;
@@ -64,9 +65,9 @@ fn invalid_points_are_refused() {
         });
         assert!(message.contains("invalid point"), "{message}");
         let (message, _) = against(Protocol::Ot, 3, |stream| {
-            stream.exchange(1u8)?;
-            stream.send(&point)?;
-            stream.receive::<u8>(128 * 32)?;
+            stream.send(&[0u8; 32])?;
+            stream.receive::<u8>(32)?;
+            stream.send(&[[point[0] | 1; 32]; 256])?;
             stream.receive_one::<u8>()
         });
         assert!(message.contains("invalid point"), "{message}");

@@ -116,8 +116,7 @@ fn keys_crafted_to_overflow_a_bucket_lose_no_match() {
     };
     let crafted: Vec<_> = (0..).filter(in_first_bucket).take(33_000).collect();
     let (learned, _) = check(&range(0..100), &crafted, &options(&["key"], Protocol::Ot));
-    assert_eq!(learned.summary.protocol, Protocol::Dh);
-    assert!(learned.summary.warnings[0].contains("did not fit"));
+    assert_eq!(learned.summary.protocol, Protocol::Ot);
 }
 
 #[test]

@@ -3,4 +3,5 @@
 mod hostile_peer;
 mod intersection;
 mod real_files;
+mod security;
 mod support;
