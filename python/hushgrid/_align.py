@@ -31,6 +31,7 @@ def align(
     record: str | int | None = None,
     other_record: str | int | None = None,
     protocol: Literal["auto", "garble", "share"] = "auto",
+    security: Literal["semi-honest", "dual-execution"] = "semi-honest",
     schedule: str = "auto",
     audit: FilePath | None = None,
     device: str = "auto",
@@ -57,7 +58,7 @@ def align(
         raise InputError('the methods are "edit", with an alphabet, and "local", with its scores')
     ours = _read(comparison, "sequence", sequence, record)
     theirs = None if other is None else _read(comparison, "other", other, other_record)
-    return ours.compare(theirs, link, garbling(protocol, schedule, device, threads))
+    return ours.compare(theirs, link, garbling(protocol, security, schedule, device, threads))
 
 
 def _read(

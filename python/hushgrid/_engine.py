@@ -37,9 +37,11 @@ def engine(device: str = "auto", threads: int | None = None) -> _native.Engine:
     return _engines[key]
 
 
-def garbling(protocol: str, schedule: str, device: str, threads: int | None) -> _native.Garbling:
+def garbling(
+    protocol: str, security: str, schedule: str, device: str, threads: int | None
+) -> _native.Garbling:
     """How to run a circuit. Each job starts its own threads."""
-    return _native.Garbling(protocol, schedule, device, _checked(threads))
+    return _native.Garbling(protocol, security, schedule, device, _checked(threads))
 
 
 def _checked(threads: int | None) -> int | None:

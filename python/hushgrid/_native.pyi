@@ -140,6 +140,8 @@ class Matching:
     @property
     def protocol(self) -> str: ...
     @property
+    def security(self) -> str: ...
+    @property
     def warnings(self) -> list[str]: ...
 
 def digests(table: _Table, settings: object) -> tuple[Memory, int, str | None, list[str]]: ...
@@ -237,7 +239,9 @@ def check_rules(
 
 @final
 class Garbling:
-    def __new__(cls, protocol: str, schedule: str, device: str, threads: int | None) -> Self: ...
+    def __new__(
+        cls, protocol: str, security: str, schedule: str, device: str, threads: int | None
+    ) -> Self: ...
 
 @final
 class Comparison:

@@ -115,6 +115,7 @@ def run(
     link: _native.Link | None = None,
     other: Mapping[str, Any] | None = None,
     protocol: Literal["auto", "garble", "share"] = "auto",
+    security: Literal["semi-honest", "dual-execution"] = "semi-honest",
     schedule: str = "auto",
     audit: FilePath | None = None,
     device: str = "auto",
@@ -126,7 +127,7 @@ def run(
     or the `other` party's input to play both sides.
     """
     theirs = None if other is None else _json(other)
-    how = garbling(protocol, schedule, device, threads)
+    how = garbling(protocol, security, schedule, device, threads)
     return dict(json.loads(_loaded(program).run(party, _json(input), theirs, link, how)))
 
 

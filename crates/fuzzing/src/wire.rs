@@ -1,5 +1,5 @@
 //! Wire messages: two honest parties run a job, and the input says which bytes change on the way.
-//! An intersection or a distance may then be wrong, as those trust an authenticated peer.
+//! An answer may then be wrong only where its protocol trusts an authenticated peer.
 
 use std::io::Cursor;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -20,7 +20,11 @@ use crate::{ENGINE, Parser, in_file};
 pub(crate) const PARSERS: &[Parser] = &[
     on_the_wire("psi-dh", |changes| survives(changes, 32, || intersect(Protocol::Dh))),
     on_the_wire("psi-ot", |changes| survives(changes, 32, || intersect(Protocol::Ot))),
-    on_the_wire("garbling", |changes| survives(changes, 32, align)),
+    on_the_wire("garbling", |changes| survives(changes, 32, || align("garble", "semi-honest"))),
+    on_the_wire("sharing", |changes| survives(changes, 64, || align("share", "semi-honest"))),
+    on_the_wire("dual-execution", |changes| {
+        survives(changes, 32, || align("garble", "dual-execution"))
+    }),
     on_the_wire("handshake", |changes| survives(changes, 4, shake_hands)),
     on_the_wire("look-up", |changes| survives(changes, 11, look_up)),
 ];
@@ -41,16 +45,25 @@ fn intersect(protocol: Protocol) -> Result<()> {
     let mut options = Options::new(["id".parse()?]);
     (options.protocol, options.memory) = (protocol, 256 << 20);
     on_both_sides(|link| {
-        let party = Party::from_stream("table", Cursor::new("id\na\nb\nc\n"), options.clone())?;
-        party.intersect(&ENGINE, link)?.write_csv(&mut Vec::new())
+        let own = if link.local_address().is_some() { "c" } else { "d" };
+        let table = Cursor::new(format!("id\na\nb\n{own}\n"));
+        let mut shared =
+            Party::from_stream("table", table, options.clone())?.intersect(&ENGINE, link)?;
+        assert!(shared.row_numbers().all(|row| row < 2) || protocol == Protocol::Dh);
+        shared.write_csv(&mut Vec::new())
     })
 }
 
-fn align() -> Result<()> {
+fn align(protocol: &str, security: &str) -> Result<()> {
     let sequence = Comparison::edit(Alphabet::Dna).read(b">a\nGATTACA\n", None).expect("bases");
     let mut options = hushgrid_programs::Options::default();
     (options.device, options.threads) = (Device::Cpu, Some(1));
-    on_both_sides(|link| hushgrid_programs::compare(&sequence, link, &options).map(drop))
+    (options.protocol, options.security) = (protocol.parse()?, security.parse()?);
+    on_both_sides(|link| {
+        let (distance, _) = hushgrid_programs::compare(&sequence, link, &options)?;
+        assert!(distance == 0 || security == "semi-honest");
+        Ok(())
+    })
 }
 
 /// A peer is not trusted here, so no change may give the sides different keys.

@@ -5,8 +5,9 @@ use hushgrid_channel::threads::FirstFailure;
 use hushgrid_circuit::{Backend, Circuit, Input, Party, Shares};
 use hushgrid_ot::Source;
 
+use crate::direction::Direction;
 use crate::executor::{Frame, Place};
-use crate::swap::{Direction, Swapper};
+use crate::swap::Swapper;
 use crate::{Clock, Error, Processor, Result, Schedule, labels};
 
 /// What one side garbles with.
@@ -36,7 +37,6 @@ pub struct Setup<'a> {
 
 /// One side of a garbled run, which may compute any number of circuits.
 pub struct Garbling<'a> {
-    setup: Setup<'a>,
     failure: FirstFailure<'a>,
     forward: Direction<'a>,
     swapper: Swapper<'a>,
@@ -50,36 +50,12 @@ impl<'a> Garbling<'a> {
         let failure = FirstFailure::new(setup.channel);
         let forward = Direction::open(setup, &failure, setup.party == Party::A)?;
         let swapper = Swapper::new(setup, failure.clone());
-        Ok(Self { setup, failure, forward, swapper, place: Place::top(0) })
+        Ok(Self { failure, forward, swapper, place: Place::top(0) })
     }
 
     /// Parallel regions of which each party has garbled half.
     pub fn swapped_regions(&self) -> usize {
         self.swapper.regions
-    }
-
-    fn input_frame(&mut self, circuit: &Circuit, inputs: &[Input]) -> Result<Frame> {
-        assert_eq!(inputs.iter().map(Input::width).sum::<usize>(), circuit.inputs());
-        let is_garblers = |input: &Input| {
-            matches!(
-                (input, self.setup.party),
-                (Input::Own(_), Party::A) | (Input::Peers(_), Party::B)
-            )
-        };
-        let [garblers, others] = [true, false].map(|wanted| {
-            let chosen = || inputs.iter().filter(|input| is_garblers(input) == wanted);
-            let mut shares = Shares::new(Vec::with_capacity(chosen().map(Input::width).sum()));
-            chosen().for_each(|input| shares.extend(input.shares()));
-            shares
-        });
-        let labels = [self.forward.role.garblers_inputs(&garblers)?, self.forward.import(&others)?];
-        let mut unused = labels.each_ref().map(|labels| &labels[..]);
-        let mut frame = Frame::new(circuit.wires(), 1, self.forward.executor.one(), &[]);
-        for input in inputs {
-            let own = unused[usize::from(!is_garblers(input))].split_off(..input.width());
-            frame.append(own.expect("a label for each input"));
-        }
-        Ok(frame)
     }
 }
 
@@ -87,7 +63,10 @@ impl Backend for Garbling<'_> {
     type Error = Error;
 
     fn compute(&mut self, circuit: &Circuit, inputs: &[Input]) -> Result<Shares> {
-        let mut frame = self.input_frame(circuit, inputs)?;
+        assert_eq!(inputs.iter().map(Input::width).sum::<usize>(), circuit.inputs());
+        let one = self.forward.executor.one();
+        let mut frame = Frame::new(circuit.wires(), 1, one, &[]);
+        self.forward.take_inputs(inputs, |labels| frame.append(labels))?;
         for step in circuit.steps() {
             let place = self.place.advance(step.and_gates());
             let outputs = self.swapper.step(&mut self.forward, place, step, &frame.operands(step));

@@ -1,7 +1,8 @@
 //! Yao's garbled circuits between two parties. Internal to hushgrid: no stable interface.
 //!
 //! It uses free XOR (Kolesnikov and Schneider, 2008) and half gates (Zahur, Rosulek and Evans, 2015)
-//! on 128-bit labels, and is secure against a peer that follows the protocol.
+//! on 128-bit labels, and is secure against a peer that follows the protocol. [`execute_twice`] limits
+//! what any other can do.
 //!
 //! 1. The garbler draws an odd offset Δ. A wire's labels are some L for 0, and L ⊕ Δ for 1.
 //! 2. The evaluator gets the labels of the garbler's inputs from a seed, and all others by OT.
@@ -11,6 +12,8 @@
 
 mod backend;
 mod clock;
+mod direction;
+mod dual;
 mod executor;
 #[doc(hidden)]
 pub mod labels;
@@ -27,6 +30,7 @@ pub mod tape;
 
 pub use backend::{Garbling, Setup};
 pub use clock::Clock;
+pub use dual::execute_twice;
 pub use processor::Processor;
 pub use schedule::Schedule;
 pub use swap::{swap_round_trips, swaps};

@@ -8,10 +8,9 @@ use std::thread;
 use hushgrid_channel::threads::{FirstFailure, join};
 use hushgrid_circuit::{Grid, Repeat, Step};
 
-use crate::clock::timed;
+use crate::direction::Direction;
 use crate::executor::{Executor, GridInputs, Operand, Place, Team};
 use crate::labels::{self, Label, Labels, cut};
-use crate::role::Role;
 use crate::{Result, Schedule, Setup};
 
 /// ANDs that pay for a second set of base OTs, and for each wire at the region's edges.
@@ -43,33 +42,6 @@ pub fn swaps(step: &Step, schedule: Schedule, link_is_slow: bool) -> bool {
 /// The round trips that a swapped step takes, for the OTs that move wires between the directions.
 pub fn swap_round_trips(step: &Step) -> u64 {
     if let Step::Grid(grid) = step { 4 + BANDS.min(grid.rows.count) as u64 / 2 } else { 3 }
-}
-
-/// One direction of garbling.
-pub(crate) struct Direction<'a> {
-    pub role: Role<'a>,
-    pub executor: Executor<'a>,
-}
-
-impl<'a> Direction<'a> {
-    pub fn open(setup: Setup<'a>, failure: &FirstFailure<'a>, is_garbler: bool) -> Result<Self> {
-        let role = timed(&setup.clock.on_ots, || {
-            Role::agree(setup.channel.stream(0), setup.ots, is_garbler)
-        })?;
-        Ok(Self { executor: Executor::new(setup, failure, role.keys.clone())?, role })
-    }
-
-    /// Labels for the wires whose values are the XOR of the two sides' `shares`.
-    pub fn import(&mut self, shares: &[bool]) -> Result<Labels> {
-        timed(&self.executor.setup.clock.on_ots, || {
-            self.executor.install(|| self.role.import(shares))
-        })
-    }
-
-    /// The same wires in this direction.
-    fn adopt(&mut self, labels: &[Label]) -> Result<Labels> {
-        self.import(&labels::shares(labels))
-    }
 }
 
 /// Runs a circuit's top-level steps, and swaps those that gain by it.

@@ -21,4 +21,6 @@
 
 pub use hushgrid_circuit::Error as InputError;
 pub use hushgrid_circuit::align::{Alphabet, Comparison, Gaps, Matrix, Sequence};
-pub use hushgrid_programs::{Options, Progress, Protocol, Schedule, Summary, Times, compare};
+pub use hushgrid_programs::{
+    Options, Progress, Protocol, Schedule, Security, Summary, Times, compare,
+};

@@ -32,7 +32,7 @@ use crate::peer::{Error, Link, Result};
 
 pub use hushgrid_circuit::Party;
 pub use hushgrid_compiler::{Loops, Options as CompileOptions};
-pub use hushgrid_programs::{Options, Progress, Protocol, Schedule, Summary, Times};
+pub use hushgrid_programs::{Options, Progress, Protocol, Schedule, Security, Summary, Times};
 
 /// A compiled C program. Both parties must hold the same one.
 #[derive(Clone, Debug)]

@@ -28,7 +28,7 @@ pub fn compare(sequence: &Sequence, link: Link, options: &Options) -> Result<(u6
     };
     // This side's length was checked when it was read.
     let program = comparison.program(lengths).map_err(|_| violation("its sequence is too long"))?;
-    let inputs = Zeroizing::new(comparison.encode(party, sequence.codes()));
+    let inputs = Zeroizing::new(comparison.encode(sequence.codes()));
     let (outputs, summary) = session.run(&program, party, &inputs)?;
     Ok((Comparison::decode(&outputs), summary))
 }

@@ -1,6 +1,5 @@
 //! Carrying out a plan: each stretch of steps goes to its back end, and shares pass between them.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use hushgrid_algebra::Device;
@@ -11,10 +10,7 @@ use hushgrid_ot::{Silent, SoftSpoken};
 use hushgrid_share::{Sharing, TRIPLE_STREAMS};
 
 use crate::planner::{Method, Plan, Planner, agree};
-use crate::{Error, Options, Progress, Protocol, Result, Summary, Times, bad_input};
-
-/// ANDs between reports of progress.
-const PROGRESS_STEP: u64 = 1 << 20;
+use crate::{Error, Options, Protocol, Result, Summary, Times, bad_input};
 
 type Seam<'a> = dyn Backend<Error = Error> + 'a;
 
@@ -35,16 +31,8 @@ pub(crate) fn compute(
         || options.chosen_protocol() == Protocol::Share;
     let garbles = !shares || garbled().next().is_some();
 
-    let (total, so_far) = (steps.iter().map(Step::and_gates).sum(), AtomicU64::new(0));
-    let observer = options.observer.as_ref().map(|observer| (observer, planner.bytes(&plan)));
-    observer.inspect(|&(observer, bytes)| observer(Progress { done: 0, total, bytes }));
-    let count = &|ands| {
-        let Some((observer, bytes)) = observer else { return };
-        let done = so_far.fetch_add(ands, Relaxed) + ands;
-        if done % PROGRESS_STEP < ands {
-            observer(Progress { done, total, bytes });
-        }
-    };
+    let total = steps.iter().map(Step::and_gates).sum();
+    let count = &options.counter(total, || planner.bytes(&plan));
     let garbler = garbles.then(|| options.open_processor()).transpose()?;
     let sharer = shares.then(|| options.open_sharing(plan.uses_gpu)).transpose()?;
     let (threads, clock, started) = (options.thread_count(), &Clock::default(), Instant::now());

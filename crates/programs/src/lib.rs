@@ -10,6 +10,7 @@ mod loaded;
 mod options;
 mod planner;
 mod session;
+mod twice;
 mod values;
 mod whole_file;
 
@@ -18,7 +19,7 @@ pub use describe::{USUAL_LINK, describe};
 pub use hushgrid_garble::Schedule;
 pub use load::{Wiring, audience, build, load, loops, party};
 pub use loaded::Loaded;
-pub use options::{Options, Progress, Protocol};
+pub use options::{Options, Progress, Protocol, Security};
 pub use session::{Summary, Times, run};
 pub use whole_file::{check_one_stdin, parse_file};
 

@@ -1,6 +1,7 @@
 //! How a run is carried out. None of it changes the answer.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use hushgrid_algebra::Device;
 use hushgrid_garble::{Processor, Schedule};
@@ -25,6 +26,20 @@ pub enum Protocol {
     Share,
 }
 
+/// What a run holds against. Both sides must choose the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+#[strum(parse_err_ty = Error, parse_err_fn = unknown_name::<Self>)]
+#[non_exhaustive]
+pub enum Security {
+    /// `semi-honest`: a peer that follows the protocol.
+    #[default]
+    SemiHonest,
+    /// `dual-execution`: a peer that cheats cannot change the answer, and learns at most one bit
+    /// more. Each side garbles the whole circuit.
+    DualExecution,
+}
+
 /// How far a run has come.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -43,6 +58,8 @@ pub struct Progress {
 pub struct Options {
     /// How the gates are computed.
     pub protocol: Protocol,
+    /// What the run holds against.
+    pub security: Security,
     /// Which parallelism garbling uses. Naming one makes [`Protocol::Auto`] garble.
     pub schedule: Schedule,
     /// Where this side computes. The peer may choose otherwise.
@@ -55,7 +72,7 @@ pub struct Options {
     /// Likewise, for sharing.
     #[doc(hidden)]
     pub sharing: Option<hushgrid_share::Processor>,
-    pub(crate) observer: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    observer: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
 }
 
 impl Options {
@@ -77,10 +94,38 @@ impl Options {
         self.processor.clone().map_or_else(|| Processor::open(self.device), Ok)
     }
 
+    pub(crate) fn check(&self) -> Result<()> {
+        let flag = match (self.security, self.protocol, self.schedule) {
+            (Security::DualExecution, Protocol::Share, _) => "--protocol share",
+            (Security::DualExecution, _, Schedule::Swap) => "--schedule swap",
+            _ => return Ok(()),
+        };
+        Err(Error::Input(format!(
+            "under --security dual-execution each side garbles the whole circuit, so leave out {flag}"
+        )))
+    }
+
+    /// Tells the observer that a run of so many ANDs and bytes begins. It gives what to tell the ANDs
+    /// of each finished piece.
+    pub(crate) fn counter(&self, total: u64, bytes: impl FnOnce() -> u64) -> impl Fn(u64) + Sync {
+        const STEP: u64 = 1 << 20;
+        let (observer, so_far) =
+            (self.observer.as_ref().map(|it| (it, bytes())), AtomicU64::new(0));
+        observer.inspect(|&(observer, bytes)| observer(Progress { done: 0, total, bytes }));
+        move |ands| {
+            let Some((observer, bytes)) = observer else { return };
+            let done = so_far.fetch_add(ands, Relaxed) + ands;
+            if done % STEP < ands {
+                observer(Progress { done, total, bytes });
+            }
+        }
+    }
+
     /// A schedule is a way of garbling, so whoever names one means to garble.
     pub(crate) fn chosen_protocol(&self) -> Protocol {
         match (self.protocol, self.schedule) {
             (Protocol::Auto, schedule) if schedule != Schedule::Auto => Protocol::Garble,
+            _ if self.security == Security::DualExecution => Protocol::Garble,
             (protocol, _) => protocol,
         }
     }

@@ -7,7 +7,8 @@ use hushgrid_channel::{Channel, Job, Link, Stream};
 use hushgrid_circuit::{Party, Program};
 
 use crate::compute::compute;
-use crate::{Error, Options, Protocol, Result};
+use crate::twice::compute_twice;
+use crate::{Error, Options, Protocol, Result, Security};
 
 /// What a run cost this side.
 #[derive(Clone, Debug)]
@@ -76,6 +77,7 @@ pub(crate) struct Session {
 impl Session {
     /// A GPU that was asked for is opened first, so that its faults show before the wait for the peer.
     pub fn open(link: Link, job: Job, options: &Options) -> Result<Self> {
+        options.check()?;
         let (started, mut options) = (Instant::now(), options.clone());
         match (options.device.single(), options.chosen_protocol()) {
             (Device::Cuda(_), Protocol::Share) => {
@@ -88,6 +90,7 @@ impl Session {
             .with("garbling version", hushgrid_garble::VERSION)
             .with("sharing version", hushgrid_share::VERSION)
             .with("schedule", options.schedule)
+            .with("--security", options.security)
             .with("--protocol", options.chosen_protocol());
         Ok(Self { channel: Channel::open(link, &job)?, options, started })
     }
@@ -99,9 +102,13 @@ impl Session {
         inputs: &[bool],
     ) -> Result<(Vec<bool>, Summary)> {
         let Self { channel, options, started } = self;
-        let inputs = program.inputs_of(party, inputs);
-        let (shares, mut summary) = compute(&channel, party, &options, program.circuit(), &inputs)?;
-        let outputs = reveal(channel.stream(0), program, party, &shares)?;
+        let (outputs, mut summary) = if options.security == Security::DualExecution {
+            compute_twice(&channel, party, &options, program, inputs)?
+        } else {
+            let inputs = program.inputs_of(party, inputs);
+            let (shares, summary) = compute(&channel, party, &options, program.circuit(), &inputs)?;
+            (reveal(channel.stream(0), program, party, &shares)?, summary)
+        };
         let (traffic, Times { ot, gates, waiting, .. }) = (channel.finish()?, summary.times);
         (summary.bytes_sent, summary.bytes_received) = (traffic.sent, traffic.received);
         summary.times.set_up = started.elapsed().saturating_sub(ot + gates + waiting);

@@ -23,10 +23,17 @@ pub struct Garbling(Options);
 #[pymethods]
 impl Garbling {
     #[new]
-    fn new(protocol: &str, schedule: &str, device: &str, threads: Option<usize>) -> Result<Self> {
+    fn new(
+        protocol: &str,
+        security: &str,
+        schedule: &str,
+        device: &str,
+        threads: Option<usize>,
+    ) -> Result<Self> {
         let mut options = Options::default();
         (options.schedule, options.device) = (schedule.parse()?, device.parse()?);
         (options.protocol, options.threads) = (protocol.parse()?, threads);
+        options.security = security.parse()?;
         Ok(Self(options))
     }
 }

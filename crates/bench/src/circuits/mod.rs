@@ -105,8 +105,14 @@ fn run(
     }
 }
 
-/// A name may end in `-garble` or `-share`, in place of `auto`.
+/// The end of the name of a benchmark that runs under dual execution.
+const DUAL: &str = "-dual";
+
+/// A name may end in `-garble`, `-share` or `-dual`, in place of `auto`.
 fn without_protocol(name: &str) -> (&str, Protocol) {
+    if let Some(plain) = name.strip_suffix(DUAL) {
+        return (plain, Protocol::Garble);
+    }
     let fixed = |protocol| Some((name.strip_suffix(&format!("-{protocol}"))?, protocol));
     fixed(Protocol::Garble).or(fixed(Protocol::Share)).unwrap_or((name, Protocol::Auto))
 }

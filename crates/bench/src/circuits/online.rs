@@ -7,9 +7,9 @@ use hushgrid_channel::Link;
 use hushgrid_circuit::align::{Comparison, plain};
 use hushgrid_circuit::testing::Dice;
 use hushgrid_circuit::{Party, Program, samples};
-use hushgrid_programs::{Options, Protocol, Summary, compare, run};
+use hushgrid_programs::{Options, Protocol, Security, Summary, compare, run};
 
-use super::{RUNS, check, median};
+use super::{DUAL, RUNS, check, median};
 use crate::{Measurement, Result, Route, bad_input};
 
 /// No further run starts after this many seconds.
@@ -28,6 +28,9 @@ impl<'a> Pair<'a> {
         let mut options = Options::default();
         (options.protocol, options.threads) =
             (protocol, Some(engine.install(rayon::current_num_threads)));
+        if name.ends_with(DUAL) {
+            options.security = Security::DualExecution;
+        }
         options.device = match engine.device_used().parse() {
             Ok(chosen @ Device::Cuda(_)) => chosen,
             _ if engine.has_gpu() => Device::Auto,

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use super::{Gaps, Lookup, Matrix, width_of};
 use crate::{
-    Axis, Builder, Circuit, Grid, Result, Wire, Wires, Word, constant, resize, sign_extend,
+    Axis, Builder, Circuit, Grid, Party, Result, Wire, Wires, Word, constant, resize, sign_extend,
 };
 
 struct Widths {
@@ -47,10 +47,12 @@ pub(super) fn circuit(
     [rows, columns]: [usize; 2],
 ) -> Result<Arc<Circuit>> {
     let widths = Widths::new(matrix, gaps, rows.min(columns));
-    let (mut builder, [a, b]) = Builder::new([rows, columns].map(|n| n * lookup.symbol_bits()));
+    let (mut builder, [a, b]) = Builder::new([rows, columns].map(|n| n * lookup.code_bits()));
     if rows == 0 || columns == 0 {
         return builder.finish([Wire::ZERO]);
     }
+    let a = builder.lanes(&lookup.encoder(Party::A)?, rows, Wires::default(), a);
+    let b = builder.lanes(&lookup.encoder(Party::B)?, columns, Wires::default(), b);
     let (zero, first_gap) =
         (constant(0, widths.full), constant(-i128::from(gaps.open + gaps.extend), widths.near));
     let axis = |count, data, edge: Word| {

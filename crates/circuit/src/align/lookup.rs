@@ -1,13 +1,15 @@
 //! A matrix entry at a secret row and a secret column, in few ANDs.
 //!
 //! Each bit plane of the matrix is factored over GF(2), so that a bit of the entry is the inner
-//! product of a vector that depends on the row and one that depends on the column. The owners of
-//! the symbols compute those in the clear. Winograd's identity then halves the products:
+//! product of a vector that depends on the row and one that depends on the column. Those are worked
+//! out once for each symbol. Winograd's identity then halves the products:
 //!
-//! x₀y₀ + x₁y₁ = (x₀ + y₁)(x₁ + y₀) + x₀x₁ + y₀y₁, where each owner adds up its own last terms.
+//! x₀y₀ + x₁y₁ = (x₀ + y₁)(x₁ + y₀) + x₀x₁ + y₀y₁, where each symbol brings its own last terms.
+
+use std::sync::Arc;
 
 use super::{Matrix, width_of};
-use crate::{Builder, Party, Wire, Word};
+use crate::{Builder, Circuit, Party, Result, Wire, Word};
 
 #[derive(Clone, Debug)]
 pub(super) struct Lookup {
@@ -41,9 +43,30 @@ impl Lookup {
         self.ranks.iter().map(|rank| rank + 1).sum()
     }
 
-    pub fn encode(&self, party: Party, codes: &[u8]) -> Vec<bool> {
-        let table = &self.encodings[party as usize];
-        codes.iter().flat_map(|&code| &table[usize::from(code)]).copied().collect()
+    /// The bits of a symbol's place in the alphabet.
+    pub fn code_bits(&self) -> usize {
+        width_of(self.encodings[0].len() as u64 - 1).max(1)
+    }
+
+    /// From a symbol's code to its vectors. This is inside the circuit, so that a peer who cheats
+    /// cannot make up vectors of its own. A code past the alphabet acts as its first symbol.
+    pub fn encoder(&self, party: Party) -> Result<Arc<Circuit>> {
+        let (table, (mut builder, [code])) =
+            (&self.encodings[party as usize], Builder::with_words([self.code_bits()]));
+        let mut is_symbol = vec![Wire::ONE];
+        for &bit in &code {
+            let set = Vec::from_iter(is_symbol.iter().map(|&wire| builder.and(wire, bit)));
+            is_symbol.iter_mut().zip(&set).for_each(|(wire, &set)| *wire = builder.xor(*wire, set));
+            is_symbol.extend(set);
+        }
+        let bit = |place: usize| {
+            let first = table[0][place];
+            let others = table.iter().zip(&is_symbol).filter(|(row, _)| row[place] != first);
+            let terms = others.map(|(_, &wire)| wire).chain(first.then_some(Wire::ONE));
+            builder.parity(&Vec::from_iter(terms))
+        };
+        let vectors = Word::from_iter((0..self.symbol_bits()).map(bit));
+        builder.finish(vectors)
     }
 
     /// The entry, less the low end of the matrix's range.

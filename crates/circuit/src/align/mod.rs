@@ -136,12 +136,16 @@ impl Comparison {
     fn symbol_bits(&self) -> usize {
         match &*self.0 {
             Method::Edit(alphabet) => alphabet.bits(),
-            Method::Local { lookup, .. } => lookup.symbol_bits(),
+            Method::Local { lookup, .. } => lookup.code_bits(),
         }
     }
 
     fn most_symbols(&self) -> usize {
-        MAX_LENGTH.min(MAX_BITS / self.symbol_bits().max(1))
+        let wires = match &*self.0 {
+            Method::Local { lookup, .. } => lookup.symbol_bits(),
+            _ => self.symbol_bits(),
+        };
+        MAX_LENGTH.min(MAX_BITS / wires.max(1))
     }
 
     fn check_length(&self, length: usize) -> Result<()> {
@@ -149,16 +153,11 @@ impl Comparison {
         require(length <= most, || format!("a sequence is too long: it may have {most} symbols"))
     }
 
-    /// The input bits of `party`, for a sequence's codes.
+    /// The input bits for a sequence's codes.
     #[doc(hidden)]
-    pub fn encode(&self, party: Party, codes: &[u8]) -> Vec<bool> {
-        match &*self.0 {
-            Method::Edit(alphabet) => {
-                let bits = |&code: &u8| (0..alphabet.bits()).map(move |bit| code >> bit & 1 == 1);
-                codes.iter().flat_map(bits).collect()
-            }
-            Method::Local { lookup, .. } => lookup.encode(party, codes),
-        }
+    pub fn encode(&self, codes: &[u8]) -> Vec<bool> {
+        let bits = |&code: &u8| (0..self.symbol_bits()).map(move |bit| code >> bit & 1 == 1);
+        codes.iter().flat_map(bits).collect()
     }
 
     /// The program for sequences of these lengths, A's and then B's. Both learn its one output.

@@ -1,11 +1,11 @@
 use crate::support::assert_refused;
+use hushgrid_circuit::Step;
 use hushgrid_circuit::align::{Alphabet, Comparison, Gaps, Matrix, plain};
 use hushgrid_circuit::testing::Dice;
-use hushgrid_circuit::{Party, Step};
 
 pub fn by_circuit(comparison: &Comparison, a: &[u8], b: &[u8]) -> u64 {
     let program = comparison.program([a.len(), b.len()]).unwrap();
-    let inputs = [comparison.encode(Party::A, a), comparison.encode(Party::B, b)].concat();
+    let inputs = [comparison.encode(a), comparison.encode(b)].concat();
     Comparison::decode(&program.circuit().evaluate(&inputs))
 }
 
@@ -100,8 +100,9 @@ fn blosum62_scores_are_right_and_never_overflow() {
 fn cells_keep_to_their_budgets() {
     let cell = |comparison: Comparison, length| {
         let program = comparison.program([length; 2]).unwrap();
-        let Step::Grid(grid) = &program.circuit().steps()[0] else { panic!("no grid") };
-        grid.cell.and_gates()
+        let cell =
+            |step: &Step| if let Step::Grid(grid) = step { grid.cell.and_gates() } else { 0 };
+        program.circuit().steps().iter().map(cell).sum::<u64>()
     };
     let alphabets = [Alphabet::Acgt, Alphabet::Dna, Alphabet::Protein, Alphabet::Bytes];
     assert_eq!(alphabets.map(|alphabet| cell(Comparison::edit(alphabet), 9)), [4, 6, 7, 10]);
@@ -200,4 +201,14 @@ fn a_bad_matrix_is_refused_with_its_line() {
     ] {
         assert_refused(Matrix::parse(file.as_bytes()), reason);
     }
+}
+
+#[test]
+fn every_input_of_a_local_alignment_stands_for_a_real_sequence() {
+    let local = Comparison::local(Matrix::blosum62(), Gaps::new(12, 7)).unwrap();
+    let program = local.program([1, 1]).unwrap();
+    let score =
+        |code: u8| Comparison::decode(&program.circuit().evaluate(&local.encode(&[code, 0])));
+    assert_eq!(program.circuit().inputs(), 2 * 5);
+    assert!((25..32).all(|code| score(code) == score(0)));
 }

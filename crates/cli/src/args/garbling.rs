@@ -4,7 +4,7 @@ use crate::context::Context;
 use crate::outcome::Failure;
 use crate::progress::Progress;
 use crate::units::with_prefix;
-use hushgrid::program::{Options, Protocol, Schedule, Summary, Times};
+use hushgrid::program::{Options, Protocol, Schedule, Security, Summary, Times};
 use std::sync::mpsc;
 use std::thread;
 
@@ -16,6 +16,10 @@ pub struct GarblingArgs {
     /// auto, garble or share; the same on both sides. auto chooses from the circuit and the link
     #[arg(long, default_value = "auto")]
     protocol: Protocol,
+    /// semi-honest, or dual-execution: a peer that cheats cannot change the answer, and learns at
+    /// most one bit. The same on both sides
+    #[arg(long, default_value = "semi-honest")]
+    security: Security,
     /// How to garble: auto, serial, fine, coarse, wavefront or swap; the same on both sides
     #[arg(long, default_value = "auto")]
     schedule: Schedule,
@@ -26,6 +30,7 @@ impl GarblingArgs {
     pub fn options(&self, context: &Context) -> Options {
         let mut options = Options::default();
         (options.protocol, options.schedule) = (self.protocol, self.schedule);
+        options.security = self.security;
         (options.device, options.threads) = (context.args.device, context.args.threads());
         options
     }
@@ -49,6 +54,7 @@ impl GarblingArgs {
         context.record("bytes_received", summary.bytes_received);
         context.record("swapped_regions", summary.swapped_regions);
         context.record("protocol", summary.protocol);
+        context.record("security", self.security.to_string());
         context.record("rounds", summary.rounds);
         let Times { set_up, ot, gates, waiting, .. } = summary.times;
         for (part, time) in [("set_up", set_up), ("ot", ot), ("gates", gates), ("waiting", waiting)]

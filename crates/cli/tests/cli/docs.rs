@@ -5,7 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Blocks that build, install or use another tool are not the command's to check.
-const OTHER_TOOLS: [&str; 5] = ["cargo ", "pip ", "scripts/", "openssl ", "compute-sanitizer "];
+const OTHER_TOOLS: [&str; 6] =
+    ["cargo ", "pip ", "scripts/", "openssl ", "ssh ", "compute-sanitizer "];
 
 /// Stands for `hushgrid`. Lines that need a peer or take long are only parsed, with a
 /// fingerprint for its placeholder. Any other must exit 0, or as a comment `# exits N` on it says.

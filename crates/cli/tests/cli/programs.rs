@@ -65,3 +65,22 @@ fn benchmarks_run_under_each_schedule() {
     let lines = run(&format!("bench {names} --rows 3 --json")).exits(0).stdout;
     assert_eq!(lines.matches("\"online\"").count(), 2 * 18, "{lines}");
 }
+
+#[test]
+fn a_circuit_of_the_first_release_runs_under_every_protocol() {
+    let folder = Folder::new();
+    folder.write("old", include_bytes!("../../../hushgrid/tests/release/version-1/version-1.hgc"));
+    folder.write("a", r#"{"INPUT_A": {"text": "abcde", "skip": false}}"#);
+    folder.write("b", r#"{"INPUT_B": "axcye"}"#);
+    for (flags, protocol, security) in [
+        ("--protocol garble", "garble", "semi-honest"),
+        ("--protocol share", "share", "semi-honest"),
+        ("--security dual-execution", "garble", "dual-execution"),
+    ] {
+        let run = folder.run(&format!("run old --party a --input a --with b --report r {flags}"));
+        let [outputs, report] = [run.exits(0).stdout, folder.read("r")]
+            .map(|text| serde_json::from_str::<serde_json::Value>(&text).unwrap());
+        assert_eq!(outputs, serde_json::json!({"OUTPUT_A_common": 3, "return": -3}));
+        assert_eq!([&report["protocol"], &report["security"]], [protocol, security]);
+    }
+}

@@ -178,15 +178,18 @@ fn a_listener_that_babbles_or_says_nothing_is_exit_3() {
 
 #[test]
 fn a_peer_killed_or_stalled_in_mid_run_is_exit_3_with_no_output() {
-    for (signal, complaint) in [("KILL", "closed the connection"), ("STOP", "silent")] {
+    let jobs = ["psi t.csv --key id --protocol dh", "align edit t.fa --protocol share"];
+    let endings = [("KILL", "closed the connection"), ("STOP", "silent")];
+    for (job, (signal, complaint)) in jobs.into_iter().flat_map(|job| endings.map(|it| (job, it))) {
         let (folder, [a, b]) = parties();
         // Far more than can be done before the signal.
         folder
             .write("t.csv", (0..400_000).fold("id\n".to_owned(), |t, row| t + &format!("{row}\n")));
-        let psi = "psi t.csv --key id --protocol dh --device cpu --threads 1 --timeout 3";
-        let (listener, address) = Side::listen(&folder, &format!("{psi} {a} -o out"));
-        let connector = Side::start(&folder, &format!("{psi} {b} --connect {address}"));
-        // The port is given up as soon as the peer has come.
+        folder.write("t.fa", "GATTACA".repeat(5000));
+        let job = format!("{job} --device cpu --threads 1 --timeout 3");
+        let (listener, address) = Side::listen(&folder, &format!("{job} {a} -o out"));
+        let connector = Side::start(&folder, &format!("{job} {b} --connect {address}"));
+        // The port is given up once the job is under way on all of its connections.
         while TcpListener::bind(&address).is_err() {
             thread::sleep(Duration::from_millis(20));
         }

@@ -7,7 +7,7 @@ use hushgrid_garble::swaps;
 
 use super::cost::TRIPLES;
 use super::{Card, Method, Offer, Plan, Planner};
-use crate::{Error, Options, Protocol, Result, violation};
+use crate::{Error, Options, Protocol, Result, Security, violation};
 
 /// Garbling so many ANDs sends less than measuring the link would.
 const FEW_ANDS: u64 = 1 << 14;
@@ -53,6 +53,7 @@ pub(crate) fn agree(
         return Err(violation("it named an impossible party, device or number of threads"));
     };
     let depends_on_link = match protocol {
+        _ if options.security == Security::DualExecution => false,
         Protocol::Garble => {
             let schedule = options.schedule;
             circuit
@@ -73,7 +74,11 @@ pub(crate) fn agree(
 
 fn lead(stream: Stream, planner: &Planner, protocol: Protocol, offers: [Offer; 2]) -> Result<Plan> {
     let is_worth = |link, bytes, seconds| {
-        let (plan, expected) = planner.plan(protocol, link, offers);
+        // Weighing the protocols can take longer than a probe of a job that is soon garbled.
+        let (plan, expected) = match planner.plan(Protocol::Garble, link, offers) {
+            quick if quick.1 < 1.0 && protocol != Protocol::Share => quick,
+            _ => planner.plan(protocol, link, offers),
+        };
         seconds < PROBING * expected && (bytes as f64) < PROBING * planner.bytes(&plan) as f64
     };
     let (plan, _) =

@@ -10,8 +10,8 @@ use hushgrid_share::{gate_bytes, triple_bytes};
 
 /// ANDs a second: that one thread garbles, and for which it makes triples.
 const GARBLED: f64 = 25e6;
-pub(super) const TRIPLES: f64 = 25e6;
-const TRIPLES_ON_GPU: f64 = 1.2e9;
+pub(super) const TRIPLES: f64 = 12e6;
+const TRIPLES_ON_GPU: f64 = 1.5e9;
 /// Threads share caches and memory, so n of them do the work of n to this power.
 const SCALING: f64 = 0.7;
 /// Seconds on shares, for a visit to a gate and for each AND with its XORs.

@@ -24,6 +24,9 @@ const SLOW_MEBIBYTE: f64 = 0.008;
 /// Looking closer at a step takes time too, so it must stand to gain this many seconds.
 const LEAST_GAIN: f64 = 0.002;
 
+/// So does looking at sharing at all, so a circuit that garbles within this is garbled.
+const QUICK_SECONDS: f64 = 0.15;
+
 /// How one step is computed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Method {
@@ -193,7 +196,8 @@ impl<'a> Planner<'a> {
             vec![Method::Garbled; garbled.len()],
             set_ups[0] + inputs + garbled.iter().sum::<f64>(),
         );
-        if protocol == Protocol::Garble || protocol == Protocol::Auto && all_garbled.1 <= set_ups[1]
+        if protocol == Protocol::Garble
+            || protocol == Protocol::Auto && all_garbled.1 <= set_ups[1].max(QUICK_SECONDS)
         {
             return all_garbled;
         }

@@ -35,7 +35,8 @@ fn complaint_about(script: impl FnOnce(Stream) + Send) -> String {
     let (listener, connector) = Link::loopback(TIMEOUT).unwrap();
     let job = Job::new("align").with("method", "edit").with("alphabet", "dna");
     let job = job.with("garbling version", 2).with("sharing version", 1);
-    let job = job.with("schedule", "auto").with("--protocol", "garble");
+    let job =
+        job.with("schedule", "auto").with("--security", "semi-honest").with("--protocol", "garble");
     let sequence = Comparison::edit(Alphabet::Dna).read(b"A", None).unwrap();
     let garbler = || {
         let channel = Channel::open(listener, &job).unwrap();

@@ -5,7 +5,7 @@ use hushgrid_channel::{Channel, Error, Job, Link, Stream};
 use hushgrid_circuit::align::{Alphabet, Comparison, Gaps, Matrix, plain};
 use hushgrid_circuit::testing::{Dice, program};
 use hushgrid_circuit::{Party, samples};
-use hushgrid_programs::{Options, Protocol, Schedule, compare, run};
+use hushgrid_programs::{Options, Protocol, Schedule, Security, Summary, compare, run};
 use hushgrid_share::Processor;
 
 fn under(protocol: Protocol, threads: usize) -> Options {
@@ -61,6 +61,25 @@ fn ten_million_shared_ands_take_under_seven_million_bytes() {
 }
 
 #[test]
+fn dual_execution_is_right_for_twice_the_bytes_and_refuses_what_would_undo_it() {
+    let (program, mut dice) = (samples::lanes_program(600).unwrap(), Dice(54));
+    let mut options = under(Protocol::Auto, 3);
+    options.security = Security::DualExecution;
+    let Summary { bytes_sent, bytes_received, and_gates, .. } =
+        check(&program, [&options; 2], &mut dice);
+    assert_eq!([bytes_sent, bytes_received].map(|bytes| bytes / and_gates), [32; 2]);
+    for (protocol, schedule) in
+        [(Protocol::Share, Schedule::Auto), (Protocol::Auto, Schedule::Swap)]
+    {
+        (options.protocol, options.schedule) = (protocol, schedule);
+        let (inputs, link) =
+            (vec![false; program.input_bits(Party::A)], Link::loopback(TIMEOUT).unwrap().0);
+        let error = run(&program, Party::A, &inputs, link, &options).unwrap_err();
+        assert!(matches!(&error, Error::Input(text) if text.contains("leave out")), "{error}");
+    }
+}
+
+#[test]
 fn another_protocol_is_named_on_both_sides() {
     let program = samples::lanes_program(1).unwrap();
     let side = |party, link, protocol| {
@@ -83,7 +102,8 @@ fn complaint_about(script: impl FnOnce(&Channel, Stream) + Send) -> String {
         (samples::lanes_program(200).unwrap(), Link::loopback(TIMEOUT).unwrap());
     let job = Job::new("run").with("the circuit's hash", program.digest());
     let job = job.with("garbling version", 2).with("sharing version", 1);
-    let job = job.with("schedule", "auto").with("--protocol", "share");
+    let job =
+        job.with("schedule", "auto").with("--security", "semi-honest").with("--protocol", "share");
     let leader = || {
         let channel = Channel::open(listener, &job).unwrap();
         channel.stream(0).exchange([0u8, 1, 0]).unwrap();
