@@ -9,7 +9,7 @@
 //!    logarithm of only one of those sums.
 
 use crate::symmetric::{hash, mask};
-use crate::{Blocks, RandomReceiver, RandomSender, Result};
+use crate::{Blocks, Result};
 use hushgrid_algebra::{Column, Curve, Device, Engine, Rows};
 use hushgrid_channel::Stream;
 use hushgrid_channel::{Error, violation};
@@ -26,47 +26,42 @@ const MINUS_ONE: [u8; 32] = [
     0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x10,
 ];
 
-/// Either side. Each call draws fresh keys.
-pub(crate) struct Endemic;
-
-impl RandomSender for Endemic {
-    fn pairs(&mut self, stream: Stream<'_>, count: usize) -> Result<Zeroizing<Vec<[u128; 2]>>> {
-        let (engine, curve) = group()?;
-        let own = engine.keygen(&curve, 1)?;
-        let (a, big_a) = (points(&own.secret)?, points(&own.public)?);
-        stream.send(&big_a)?;
-        let r = stream.receive::<[Point; 2]>(count)?;
-        let others = (0..2 * count).map(|at| to_hash(at / 2, at % 2, &r[at / 2][1 - at % 2]));
-        let hashed = points(&engine.hash_to_curve(&curve, DOMAIN, &Vec::from_iter(others))?)?;
-        let sums = points(&engine.add(&curve, r.as_flattened(), &*hashed)?)?;
-        let shared = points(&engine.blind(&curve, &a[0], &*sums)?)?;
-        let pair = |i| [0, 1].map(|side| key(i, &big_a[0], &r[i], &shared[2 * i + side]));
-        Ok(Zeroizing::new((0..count).map(pair).collect()))
-    }
+/// The sender's side: gives `count` pairs of keys.
+pub(crate) fn pairs(stream: Stream<'_>, count: usize) -> Result<Zeroizing<Vec<[u128; 2]>>> {
+    let (engine, curve) = group()?;
+    let own = engine.keygen(&curve, 1)?;
+    let (a, big_a) = (points(&own.secret)?, points(&own.public)?);
+    stream.send(&big_a)?;
+    let r = stream.receive::<[Point; 2]>(count)?;
+    let others = (0..2 * count).map(|at| to_hash(at / 2, at % 2, &r[at / 2][1 - at % 2]));
+    let hashed = points(&engine.hash_to_curve(&curve, DOMAIN, &Vec::from_iter(others))?)?;
+    let sums = points(&engine.add(&curve, r.as_flattened(), &*hashed)?)?;
+    let shared = points(&engine.blind(&curve, &a[0], &*sums)?)?;
+    let pair = |i| [0, 1].map(|side| key(i, &big_a[0], &r[i], &shared[2 * i + side]));
+    Ok(Zeroizing::new((0..count).map(pair).collect()))
 }
 
-impl RandomReceiver for Endemic {
-    fn keys(&mut self, stream: Stream<'_>, choices: &[bool]) -> Result<Blocks> {
-        let ((engine, curve), count) = (group()?, choices.len());
-        let own = engine.keygen(&curve, count)?;
-        let drawn = points(&engine.keygen(&curve, count)?.public)?;
-        let others = (0..count).map(|i| to_hash(i, choices[i].into(), &drawn[i]));
-        let others = Zeroizing::new(Vec::from_iter(others));
-        let negated = points(&engine.hash_and_blind(&curve, DOMAIN, &MINUS_ONE, &*others)?)?;
-        let solved = points(&engine.add(&curve, own.public.column(), &*negated)?)?;
-        let in_order = |i: usize| {
-            let swap = |byte: usize| (solved[i][byte] ^ drawn[i][byte]) & mask(choices[i]) as u8;
-            [solved[i], drawn[i]].map(|point| std::array::from_fn(|byte| point[byte] ^ swap(byte)))
-        };
-        let r: Vec<[Point; 2]> = (0..count).map(in_order).collect();
-        stream.send(&r)?;
-        let big_a = stream.receive_one::<Point>()?;
-        if big_a == IDENTITY {
-            return Err(invalid_point());
-        }
-        let shared = points(&engine.mul(&curve, own.secret.column(), Column::repeated(&big_a))?)?;
-        Ok(Zeroizing::new((0..count).map(|i| key(i, &big_a, &r[i], &shared[i])).collect()))
+/// The receiver's side: gives the chosen key of each pair.
+pub(crate) fn keys(stream: Stream<'_>, choices: &[bool]) -> Result<Blocks> {
+    let ((engine, curve), count) = (group()?, choices.len());
+    let own = engine.keygen(&curve, count)?;
+    let drawn = points(&engine.keygen(&curve, count)?.public)?;
+    let others = (0..count).map(|i| to_hash(i, choices[i].into(), &drawn[i]));
+    let others = Zeroizing::new(Vec::from_iter(others));
+    let negated = points(&engine.hash_and_blind(&curve, DOMAIN, &MINUS_ONE, &*others)?)?;
+    let solved = points(&engine.add(&curve, own.public.column(), &*negated)?)?;
+    let in_order = |i: usize| {
+        let swap = |byte: usize| (solved[i][byte] ^ drawn[i][byte]) & mask(choices[i]) as u8;
+        [solved[i], drawn[i]].map(|point| std::array::from_fn(|byte| point[byte] ^ swap(byte)))
+    };
+    let r: Vec<[Point; 2]> = (0..count).map(in_order).collect();
+    stream.send(&r)?;
+    let big_a = stream.receive_one::<Point>()?;
+    if big_a == IDENTITY {
+        return Err(invalid_point());
     }
+    let shared = points(&engine.mul(&curve, own.secret.column(), Column::repeated(&big_a))?)?;
+    Ok(Zeroizing::new((0..count).map(|i| key(i, &big_a, &r[i], &shared[i])).collect()))
 }
 
 /// What H is given, for one side of one OT.
@@ -98,4 +93,15 @@ fn invalid_point() -> Error {
 
 fn key(index: usize, big_a: &Point, r: &[Point; 2], shared: &Point) -> u128 {
     hash(&[DOMAIN, &(index as u64).to_le_bytes(), big_a, r.as_flattened(), shared])
+}
+
+#[test]
+fn the_receiver_gets_the_chosen_one_of_two_unrelated_keys() {
+    let chosen = Vec::from_iter((0..40u8).map(|index| index.count_ones() % 3 == 1));
+    let (pairs, keys) =
+        hushgrid_channel::memory::play(|a| pairs(a.stream(0), 40), |b| keys(b.stream(0), &chosen))
+            .unwrap();
+    assert!((0..40).all(|i| pairs[i][usize::from(chosen[i])] == keys[i]));
+    let differences = pairs.iter().map(|[zero, one]| zero ^ one);
+    assert_eq!(differences.collect::<std::collections::HashSet<_>>().len(), 40);
 }

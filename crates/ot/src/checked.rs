@@ -9,13 +9,12 @@
 //! R has 256 bits and follows from the messages before it, so neither check takes a round trip. A
 //! cheater can stake the run on a guess of c bits of Δ, and survives with a chance of 2^-c.
 
-use crate::base::Endemic;
 use crate::field::dot;
 use crate::planes::{self, CHUNK_ROWS, PLANE_BLOCKS, ZERO};
 use crate::small_vole::{VoleReceiver, VoleSender};
 use crate::softspoken::{K, SYMBOLS, SoftSpokenReceiver, SoftSpokenSender, bits_of, pack};
 use crate::symmetric::{Cipher, mask};
-use crate::{Blocks, RandomReceiver, RandomSender, Receiver, Result, Sender, Source};
+use crate::{Blocks, Receiver, Result, Sender, Source, base};
 use hushgrid_channel::{Stream, random, violation};
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
@@ -53,7 +52,7 @@ fn digests_of(seeds: &[u128]) -> impl Iterator<Item = Wide> {
 
 impl Source for Checked {
     fn sender(&self, stream: Stream<'_>, delta: u128) -> Result<Box<dyn Sender>> {
-        let keys = Endemic.keys(stream, &bits_of(!delta))?;
+        let keys = base::keys(stream, &bits_of(!delta))?;
         let message = stream.receive::<Wide>(128 + 1 + SYMBOLS + 1)?;
         let (trees, sums) = message.split_at(128 + 1);
         let (bits, mut digests) =
@@ -116,7 +115,7 @@ impl Receiver for Side<SoftSpokenReceiver> {
 impl Side<SoftSpokenReceiver> {
     fn receiver(stream: Stream<'_>, cheat: impl FnOnce(&mut [Wide])) -> Result<Self> {
         let mut digests = Zeroizing::new(Vec::with_capacity(SYMBOLS << K));
-        let keys = Endemic.pairs(stream, 128)?;
+        let keys = base::pairs(stream, 128)?;
         let (vole, mut message) =
             VoleSender::showing_leaves(&keys, |seeds| digests.extend(digests_of(seeds)))?;
         cheat(&mut message);

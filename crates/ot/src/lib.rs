@@ -11,9 +11,8 @@ pub mod field;
 #[cfg(feature = "testing")]
 mod ideal;
 pub mod planes;
-mod random;
 pub mod silent;
-pub mod small_vole;
+mod small_vole;
 mod softspoken;
 pub mod symmetric;
 pub mod vole;
@@ -21,7 +20,6 @@ pub mod vole;
 pub use checked::Checked;
 #[cfg(feature = "testing")]
 pub use ideal::Ideal;
-pub use random::{Hashed, RandomReceiver, RandomSender};
 pub use silent::Silent;
 pub use softspoken::SoftSpoken;
 

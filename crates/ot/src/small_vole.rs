@@ -12,7 +12,7 @@
 
 use crate::planes::{Plane, ZERO, add, words, words_mut};
 use crate::symmetric::{Cipher, mask};
-use crate::{RandomReceiver, RandomSender, Result};
+use crate::{Result, base};
 use hushgrid_channel::Stream;
 use hushgrid_channel::random;
 use zeroize::Zeroizing;
@@ -34,8 +34,8 @@ pub struct VoleReceiver<const K: usize> {
 
 impl<const K: usize> VoleSender<K> {
     /// Step 1, for so many `symbols`.
-    pub fn set_up(stream: Stream<'_>, ots: &mut impl RandomSender, symbols: usize) -> Result<Self> {
-        let (vole, message) = Self::new(&ots.pairs(stream, symbols * K)?)?;
+    pub fn set_up(stream: Stream<'_>, symbols: usize) -> Result<Self> {
+        let (vole, message) = Self::new(&base::pairs(stream, symbols * K)?)?;
         stream.send(&message).map(|()| vole)
     }
 
@@ -87,13 +87,9 @@ impl<const K: usize> VoleSender<K> {
 
 impl<const K: usize> VoleReceiver<K> {
     /// Step 1, with K bits of `delta` for each symbol.
-    pub fn set_up(
-        stream: Stream<'_>,
-        ots: &mut impl RandomReceiver,
-        delta: &[bool],
-    ) -> Result<Self> {
+    pub fn set_up(stream: Stream<'_>, delta: &[bool]) -> Result<Self> {
         let opposite = Zeroizing::new(Vec::from_iter(delta.iter().map(|bit| !bit)));
-        let keys = ots.keys(stream, &opposite)?;
+        let keys = base::keys(stream, &opposite)?;
         Ok(Self::new(delta, &keys, &stream.receive(delta.len() + 1)?))
     }
 

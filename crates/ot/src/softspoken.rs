@@ -7,7 +7,6 @@
 //!
 //! An OT costs the receiver 4 bytes, and each side 4 blocks of AES.
 
-use crate::base::Endemic;
 use crate::planes::{self, CHUNK_ROWS, PLANE_BLOCKS, Plane, ZERO};
 use crate::small_vole::{VoleReceiver, VoleSender};
 use crate::{Blocks, Receiver, Result, Sender, Source};
@@ -36,12 +35,12 @@ pub(crate) struct SoftSpokenReceiver {
 
 impl Source for SoftSpoken {
     fn sender(&self, stream: Stream<'_>, delta: u128) -> Result<Box<dyn Sender>> {
-        let vole = VoleReceiver::set_up(stream, &mut Endemic, &bits_of(delta))?;
+        let vole = VoleReceiver::set_up(stream, &bits_of(delta))?;
         Ok(Box::new(SoftSpokenSender { vole, delta: Zeroizing::new(delta), chunks_used: 0 }))
     }
 
     fn receiver(&self, stream: Stream<'_>) -> Result<Box<dyn Receiver>> {
-        let vole = VoleSender::set_up(stream, &mut Endemic, SYMBOLS)?;
+        let vole = VoleSender::set_up(stream, SYMBOLS)?;
         Ok(Box::new(SoftSpokenReceiver { vole, chunks_used: 0 }))
     }
 }

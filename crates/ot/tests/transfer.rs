@@ -1,9 +1,7 @@
 //! Each source of OTs, between two threads.
 
 use hushgrid_channel::{Channel, memory::play};
-use hushgrid_ot::{
-    Checked, Hashed, Ideal, RandomReceiver, RandomSender, Silent, SoftSpoken, Source,
-};
+use hushgrid_ot::{Checked, Ideal, Silent, SoftSpoken, Source};
 use std::collections::HashSet;
 
 const DELTA: u128 = 0x0123_4567_89ab_cdef_fedc_ba98_7654_3211;
@@ -45,19 +43,5 @@ fn correlated_labels_differ_by_delta_and_never_repeat_in_either_direction() {
             assert!(expected.eq(received.iter().copied()));
         }
         assert_eq!(a.0.iter().chain(&b.0).collect::<HashSet<_>>().len(), 2 * chosen.len());
-    }
-}
-
-#[test]
-fn random_transfer_gives_the_chosen_one_of_two_unrelated_keys() {
-    let chosen = choices(300);
-    for source in sources() {
-        let (pairs, keys) = play(
-            |a| Hashed::new(source.sender(a.stream(0), DELTA)?).pairs(a.stream(0), 300),
-            |b| Hashed::new(source.receiver(b.stream(0))?).keys(b.stream(0), &chosen),
-        )
-        .unwrap();
-        assert!((0..300).all(|i| pairs[i][usize::from(chosen[i])] == keys[i]));
-        assert_eq!(pairs.iter().map(|[zero, one]| zero ^ one).collect::<HashSet<_>>().len(), 300);
     }
 }

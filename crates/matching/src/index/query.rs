@@ -6,9 +6,9 @@ use super::tag::most_query_keys;
 use super::{open_table, read_keys};
 use crate::keys::KEY_CLEANING;
 use crate::storage::bits::Bits;
-use crate::storage::key_set::{KeySet, Marks};
+use crate::storage::key_set::{Marks, Matches};
 use crate::storage::memory::Memory;
-use crate::storage::shelf::{PARTITIONS, Shelf};
+use crate::storage::shelf::Shelf;
 use crate::tables::table::Table;
 use crate::threads::map_in_order;
 use crate::{Error, Intersection, Options, Protocol, Result, Source, Summary};
@@ -69,7 +69,7 @@ impl Query {
         indexes.iter().try_for_each(|index| look_up(index, &words, &found))?;
         let listed = indexes.iter().map(Index::keys).sum();
         let counted = Summary::of(&census, (keys.len(), keys.merged_by_case), listed);
-        mark_rows(&keys, &found, &marks)?;
+        Matches { keys, shared: found }.mark(&marks)?;
 
         let summary = Summary {
             shared_keys: Some(marks.keys.load(Relaxed)),
@@ -141,13 +141,4 @@ fn look_up(index: &Index, words: &Shelf, found: &Bits) -> Result<()> {
     };
     let workers = words.memory.workers((index.block_bytes() + 48 * WANTED_AT_ONCE) as u64);
     map_in_order(workers, 0..shape.blocks(), search_block, Ok)
-}
-
-fn mark_rows(keys: &KeySet, found: &Bits, marks: &Marks) -> Result<()> {
-    let mark = |partition| {
-        let here = partition..partition + 1;
-        let mut digests = keys.keys(here.clone())?;
-        keys.mark(here.clone(), found.select(keys.numbers(here).start, &mut digests), marks)
-    };
-    map_in_order(keys.workers(), 0..PARTITIONS, mark, Ok)
 }

@@ -110,7 +110,7 @@ impl Party {
             .with("the number of rules", kinds.len())
             .with("--rule (kinds)", kinds.join(", "));
         let (channel, linked) = in_step(Channel::open(link, &job)?, |channel| {
-            protocol::link((engine, channel, &hushgrid_ot::SoftSpoken), &fields, &rules, &options)
+            protocol::link((engine, channel, &hushgrid_ot::Checked), &fields, &rules, &options)
         })?;
         let (traffic, memory) = (channel.finish()?, Arc::clone(&fields.shelf.memory));
         let Linked { rows: links, shows_rule, peer_rows, device } = linked;

@@ -182,7 +182,7 @@ impl Party {
     pub fn measure(self, engine: &Engine, link: Link) -> Result<Measurement> {
         let channel = Channel::open(link, &self.question.job("measure", &self.options))?;
         let (channel, measurement) =
-            in_step(channel, |channel| self.play(engine, channel, &hushgrid_ot::SoftSpoken))?;
+            in_step(channel, |channel| self.play(engine, channel, &hushgrid_ot::Checked))?;
         Ok(measurement.after(channel.finish()?))
     }
 

@@ -19,7 +19,7 @@ use crate::terms::in_step;
 use crate::{Digests, Error, KeyRange, Options, Result, Source};
 use hushgrid_algebra::Engine;
 use hushgrid_channel::{Channel, Link, Traffic};
-use hushgrid_ot::SoftSpoken;
+use hushgrid_ot::Checked;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -160,7 +160,7 @@ impl Bucket {
         self.meet((link, "matching"), padded, |channel, agreement| {
             let layout = agreement.layout()?;
             let (_, shares) =
-                protocol::add_up(engine, channel, &SoftSpoken, &self.0, &agreement, &layout)?;
+                protocol::add_up(engine, channel, &Checked, &self.0, &agreement, &layout)?;
             Ok(bytemuck::cast_slice(&shares).to_vec())
         })
     }
@@ -189,7 +189,7 @@ impl Bucket {
                 let terms = &agreement.terms;
                 let appetite = Appetite { ands: 0, working_bytes: terms.working_bytes };
                 let role = (terms.listens, terms.salt);
-                let mut computer = Computer::start(engine, channel, &SoftSpoken, role, appetite)?;
+                let mut computer = Computer::start(engine, channel, &Checked, role, appetite)?;
                 let totals = protocol::conclude(&mut computer, &self.0, &agreement, totals)?;
                 Ok(Measurement::new(&self.0, &agreement, totals, computer.device()))
             })?;

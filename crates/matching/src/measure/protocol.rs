@@ -23,7 +23,7 @@ const STEP_NAMES: usize = 1 << 10;
 pub(super) fn add_up<'a>(
     engine: &'a Engine,
     channel: &'a Channel,
-    ots: &dyn Source,
+    ots: &'a dyn Source,
     Party { ledger, options, .. }: &Party,
     agreement: &Agreement,
     layout: &'a Layout,

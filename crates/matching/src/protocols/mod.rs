@@ -7,7 +7,6 @@ mod counting;
 mod okvs;
 mod oprf;
 mod plan;
-mod squeeze;
 mod tags;
 #[cfg(test)]
 mod tests;

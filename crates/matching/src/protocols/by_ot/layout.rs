@@ -5,7 +5,7 @@
 //! those, so they follow its own number of keys. The sender's are *lists*, of which each lies within
 //! one store.
 
-use super::store;
+use crate::protocols::oprf;
 use crate::protocols::plan::Plan;
 use crate::storage::key_set::KeySet;
 use crate::storage::shelf::PARTITIONS;
@@ -39,7 +39,7 @@ impl Layout {
         let [stores, lists] = [sizes[0], sizes[0].max(sizes[1])]
             .map(|keys| keys.div_ceil(BUCKET_KEYS).next_power_of_two().min(PARTITIONS as u64));
         let [store_keys, list_keys] = [capacity(sizes[0], stores), capacity(sizes[1], lists)];
-        let columns = store::columns(store_keys as usize);
+        let columns = oprf::columns(store_keys as usize);
         let fitting =
             |share: u64, bytes: usize| (working / share / bytes.max(1) as u64).max(1) as usize;
         let mut layout = Self {
@@ -60,13 +60,14 @@ impl Layout {
     }
 
     pub(super) fn scratch_bytes(&self) -> usize {
-        // The keys, their values and their matrix; its pivots; and the rest for alignment.
-        88 * self.store_keys.max(self.list_keys) + 32 * self.columns + 1024
+        let keys = self.store_keys.max(self.list_keys);
+        // With the keys themselves, and the sender's tags and proofs.
+        oprf::scratch_bytes(keys, self.columns) + 40 * keys
     }
 
     /// The working space of one worker, with its messages.
     pub fn worker_bytes(&self) -> u64 {
-        (self.scratch_bytes() + 32 * self.columns + 24 * self.list_keys) as u64
+        (self.scratch_bytes() + 32 * self.columns) as u64
     }
 
     pub(super) fn sessions(&self) -> impl Iterator<Item = Range<usize>> + use<> {

@@ -1,29 +1,22 @@
-//! The `ot` protocol, which holds against a peer that cheats: "VOLE-PSI" (Rindal and Schoppmann,
-//! 2021), as in "Blazing Fast PSI" (Raghuraman and Rindal, 2022), bucket by bucket.
+//! The `ot` protocol, which holds against a peer that cheats (Rindal and Schoppmann, 2021).
 //!
-//! 1. The sender commits to a coin for each bucket. A VOLE gives it Δ and B, and gives the receiver
-//!    A and C = B + Δ·A.
-//! 2. The receiver makes a store P in which each of its keys x decodes to a hash h(x). It sends
-//!    P + A, a coin of its own, and the VOLE's challenge.
-//! 3. The sender sets K = B + Δ·(P + A), which is C + Δ·P. With w the sum of the coins, its tag of y
-//!    is the hash of y and decode(K, y) + Δ·h(y) + w. It sends its coin, its answer to the
-//!    challenge, and its tags, sorted and padded.
-//! 4. The receiver's tag of x is the hash of x and decode(C, x) + w. That is the sender's just where
-//!    P decodes to h(x); any other tag hides behind Δ.
-//! 5. If both are to learn the answer, the receiver says which tags matched, and proves that by 40
-//!    further bits of their hashes.
+//! 1. The sender commits to a coin for each of the receiver's buckets, and they set up a VOLE.
+//! 2. For each bucket, the receiver asks the [OPRF](super::oprf) for the tags of its keys.
+//! 3. The sender replies, and adds the tags of its own keys, sorted and padded.
+//! 4. If both are to learn the answer, the receiver says which of those matched, and proves that by
+//!    40 further bits of each one's value.
 //!
 //! Each step streams through all of the buckets, so none waits for a round trip.
 
 mod layout;
 mod receiver;
 mod sender;
-mod store;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use layout::{Layout, is_lopsided};
 
+use crate::protocols::oprf::Instance;
 use crate::protocols::plan::Run;
 use crate::storage::bits::Bits;
 use crate::storage::key_set::{KeySet, Matches};
@@ -34,15 +27,13 @@ use crate::{Error, Result};
 use bytes::BytesMut;
 use hushgrid_channel::threads::{FirstFailure, both};
 use hushgrid_channel::{Stream, violation};
-use hushgrid_ot::symmetric::{Cipher, hash};
+use hushgrid_ot::symmetric::Cipher;
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 use std::ops::Range;
 
 /// The low bits of a sorted entry, which give its place in its bucket. A bucket has fewer places.
 const PLACE: u128 = (1 << 24) - 1;
-/// The blocks before a store: the attempt that made it, the receiver's coin, and the challenge.
-const QUERY_HEAD: usize = 4;
 
 /// Finds this side's shared keys, or none if it is not to learn them.
 pub(crate) fn intersect(run: &Run<'_>, mut keys: KeySet) -> Result<Matches> {
@@ -121,10 +112,9 @@ impl Side<'_> {
         self.keys.copy_keys(partitions, keys).map(|()| &*keys)
     }
 
-    /// What gives a store's matrix and h.
-    fn cipher(&self, store: usize, attempt: u8) -> Cipher {
-        let (salt, store) = (self.run.plan.salt.to_le_bytes(), (store as u32).to_le_bytes());
-        Cipher::new(hash(&[b"okvs", &salt, &store, &[attempt]]))
+    /// The use of the OPRF for one of a session's `stores`.
+    fn instance(&self, stores: &Range<usize>, number: usize) -> Instance {
+        Instance { salt: self.run.plan.salt, number, segment: number - stores.start }
     }
 
     fn advance(&self) {
@@ -143,13 +133,9 @@ fn commitment(coin: u128) -> [u8; 32] {
     Sha256::new_with_prefix(b"hushgrid psi coin").chain_update(coin.to_le_bytes()).finalize().into()
 }
 
-/// Turns each value into its key's tag, and gives each tag's proof in the top 40 bits of a word.
-fn into_tags(keys: &[u128], coin: u128, values: &mut [u128], proofs: &mut [u64]) {
-    for ((&key, value), proof) in keys.iter().zip(values).zip(proofs) {
-        let hashed = Sha256::digest(bytemuck::bytes_of(&[key, *value ^ coin]));
-        let [tag, rest]: [u128; 2] = bytemuck::pod_read_unaligned(&hashed);
-        (*value, *proof) = (tag, (rest & !PLACE) as u64);
-    }
+/// A tag's proof, in the top 40 bits of a word.
+fn proof_of(rest: u128) -> u64 {
+    (rest & !PLACE) as u64
 }
 
 /// Fills `sorted` with the tags' top bits, each above its place.

@@ -1,24 +1,23 @@
 //! The side that makes the stores, and compares the tags.
 
 use super::layout::partitions;
-use super::{PLACE, QUERY_HEAD, Side, commitment, into_tags, sort_with_places, stopped, store};
+use super::{PLACE, Side, commitment, proof_of, sort_with_places, stopped};
+use crate::Result;
+use crate::protocols::oprf::{HEAD, Instance, Reply};
 use crate::protocols::tags::merge;
 use crate::storage::pages::Scratch;
 use crate::threads::map_in_order;
-use crate::{Error, Result};
-use hushgrid_channel::{random, violation};
+use hushgrid_channel::violation;
 use hushgrid_ot::vole::{Size, VoleReceiver};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock, mpsc};
 
 /// A store that the sender has begun to answer, which all of its lists share.
 struct Answered {
-    store: usize,
-    segment: usize,
+    instance: Instance,
     /// The head of this side's query.
-    asked: [u128; QUERY_HEAD],
-    /// The sender's coin, and its answer to the challenge.
-    reply: [u128; 2],
+    asked: [u128; HEAD],
+    reply: Reply,
     own: OnceLock<Option<OwnTags>>,
 }
 
@@ -41,18 +40,17 @@ impl Side<'_> {
             _ = remember.send(*message.first_chunk().expect("it has a head"));
             self.stream_of(store).send(&message)
         };
-        let (mut latest, first) = (None, stores.start);
-        let lists = layout.lists_of(&stores).map(move |list| {
+        let (mut latest, stores) = (None, &stores);
+        let lists = layout.lists_of(stores).map(move |list| {
             let head = if layout.store_at(list).is_some() { 2 } else { 0 };
             let message = self.stream_of(list).receive::<u128>(head + layout.list_keys)?;
             if let Some(store) = layout.store_at(list) {
                 let asked = remembered.try_recv().map_err(|_| violation("it answered unasked"))?;
-                let (segment, reply) = (store - first, [message[0], message[1]]);
-                if commitment(reply[0]) != commitments[segment] {
+                let (instance, reply) = (self.instance(stores, store), [message[0], message[1]]);
+                if commitment(reply[0]) != commitments[instance.segment] {
                     return Err(violation("its coin is not the one that it committed to"));
                 }
-                latest =
-                    Some(Arc::new(Answered { store, segment, asked, reply, own: OnceLock::new() }));
+                latest = Some(Arc::new(Answered { instance, asked, reply, own: OnceLock::new() }));
             }
             Ok((latest.clone().ok_or_else(stopped)?, message))
         });
@@ -63,8 +61,10 @@ impl Side<'_> {
         self.at_once(
             |failure| {
                 let query = |store| {
-                    let make =
-                        |scratch: Scratch<'_>| self.query(vole, store, store - first, scratch);
+                    let make = |mut scratch: Scratch<'_>| {
+                        let keys = self.keys_in(partitions(store, layout.stores), &mut scratch)?;
+                        self.instance(stores, store).query(vole, keys, scratch)
+                    };
                     failure.guard(|| Ok((store, self.compute(make)?)))
                 };
                 map_in_order(layout.workers, stores.clone(), query, ask)
@@ -84,33 +84,13 @@ impl Side<'_> {
                         own.map_err(|error| failed = error).ok()
                     });
                     let own = own.as_ref().ok_or(failed)?;
-                    failure.guard(|| self.cores.pass(|| self.compare(store.store, own, theirs)))
+                    failure.guard(|| {
+                        self.cores.pass(|| self.compare(store.instance.number, own, theirs))
+                    })
                 };
                 map_in_order(layout.workers, lists, compare, pass_on)
             },
         )
-    }
-
-    fn query(
-        &self,
-        vole: &VoleReceiver,
-        store: usize,
-        segment: usize,
-        mut scratch: Scratch<'_>,
-    ) -> Result<Vec<u128>> {
-        let keys = self.keys_in(partitions(store, self.layout.stores), &mut scratch)?;
-        let mut message = vec![0; QUERY_HEAD + self.layout.columns];
-        let (head, table) = message.split_at_mut(QUERY_HEAD);
-        let works = |&attempt: &u8| {
-            store::encode(&self.cipher(store, attempt), keys, table, scratch.rest())
-        };
-        let attempt = (0..=u8::MAX).find(works);
-        let attempt =
-            attempt.ok_or_else(|| Error::System("no seed could encode the keys".into()))?;
-        let (masks, [seed, sum]) = vole.values(segment)?;
-        table.iter_mut().zip(&*masks).for_each(|(entry, mask)| *entry ^= mask);
-        head.copy_from_slice(&[attempt.into(), random::value()?, seed, sum]);
-        Ok(message)
     }
 
     fn own_tags(
@@ -119,16 +99,19 @@ impl Side<'_> {
         store: &Answered,
         mut scratch: Scratch<'_>,
     ) -> Result<OwnTags> {
-        let ([attempt, coin, seed, sum], [their_coin, answer]) = (store.asked, store.reply);
-        let table = vole.labels(store.segment, [seed, sum], answer)?;
-        let keys = self.keys_in(partitions(store.store, self.layout.stores), &mut scratch)?;
-        let zeros = || vec![0; keys.len()];
-        let mut own = OwnTags { tags: zeros(), sorted: zeros(), proofs: vec![0; keys.len()] };
-        let cipher = self.cipher(store.store, attempt as u8);
-        store::decode(&cipher, keys, &table, &mut own.tags, scratch.rest());
-        into_tags(keys, coin ^ their_coin, &mut own.tags, &mut own.proofs);
-        sort_with_places(&own.tags, &mut own.sorted, scratch);
-        Ok(own)
+        let function = store.instance.open(vole, store.asked, store.reply)?;
+        let keys =
+            self.keys_in(partitions(store.instance.number, self.layout.stores), &mut scratch)?;
+        let (mut tags, mut sorted, mut proofs) =
+            (vec![0; keys.len()], vec![0; keys.len()], vec![0; keys.len()]);
+        function.evaluate(
+            keys,
+            &mut tags,
+            |key, rest| proofs[key] = proof_of(rest),
+            scratch.rest(),
+        );
+        sort_with_places(&tags, &mut sorted, scratch);
+        Ok(OwnTags { tags, proofs, sorted })
     }
 
     /// Notes the keys whose tags are among theirs. It gives the sum of their proofs, and then a bit

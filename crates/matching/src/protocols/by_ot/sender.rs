@@ -1,28 +1,26 @@
 //! The side that holds Δ, and sends the tags of its keys.
 
 use super::layout::partitions;
-use super::{PLACE, QUERY_HEAD, Side, commitment, into_tags, sort_with_places, stopped, store};
+use super::{PLACE, Side, commitment, proof_of, sort_with_places, stopped};
 use crate::Result;
+use crate::protocols::oprf::{Function, HEAD, Instance, Reply};
 use crate::storage::pages::Scratch;
 use crate::threads::map_in_order;
 use hushgrid_channel::{random, violation};
 use hushgrid_ot::Blocks;
-use hushgrid_ot::field::add_scaled;
 use hushgrid_ot::vole::{Size, VoleSender};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock, mpsc};
 
 /// One of the receiver's stores, which all of its lists share.
 struct Query {
-    store: usize,
-    segment: usize,
+    instance: Instance,
     coin: u128,
     message: Vec<u128>,
-    /// K, and the answer to the challenge.
-    opened: OnceLock<(Blocks, u128)>,
+    answered: OnceLock<(Function, Reply)>,
 }
 
-/// A list's tags, after the sender's coin and answer if it is its store's first. For each tag there
+/// A list's tags, after the sender's reply if it is its store's first. For each tag there
 /// is a receipt: its proof, above its key's place.
 struct List {
     number: usize,
@@ -42,10 +40,10 @@ impl Side<'_> {
         let mut latest = None;
         let lists = layout.lists_of(&stores).map(|list| {
             if let Some(store) = layout.store_at(list) {
-                let message = self.stream_of(store).receive(QUERY_HEAD + layout.columns)?;
-                let (segment, opened) = (store - stores.start, OnceLock::new());
-                latest =
-                    Some(Arc::new(Query { store, segment, coin: coins[segment], message, opened }));
+                let message = self.stream_of(store).receive(HEAD + layout.columns)?;
+                let (instance, answered) = (self.instance(&stores, store), OnceLock::new());
+                let coin = coins[instance.segment];
+                latest = Some(Arc::new(Query { instance, coin, message, answered }));
             }
             Ok((list, latest.clone().ok_or_else(stopped)?))
         });
@@ -80,31 +78,20 @@ impl Side<'_> {
         mut scratch: Scratch<'_>,
     ) -> Result<List> {
         let layout = self.layout;
-        let (&[attempt, coin, seed, sum], masked) =
-            query.message.split_first_chunk().expect("it has a head");
-        let attempt =
-            u8::try_from(attempt).map_err(|_| violation("it named an impossible seed"))?;
-        let (table, answer) = query.opened.get_or_init(|| {
-            let (mut table, answer) = vole.labels(query.segment, [seed, sum]);
-            add_scaled(&mut table, vole.delta(), masked);
-            (table, answer)
-        });
-        let cipher = self.cipher(query.store, attempt);
+        let answer = || query.instance.answer(vole, &query.message, query.coin);
+        let (function, reply) = query.answered.get_or_init(answer);
         let keys = self.keys_in(partitions(number, layout.lists), &mut scratch)?;
-        let tags = scratch.take(layout.list_keys);
+        let (tags, proofs) = (scratch.take(layout.list_keys), scratch.take(layout.list_keys));
         let (values, padding) = tags.split_at_mut(keys.len());
-        store::decode(&cipher, keys, table, values, scratch.rest());
-        let (spare, proofs) = (scratch.take(layout.list_keys), scratch.take(layout.list_keys));
-        store::hash_keys(&cipher, keys, &mut spare[..keys.len()]);
-        add_scaled(values, vole.delta(), spare);
-        into_tags(keys, coin ^ query.coin, values, proofs);
+        function.evaluate(keys, values, |key, rest| proofs[key] = proof_of(rest), scratch.rest());
         random::fill(padding)?;
         random::fill(&mut proofs[keys.len()..])?;
 
         // Sorting hides which key gave which tag, and which tags are padding.
-        sort_with_places(tags, spare, scratch);
-        let places = || spare.iter().map(|entry| (entry & PLACE) as usize);
-        let head = layout.store_at(number).map(|_| [query.coin, *answer]);
+        let sorted = scratch.take(tags.len());
+        sort_with_places(tags, sorted, scratch);
+        let places = || sorted.iter().map(|entry| (entry & PLACE) as usize);
+        let head = layout.store_at(number).map(|_| *reply);
         let mut message = Vec::with_capacity(2 + tags.len());
         message.extend(head.into_iter().flatten().chain(places().map(|place| tags[place])));
         let receipts = places().map(|place| proofs[place] & !PLACE as u64 | place as u64).collect();

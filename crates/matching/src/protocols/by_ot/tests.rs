@@ -3,6 +3,8 @@
 use super::*;
 use crate::Options;
 use crate::keys::Digested;
+use crate::protocols::okvs::Matrix;
+use crate::protocols::oprf::hash_keys;
 use crate::protocols::plan::{Offer, Plan};
 use crate::storage::key_set::{MOST_ROWS, Marks, add_record};
 use crate::storage::memory::Memory;
@@ -12,6 +14,7 @@ use hushgrid_channel::memory::{play, play_tapped};
 use hushgrid_channel::{Channel, Side as End};
 use hushgrid_ot::Checked;
 use hushgrid_ot::field::multiply;
+use hushgrid_ot::symmetric::hash;
 use hushgrid_ot::vole::{Size, VoleReceiver};
 use std::sync::Arc;
 
@@ -109,7 +112,6 @@ fn each_check_stops_the_deviation_that_it_is_for() {
         (1500, (sender, 0, 3), 100, "trees for silent OT"),
         (10, (sender, 2, 0), 0, "coin"),
         (10, (sender, 2, 0), 16, "trees for silent OT"),
-        (10, (receiver, 2, 0), 1, "impossible seed"),
         (10, (receiver, 1, 0), 7, "cannot prove"),
         (10, (receiver, 1, 0), 8, "cannot prove"),
     ] {
@@ -130,12 +132,12 @@ fn near_misses_of_shared_keys_show_nothing_of_delta() {
         stream.receive_one::<[u8; 32]>()?;
         let vole =
             VoleReceiver::set_up(stream, &Checked, 1, Size { segments: 1, length: columns })?;
-        let cipher = Cipher::new(hash(&[b"okvs", &plan.salt.to_le_bytes(), &[0; 5]]));
+        let cipher = Instance { salt: plan.salt, number: 0, segment: 0 }.cipher(0);
         let (mut space, mut values) = (Pages::default().take(1 << 20), vec![0; keys.len()]);
         let (mut scratch, mut table) = (Scratch::new(&mut space), vec![[0; 2]; columns]);
-        store::hash_keys(&cipher, &keys, &mut values);
+        hash_keys(&cipher, &keys, &mut values);
         (0..128).for_each(|bit| values[bit] ^= 1 << bit);
-        let matrix = crate::protocols::okvs::Matrix::new(&cipher, &keys, columns, &mut scratch);
+        let matrix = Matrix::new(&cipher, &keys, columns, &mut scratch);
         let wanted = matrix.order().map(|key| bytemuck::cast(values[key]));
         assert!(matrix.encode::<2>(wanted, &mut table, scratch.rest()));
         let (masks, challenge) = vole.values(0)?;
@@ -145,11 +147,14 @@ fn near_misses_of_shared_keys_show_nothing_of_delta() {
             .stream(2)
             .send(&Vec::from_iter(head.into_iter().chain(masked.map(|(a, p)| a ^ p))))?;
         let reply = channel.stream(2).receive::<u128>(2 + KEYS as usize)?;
-        store::decode(&cipher, &keys, &vole.labels(0, challenge, reply[1])?, &mut values, scratch);
+        let labels = vole.labels(0, challenge, reply[1])?;
+        matrix
+            .decode::<2>(bytemuck::cast_slice(&labels), |key, it| values[key] = bytemuck::cast(it));
         let is_hit = |key: usize, offset: u128| {
-            let mut tag = [values[key] ^ offset];
-            into_tags(&keys[key..], reply[0], &mut tag, &mut [0]);
-            reply.contains(&tag[0])
+            reply.contains(&hash(&[bytemuck::bytes_of(&[
+                keys[key],
+                values[key] ^ offset ^ reply[0],
+            ])]))
         };
         let some_guess_hits =
             |key: &usize| (0..256).any(|it| is_hit(*key, multiply(it, 1 << (key % 128))));
@@ -188,20 +193,6 @@ fn a_receiver_that_leaves_before_its_query_is_an_error_for_every_worker() {
     };
     let error = play(leave, |channel| honest(channel, 0..70_000, 1 << 30)).unwrap_err();
     assert!(error.to_string().contains("it sent 1 bytes"), "{error}");
-}
-
-#[test]
-fn stores_of_every_kind_give_back_their_values() {
-    for (count, capacity) in [(0, 1), (1, 1), (77, 128), (128, 128), (129, 129), (3000, 3000)] {
-        let (keys, cipher) = (digests(0..count), Cipher::new(count.into()));
-        let (mut table, mut space) =
-            (vec![1; store::columns(capacity)], Pages::default().take(1 << 20));
-        assert!(store::encode(&cipher, &keys, &mut table, Scratch::new(&mut space)));
-        let [mut found, mut wanted] = [(); 2].map(|()| vec![0; keys.len()]);
-        store::decode(&cipher, &keys, &table, &mut found, Scratch::new(&mut space));
-        store::hash_keys(&cipher, &keys, &mut wanted);
-        assert_eq!(found, wanted);
-    }
 }
 
 fn layout(sizes: [u64; 2]) -> Layout {

@@ -5,38 +5,30 @@ use super::layout::{CHOICES, Layout};
 use super::{Bins, Keys};
 use crate::on_shares::{Word, pack, random_blocks, unpack};
 use crate::protocols::okvs::Matrix;
-use crate::protocols::oprf::{self, Evaluator, K, Public};
+use crate::protocols::oprf::{Function, HEAD, Instance};
 use crate::storage::pages::Scratch;
 use crate::{Error, Result};
 use bytemuck::{cast_slice, cast_slice_mut};
 use hushgrid_channel::random;
-use hushgrid_ot::small_vole::VoleSender;
 use hushgrid_ot::symmetric::{Cipher, hash};
+use hushgrid_ot::vole::VoleReceiver;
 
 /// The bytes of an entry that one solution of the store's system covers.
 const PART_BYTES: usize = 32;
 
 pub(super) struct Bucket<'a> {
     pub layout: &'a Layout,
-    pub public: &'a Public,
-    pub salt: u128,
-    /// No two buckets of a run have the same.
-    pub number: u32,
-}
-
-/// The receiver's message, and the seeds that failed before it.
-pub(super) struct Question {
-    pub attempt: u8,
-    pub blocks: Vec<u128>,
+    pub oprf: Instance,
 }
 
 /// What the receiver keeps until the sender answers.
 pub(super) struct Asked<W> {
     bins: Bins<W>,
-    /// Each key with its choice, its bin, and its value under the OPRF.
+    /// Each key with its choice, and its bin.
     items: Vec<u128>,
     places: Vec<u32>,
-    secrets: Vec<u128>,
+    /// The head of the query.
+    pub head: [u128; HEAD],
 }
 
 /// A key with the number of one of its choices. Keys are digests, so these never collide.
@@ -50,7 +42,11 @@ fn unlucky() -> Error {
 
 impl Bucket<'_> {
     fn cipher(&self, purpose: &[u8; 4]) -> Cipher {
-        Cipher::new(hash(&[purpose, &self.salt.to_le_bytes(), &self.number.to_le_bytes()]))
+        Cipher::new(hash(&[
+            purpose,
+            &self.oprf.salt.to_le_bytes(),
+            &(self.oprf.number as u32).to_le_bytes(),
+        ]))
     }
 
     /// The blocks in an entry.
@@ -58,9 +54,10 @@ impl Bucket<'_> {
         self.layout.entry_bytes().div_ceil(16)
     }
 
-    /// Each secret stretched to an entry: block i is πx ⊕ x, where x is the secret XOR i.
-    fn pads(&self, secrets: &[u128]) -> Vec<u128> {
-        let blocks = self.entry_blocks();
+    /// Each item's secret stretched to an entry: block i is πx ⊕ x, where x is the secret XOR i.
+    fn pads(&self, function: &Function, items: &[u128], scratch: Scratch<'_>) -> Vec<u128> {
+        let (blocks, mut secrets) = (self.entry_blocks(), vec![0; items.len()]);
+        function.evaluate(items, &mut secrets, |_, _| {}, scratch);
         let inputs =
             || secrets.iter().flat_map(|secret| (0..blocks as u128).map(move |i| secret ^ i));
         let mut pads = Vec::with_capacity(secrets.len() * blocks);
@@ -79,10 +76,10 @@ impl Bucket<'_> {
     /// The receiver puts its keys in bins, and asks for their secrets.
     pub fn ask<W: Word>(
         &self,
-        vole: &VoleSender<K>,
+        vole: &VoleReceiver,
         keys: &Keys<W>,
         scratch: Scratch<'_>,
-    ) -> Result<(Question, Asked<W>)> {
+    ) -> Result<(Vec<u128>, Asked<W>)> {
         let Layout { bins: count, ref shape, .. } = *self.layout;
         let choices = cuckoo::choices(&self.cipher(b"bins"), &keys.digests, count);
         let mut labels = cuckoo::place(&choices, count).ok_or_else(unlucky)?;
@@ -96,22 +93,19 @@ impl Bucket<'_> {
             row[..shape.led].copy_from_slice(&keys.cells[key * shape.led..][..shape.led]);
             *label = keys.labels.get(key).copied().unwrap_or(0);
         }
-        let (mut blocks, mut secrets) =
-            (vec![0; self.public.message_blocks()], vec![0; items.len()]);
-        let results = (&mut blocks[..], &mut secrets[..]);
-        let attempt = oprf::query(self.public, vole, (self.number, &items), results, scratch)?;
+        let query = self.oprf.query(vole, &items, scratch)?;
         // An empty bin's tag is zero, which is the sender's with no more than the usual chance.
         let bins = Bins { tags: vec![0; count], cells, labels };
-        Ok((Question { attempt, blocks }, Asked { bins, items, places, secrets }))
+        let head = *query.first_chunk().expect("it has a head");
+        Ok((query, Asked { bins, items, places, head }))
     }
 
     /// The sender draws its bins, and makes the store in which each of its items decodes to its
     /// bin's tag and to its cells less its bin's, all under that item's pad.
     pub fn answer<W: Word>(
         &self,
-        evaluator: &Evaluator,
+        function: &Function,
         keys: &Keys<W>,
-        question: &Question,
         mut scratch: Scratch<'_>,
     ) -> Result<(Vec<u8>, Bins<W>)> {
         let Layout { bins: count, ref shape, .. } = *self.layout;
@@ -123,9 +117,7 @@ impl Bucket<'_> {
 
         let items = keys.digests.iter().map(|&key| std::array::from_fn(|choice| item(key, choice)));
         let items = Vec::<[u128; CHOICES]>::from_iter(items).into_flattened();
-        let (mut secrets, asked) = (vec![0; items.len()], (question.attempt, &question.blocks[..]));
-        evaluator.tags(self.public, (self.number, &items), asked, &mut secrets, scratch.rest());
-        let mut entries = self.pads(&{ secrets });
+        let mut entries = self.pads(function, &items, scratch.rest());
         let choices = cuckoo::choices(&self.cipher(b"bins"), &keys.digests, count);
         let (mut row, mut packed) = (vec![0u128; widths.len()], vec![0u128; blocks + 1]);
         let pairs = entries.chunks_exact_mut(blocks).zip(choices.as_flattened());
@@ -154,14 +146,15 @@ impl Bucket<'_> {
     /// The receiver decodes the store. A key that the sender lacks gets random bytes.
     pub fn read<W: Word>(
         &self,
-        Asked { mut bins, items, places, secrets }: Asked<W>,
+        function: &Function,
+        Asked { mut bins, items, places, .. }: Asked<W>,
         mut store: &[u8],
         mut scratch: Scratch<'_>,
     ) -> Bins<W> {
         let (widths, blocks) = (self.layout.entry_widths(), self.entry_blocks());
         let (shape, columns) = (&self.layout.shape, self.layout.store_columns());
+        let mut entries = self.pads(function, &items, scratch.rest());
         let matrix = Matrix::new(&self.cipher(b"okvs"), &items, columns, &mut scratch);
-        let mut entries = self.pads(&secrets);
         for (first, bytes) in self.parts() {
             let decode = if bytes > 16 { decode::<4> } else { decode::<2> };
             let sent = store.split_off(..columns * bytes).expect("the store has every part");

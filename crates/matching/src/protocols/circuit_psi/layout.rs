@@ -1,9 +1,9 @@
 //! The sizes of everything in a circuit PSI. They follow from public numbers alone.
 
 use crate::on_shares::Appetite;
-use crate::protocols::okvs;
-use crate::protocols::oprf::{self, Public};
+use crate::protocols::{okvs, oprf};
 use crate::storage::shelf::PARTITIONS;
+use hushgrid_ot::vole::Size;
 use std::ops::Range;
 
 /// Larger buckets need less padding, and smaller ones fit the caches or a small `--memory`.
@@ -93,20 +93,23 @@ impl Layout {
     }
 
     pub(super) fn query_columns(&self) -> usize {
-        okvs::columns(self.receiver_capacity)
+        oprf::columns(self.receiver_capacity.max(1))
     }
 
-    pub(super) fn value_bits(&self) -> usize {
-        oprf::value_bits(CHOICES as u64 * self.shape.sender_keys * self.shape.sets)
+    /// The next VOLE, once so many buckets have been `used`. It serves whole batches, and is held in
+    /// memory.
+    pub(super) fn vole(&self, used: usize) -> Size {
+        let (length, batch) = (self.query_columns(), self.batch_buckets());
+        let fitting = self.shape.working_bytes as usize / 8 / Size::bytes_held(length);
+        let left = (self.shape.sets as usize * self.buckets).saturating_sub(used);
+        Size { segments: (fitting.min(left).min(PARTITIONS) / batch).max(1) * batch, length }
     }
 
     /// Enough for the OPRF and the store, on either side.
     pub(super) fn scratch_bytes(&self) -> usize {
         let (items, columns) = (CHOICES * self.sender_capacity, self.query_columns());
         let store = 56 * items.max(self.receiver_capacity) + 64 * self.store_columns() + 1024;
-        store
-            .max(Public::query_bytes(self.receiver_capacity, columns))
-            .max(Public::tags_bytes(items, columns))
+        store.max(oprf::scratch_bytes(items.max(self.receiver_capacity), columns))
     }
 
     /// What a thread holds while it works on a bucket.
@@ -151,7 +154,7 @@ impl Layout {
 
     /// About the bytes, both ways together, up to the shared flags of all sets.
     pub fn traffic(&self) -> u64 {
-        let queries = self.value_bits() * self.query_columns() / 8;
+        let queries = 16 * self.query_columns();
         let bucket = queries + self.store_columns() * self.entry_bytes();
         self.shape.sets * (self.buckets * bucket) as u64 + self.appetite().ands * 56 / 100
     }

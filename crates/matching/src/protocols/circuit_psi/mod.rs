@@ -20,21 +20,21 @@ pub(crate) use cuckoo::EMPTY;
 pub(crate) use layout::{Layout, Shape, capacity};
 
 use crate::on_shares::{Computer, Word, at_once};
-use crate::protocols::oprf::{Evaluator, K, Public};
+use crate::protocols::oprf::{HEAD, Instance, Reply};
 use crate::storage::pages::{Pages, Scratch};
 use crate::threads::map_in_order;
 use crate::{Error, Result};
-use bucket::{Bucket, Question};
+use bucket::{Asked, Bucket};
 use bytes::BytesMut;
 use hushgrid_algebra::Engine;
-use hushgrid_channel::{Channel, random};
-use hushgrid_ot::small_vole::{VoleReceiver, VoleSender};
+use hushgrid_channel::threads::FirstFailure;
+use hushgrid_channel::{Channel, Stream};
+use hushgrid_ot::Source;
 use hushgrid_ot::symmetric::hash;
-use hushgrid_ot::{Hashed, Source};
+use hushgrid_ot::vole::{Size, VoleReceiver, VoleSender};
 use parking_lot::Mutex;
 use std::ops::Range;
 use std::sync::mpsc;
-use zeroize::Zeroizing;
 
 /// One side's distinct keys in a bucket.
 #[derive(Default)]
@@ -64,18 +64,37 @@ pub(crate) struct Matches<W> {
 }
 
 enum Role {
-    Receiver(VoleSender<K>),
-    Sender(Evaluator),
+    Receiver(VoleReceiver),
+    Sender(VoleSender),
+}
+
+impl Role {
+    fn set_up(
+        stream: Stream<'_>,
+        ots: &dyn Source,
+        receives: bool,
+        threads: usize,
+        size: Size,
+    ) -> Result<Self> {
+        match receives {
+            true => VoleReceiver::set_up(stream, ots, threads, size).map(Self::Receiver),
+            false => VoleSender::set_up(stream, ots, threads, size).map(Self::Sender),
+        }
+    }
+}
+
+fn after(first: Instance, buckets: usize) -> Instance {
+    Instance { number: first.number + buckets, segment: first.segment + buckets, ..first }
 }
 
 /// One side of a circuit PSI. The receiver leads the computer.
 pub(crate) struct Matcher<'a> {
     pub computer: Computer<'a>,
     layout: &'a Layout,
+    ots: &'a dyn Source,
     role: Role,
-    public: Public,
-    salt: u128,
-    buckets_used: u32,
+    /// The next bucket's.
+    oprf: Instance,
     threads: usize,
     scratch: Mutex<(Pages, Vec<BytesMut>)>,
 }
@@ -85,31 +104,18 @@ impl<'a> Matcher<'a> {
     pub fn start(
         engine: &'a Engine,
         channel: &'a Channel,
-        ots: &dyn Source,
+        ots: &'a dyn Source,
         (receives, salt): (bool, u128),
         layout: &'a Layout,
     ) -> Result<Self> {
         let salt = hash(&[b"circuit psi", &salt.to_le_bytes()]);
-        let (value_bits, stream) = (layout.value_bits(), channel.stream(0));
-        let public = Public::new(salt, value_bits, layout.query_columns());
-        let role = || {
-            if receives {
-                let mut ots = Hashed::new(ots.sender(stream, random::value()?)?);
-                return Ok(Role::Receiver(VoleSender::set_up(stream, &mut ots, value_bits)?));
-            }
-            let mut bytes = Zeroizing::new(vec![0u8; value_bits * K]);
-            random::fill(&mut bytes)?;
-            let delta = Zeroizing::new(Vec::from_iter(bytes.iter().map(|byte| byte & 1 == 1)));
-            let vole =
-                VoleReceiver::set_up(stream, &mut Hashed::new(ots.receiver(stream)?), &delta)?;
-            Ok(Role::Sender(Evaluator::new(&public, vole, &delta)))
-        };
+        let threads = engine.install(rayon::current_num_threads).min(layout.most_threads());
+        let role = || Role::set_up(channel.stream(0), ots, receives, threads, layout.vole(0));
         let computer =
             || Computer::start(engine, channel, ots, (receives, salt), layout.appetite());
         let (computer, role) = at_once(channel, computer, role)?;
-        let threads = engine.install(rayon::current_num_threads).min(layout.most_threads());
-        let scratch = Mutex::default();
-        Ok(Self { computer, layout, role, public, salt, buckets_used: 0, threads, scratch })
+        let (oprf, scratch) = (Instance { salt, number: 0, segment: 0 }, Mutex::default());
+        Ok(Self { computer, layout, ots, role, oprf, threads, scratch })
     }
 
     /// Matches some buckets, whose keys `load` gives.
@@ -125,6 +131,12 @@ impl<'a> Matcher<'a> {
             keys if keys.digests.len() <= most => Ok(keys),
             _ => Err(Error::System("the keys' hashes are spread too unevenly to hide".into())),
         };
+        let Instance { number, segment, .. } = self.oprf;
+        if segment == layout.vole(number - segment).segments {
+            let (stream, size) = (self.computer.stream(), layout.vole(number));
+            self.role = Role::set_up(stream, self.ots, leads, self.threads, size)?;
+            self.oprf.segment = 0;
+        }
         let mut all = Bins::default();
         all.tags.reserve(count);
         all.cells.reserve(count * layout.shape.widths.len());
@@ -135,21 +147,16 @@ impl<'a> Matcher<'a> {
         };
         let work = Work {
             stream: self.computer.stream(),
-            first: Bucket {
-                layout,
-                public: &self.public,
-                salt: self.salt,
-                number: self.buckets_used,
-            },
+            first: Bucket { layout, oprf: self.oprf },
             count: buckets.len(),
             threads: self.threads.min(buckets.len()),
             scratch: &self.scratch,
         };
         match &self.role {
             Role::Receiver(vole) => work.receive(self.computer.channel, vole, load, keep)?,
-            Role::Sender(evaluator) => work.send(self.computer.channel, evaluator, load, keep)?,
+            Role::Sender(vole) => work.send(self.computer.channel, vole, load, keep)?,
         }
-        self.buckets_used += buckets.len() as u32;
+        self.oprf = after(self.oprf, buckets.len());
         let flags = self.computer.equal(&all.tags, layout.tag_bits)?;
         Ok(Matches { flags, cells: all.cells, labels: all.labels })
     }
@@ -157,7 +164,7 @@ impl<'a> Matcher<'a> {
 
 /// A batch of buckets. Each is one thread's work, and their messages go in order.
 struct Work<'a> {
-    stream: hushgrid_channel::Stream<'a>,
+    stream: Stream<'a>,
     first: Bucket<'a>,
     count: usize,
     threads: usize,
@@ -170,7 +177,7 @@ impl Work<'_> {
             let (pages, spare) = &mut *self.scratch.lock();
             spare.pop().unwrap_or_else(|| pages.take(self.first.layout.scratch_bytes()))
         };
-        let bucket = Bucket { number: self.first.number + index as u32, ..self.first };
+        let bucket = Bucket { oprf: after(self.first.oprf, index), ..self.first };
         let outcome = work(bucket, Scratch::new(&mut space));
         self.scratch.lock().1.push(space);
         outcome
@@ -179,7 +186,7 @@ impl Work<'_> {
     fn receive<W: Word>(
         &self,
         channel: &Channel,
-        vole: &VoleSender<K>,
+        vole: &VoleReceiver,
         load: impl Fn(usize) -> Result<Keys<W>> + Sync,
         mut keep: impl FnMut(Bins<W>) + Send,
     ) -> Result<()> {
@@ -188,16 +195,22 @@ impl Work<'_> {
         let ask = |index| {
             cores.pass(|| self.on(index, |bucket, space| bucket.ask(vole, &load(index)?, space)))
         };
-        let send = move |(Question { attempt, blocks }, kept)| {
+        let send = move |(query, kept): (Vec<u128>, _)| {
             // If nothing reads on, the channel has closed.
             _ = waiting.send(kept);
-            stream.send(&[attempt]).and_then(|()| stream.send(&blocks))
+            stream.send(&query)
         };
         let store_bytes = layout.store_columns() * layout.entry_bytes();
-        let answers = asked.into_iter().map(|kept| (kept, stream.receive::<u8>(store_bytes)));
-        let read = |(index, (kept, store)): (usize, (_, Result<Vec<u8>>))| {
-            let store = store?;
-            Ok(cores.pass(|| self.on(index, |bucket, space| bucket.read(kept, &store, space))))
+        let receive = || Ok((stream.receive_one()?, stream.receive::<u8>(store_bytes)?));
+        let answers = asked.into_iter().map(|kept| (kept, receive()));
+        // Another thread may be waiting for an answer, so a failure must close the channel.
+        let failure = FirstFailure::new(channel);
+        let read = |(index, (kept, answer)): (usize, (Asked<W>, Result<(Reply, Vec<u8>)>))| {
+            let (reply, store) = answer?;
+            let read = |bucket: Bucket<'_>, space: Scratch<'_>| {
+                Ok(bucket.read(&bucket.oprf.open(vole, kept.head, reply)?, kept, &store, space))
+            };
+            failure.guard(|| cores.pass(|| self.on(index, read)))
         };
         let keep = |bins| {
             keep(bins);
@@ -209,30 +222,33 @@ impl Work<'_> {
             || map_in_order(self.threads, answers.enumerate(), read, keep),
         )
         .map(drop)
+        .map_err(|echo| failure.cause(echo))
     }
 
     fn send<W: Word>(
         &self,
         channel: &Channel,
-        evaluator: &Evaluator,
+        vole: &VoleSender,
         load: impl Fn(usize) -> Result<Keys<W>> + Sync,
         mut keep: impl FnMut(Bins<W>) + Send,
     ) -> Result<()> {
-        let (stream, blocks) = (self.stream, self.first.public.message_blocks());
-        let receive =
-            || Ok(Question { attempt: stream.receive_one()?, blocks: stream.receive(blocks)? });
-        let questions = (0..self.count).map(|index| (index, receive()));
+        let (stream, blocks) = (self.stream, HEAD + self.first.layout.query_columns());
+        let questions = (0..self.count).map(|index| (index, stream.receive(blocks)));
         // Another thread may be waiting for a question, so a failure must close the channel.
-        let failure = hushgrid_channel::threads::FirstFailure::new(channel);
-        let answer = |(index, question): (usize, Result<Question>)| {
+        let failure = FirstFailure::new(channel);
+        let answer = |(index, question): (usize, Result<Vec<u128>>)| {
             failure.guard(|| {
                 let (question, keys) = (question?, load(index)?);
-                self.on(index, |bucket, space| bucket.answer(evaluator, &keys, &question, space))
+                self.on(index, |bucket, space| {
+                    // The coin toss serves only the proof of `psi` against a peer that cheats.
+                    let (function, reply) = bucket.oprf.answer(vole, &question, 0);
+                    Ok((reply, bucket.answer(&function, &keys, space)?))
+                })
             })
         };
-        map_in_order(self.threads, questions, answer, |(store, bins)| {
+        map_in_order(self.threads, questions, answer, |(reply, (store, bins))| {
             keep(bins);
-            stream.send(&store)
+            stream.send(&[reply]).and_then(|()| stream.send(&store))
         })
         .map_err(|echo| failure.cause(echo))
     }

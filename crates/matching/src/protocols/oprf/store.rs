@@ -12,7 +12,7 @@ const MOST_IN_POLYNOMIAL: usize = 128;
 const BAND_COLUMNS: usize = 256;
 
 /// The store's length for up to `capacity` keys.
-pub(super) fn columns(capacity: usize) -> usize {
+pub(crate) fn columns(capacity: usize) -> usize {
     match capacity {
         ..=MOST_IN_POLYNOMIAL => capacity,
         _ => (capacity + capacity / 10 + 48).next_multiple_of(4).max(BAND_COLUMNS),
@@ -20,7 +20,7 @@ pub(super) fn columns(capacity: usize) -> usize {
 }
 
 /// Sets each of `hashes` to h of its key.
-pub(super) fn hash_keys(cipher: &Cipher, keys: &[u128], hashes: &mut [u128]) {
+pub(crate) fn hash_keys(cipher: &Cipher, keys: &[u128], hashes: &mut [u128]) {
     hashes.iter_mut().zip(keys).for_each(|(hash, key)| *hash = key ^ 3);
     cipher.encrypt(hashes);
 }
@@ -80,5 +80,20 @@ fn interpolate(points: &[u128], values: &[u128], coefficients: &mut [u128]) {
         let lower = vanishing.clone();
         vanishing.insert(0, 0);
         add_scaled(&mut vanishing, point, &lower);
+    }
+}
+
+#[test]
+fn stores_of_every_kind_give_back_their_values() {
+    for (count, capacity) in [(0, 1), (1, 1), (77, 128), (128, 128), (129, 129), (3000, 3000)] {
+        let (mut keys, cipher) = (vec![0; count], Cipher::new(count as u128));
+        Cipher::new(1).stream(0, &mut keys);
+        let mut space = crate::storage::pages::Pages::default().take(1 << 20);
+        let mut table = vec![1; columns(capacity)];
+        assert!(encode(&cipher, &keys, &mut table, Scratch::new(&mut space)));
+        let [mut found, mut wanted] = [(); 2].map(|()| vec![0; count]);
+        decode(&cipher, &keys, &table, &mut found, Scratch::new(&mut space));
+        hash_keys(&cipher, &keys, &mut wanted);
+        assert_eq!(found, wanted);
     }
 }
