@@ -1,13 +1,17 @@
 //! Making circuits, with constant folding, structural hashing and removal of dead gates.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use crate::error::require;
 use crate::{
     CONSTANTS, Circuit, Gate, Grid, MAX_WIRES, Netlist, Op, Repeat, Result, Step, Wire, Wires, Word,
 };
+
+/// Equal gates are merged only while they are remembered. A larger table would not fit a cache.
+const REMEMBERED_GATES: usize = 7 << 16;
 
 /// A circuit under construction. Wires belong to the builder that gave them.
 ///
@@ -17,7 +21,7 @@ pub struct Builder {
     /// Each with the wires that it sets.
     blocks: Vec<(Range<usize>, Block)>,
     next: usize,
-    known: HashMap<Gate, Wire>,
+    known: FxHashMap<Gate, Wire>,
 }
 
 enum Block {
@@ -30,7 +34,15 @@ impl Builder {
     pub fn new<const N: usize>(widths: [usize; N]) -> (Self, [Wires; N]) {
         let mut next = CONSTANTS;
         let inputs = widths.map(|width| Wires::run(take(&mut next, width)));
-        (Self { inputs: next - CONSTANTS, blocks: Vec::new(), next, known: HashMap::new() }, inputs)
+        (
+            Self {
+                inputs: next - CONSTANTS,
+                blocks: Vec::new(),
+                next,
+                known: FxHashMap::default(),
+            },
+            inputs,
+        )
     }
 
     /// Like [`new`](Self::new), with the inputs ready for gadgets.
@@ -143,6 +155,9 @@ impl Builder {
 
     fn gate(&mut self, op: Op, a: Wire, b: Wire) -> Wire {
         let gate = Gate { op, inputs: [a, b] };
+        if self.known.len() + 3 > REMEMBERED_GATES {
+            self.known.clear();
+        }
         *self.known.entry(gate).or_insert_with(|| {
             let own = take(&mut self.next, 1);
             match self.blocks.last_mut() {

@@ -64,11 +64,13 @@ impl<Owner> Port<Owner> {
     }
 }
 
-/// What two parties run. The ports cover the circuit's inputs and outputs, in order.
+/// What two parties run. The ports cover the circuit's inputs and outputs, in order. Public inputs
+/// come last, and each party gives them after its own.
 #[derive(Clone, Debug)]
 pub struct Program {
     circuit: Arc<Circuit>,
     inputs: Vec<Port<Party>>,
+    public: Vec<Port<()>>,
     outputs: Vec<Port<Audience>>,
 }
 
@@ -79,9 +81,20 @@ impl Program {
         inputs: Vec<Port<Party>>,
         outputs: Vec<Port<Audience>>,
     ) -> Result<Self> {
-        check(&inputs, circuit.inputs(), "input")?;
+        Self::with_public(circuit, inputs, Vec::new(), outputs)
+    }
+
+    /// The same, with inputs that both parties give.
+    pub fn with_public(
+        circuit: Arc<Circuit>,
+        inputs: Vec<Port<Party>>,
+        public: Vec<Port<()>>,
+        outputs: Vec<Port<Audience>>,
+    ) -> Result<Self> {
+        let private = inputs.iter().map(|port| Port::new(&*port.name, (), port.width));
+        check(&Vec::from_iter(private.chain(public.clone())), circuit.inputs(), "input")?;
         check(&outputs, circuit.outputs().len(), "output")?;
-        Ok(Self { circuit, inputs, outputs })
+        Ok(Self { circuit, inputs, public, outputs })
     }
 
     /// The circuit.
@@ -89,7 +102,37 @@ impl Program {
         &self.circuit
     }
 
-    /// The inputs.
+    /// The inputs that both parties give.
+    pub fn public(&self) -> &[Port<()>] {
+        &self.public
+    }
+
+    /// The program in which the public inputs are constants, taken from the end of one party's
+    /// `bits`; that party's own bits; and a hash of each public input, by its name.
+    ///
+    /// # Panics
+    /// If there are too few bits.
+    #[expect(clippy::type_complexity)]
+    pub fn bind<'a>(&self, bits: &'a [bool]) -> Result<(Self, &'a [bool], Vec<(&str, String)>)> {
+        let (own, mut values) = bits.split_at(bits.len() - self.public_bits());
+        let circuit = if values.is_empty() {
+            Arc::clone(&self.circuit)
+        } else {
+            self.circuit.with_last_inputs(values)?
+        };
+        let hashes = self.public.iter().map(|port| {
+            let bits = values.split_off(..port.width).expect("a bit for each input");
+            let bytes = Vec::from_iter(bits.iter().map(|&bit| u8::from(bit)));
+            (&*port.name, hex::encode(&Sha256::digest(bytes)[..8]))
+        });
+        Ok((Self::new(circuit, self.inputs.clone(), self.outputs.clone())?, own, hashes.collect()))
+    }
+
+    fn public_bits(&self) -> usize {
+        self.public.iter().map(|port| port.width).sum()
+    }
+
+    /// The private inputs.
     pub fn inputs(&self) -> &[Port<Party>] {
         &self.inputs
     }
@@ -99,9 +142,10 @@ impl Program {
         &self.outputs
     }
 
-    /// The number of bits that `party` gives.
+    /// The number of bits that `party` gives, public ones included.
     pub fn input_bits(&self, party: Party) -> usize {
-        self.inputs.iter().filter(|port| port.owner == party).map(|port| port.width).sum()
+        let own = self.inputs.iter().filter(|port| port.owner == party);
+        own.map(|port| port.width).sum::<usize>() + self.public_bits()
     }
 
     /// Puts one value for each of A's inputs, and one for each of B's, in the circuit's order.
@@ -115,9 +159,9 @@ impl Program {
         })
     }
 
-    /// The same, as one list.
+    /// The same, as one list that ends with A's public values.
     pub fn merge<T: Copy>(&self, a: &[T], b: &[T]) -> Vec<T> {
-        self.in_order(a, b).flatten().copied().collect()
+        self.in_order(a, b).flatten().chain(&a[a.len() - self.public_bits()..]).copied().collect()
     }
 
     /// Of one value for each output, those that `party` learns.

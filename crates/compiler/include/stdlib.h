@@ -1,6 +1,6 @@
-/* The part of the standard library that needs no heap or system. */
+/* The functions are in the compiler's library, and need no declaration. */
 #pragma once
 #include <stddef.h>
-static int abs(int x) { return x < 0 ? -x : x; }
-static long labs(long x) { return x < 0 ? -x : x; }
-static long long llabs(long long x) { return x < 0 ? -x : x; }
+#define EXIT_SUCCESS 0
+#define EXIT_FAILURE 1
+#define RAND_MAX 2147483647

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hushgrid_circuit::{Audience, Circuit, Party, Program};
+use hushgrid_circuit::{Audience, Circuit, Party, Port, Program};
 use serde_json::{Map, Value};
 
 use crate::shape::{Typed, unknown_key};
@@ -13,19 +13,30 @@ use crate::{Error, Result};
 #[derive(Clone, Debug)]
 pub struct Compiled {
     pub(crate) program: Program,
-    pub(crate) inputs: Vec<Typed<Party>>,
+    /// Those that have no owner are public, and come last.
+    pub(crate) inputs: Vec<Typed<Option<Party>>>,
     pub(crate) outputs: Vec<Typed<Audience>>,
 }
 
 impl Compiled {
     pub(crate) fn new(
         circuit: Arc<Circuit>,
-        inputs: Vec<Typed<Party>>,
+        inputs: Vec<Typed<Option<Party>>>,
         outputs: Vec<Typed<Audience>>,
     ) -> Result<Self> {
+        let private =
+            inputs.iter().map_while(|x| Some(Port::new(&*x.name, x.owner?, x.shape.width())));
+        let public = inputs
+            .iter()
+            .filter(|x| x.owner.is_none())
+            .map(|x| Port::new(&*x.name, (), x.shape.width()));
         let ports =
-            (inputs.iter().map(Typed::port).collect(), outputs.iter().map(Typed::port).collect());
-        Ok(Self { program: Program::new(circuit, ports.0, ports.1)?, inputs, outputs })
+            (private.collect(), public.collect(), outputs.iter().map(Typed::port).collect());
+        Ok(Self {
+            program: Program::with_public(circuit, ports.0, ports.1, ports.2)?,
+            inputs,
+            outputs,
+        })
     }
 
     /// What the two parties run.
@@ -33,11 +44,11 @@ impl Compiled {
         &self.program
     }
 
-    /// The input bits of `party`, or of both, from values keyed by C name. Each of those inputs
-    /// must be given, and nothing else.
+    /// The input bits of `party`, or of both, from values keyed by C name. Each of those inputs,
+    /// and each public one, must be given, and nothing else.
     pub fn encode(&self, party: Option<Party>, values: &Map<String, Value>) -> Result<Vec<bool>> {
         let wanted =
-            self.inputs.iter().filter(|input| party.is_none_or(|party| input.owner == party));
+            self.inputs.iter().filter(|input| party.zip(input.owner).is_none_or(|(a, b)| a == b));
         if let Some(extra) = unknown_key(values, wanted.clone().map(|input| &input.name)) {
             let names = Vec::from_iter(wanted.map(|input| &*input.name)).join(", ");
             let whose = party.map_or("the program".into(), |party| format!("party {party}"));

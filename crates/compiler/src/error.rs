@@ -18,7 +18,7 @@ impl From<hushgrid_circuit::Error> for Error {
 pub(crate) type Position = usize;
 
 /// An error whose position is yet to be turned into a file and a line.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Fault {
     pub at: Position,
     pub cause: String,

@@ -1,13 +1,18 @@
-//! What became of each loop, and which functions the ANDs belong to.
+//! What became of each loop, which functions and lines the ANDs belong to, and how to need fewer.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use crate::error::Position;
+use crate::gates::float::{Format, Real};
 use crate::lower::Tally;
 use crate::source::Source;
 use crate::tree::Unit;
-use crate::words::Op;
+use crate::words::{Cause, Op};
+
+/// Lines are named while each has one in so many of the ANDs.
+const MOST_LINES: usize = 5;
+const LEAST_SHARE: u64 = 50;
 
 /// What became of some iterations. Variables are numbers into [`Unit::names`].
 #[derive(Clone, PartialEq)]
@@ -52,7 +57,7 @@ impl Verdicts {
 
     pub fn report(mut self, source: &Source, unit: &Unit, tally: &Tally) -> String {
         let mut text = String::new();
-        for (&at, list) in &mut self.0 {
+        for (&at, list) in self.0.range_mut(unit.start..) {
             let _ = writeln!(text, "{}", source.headline(at));
             list.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
             for (verdict, count) in list.iter() {
@@ -64,12 +69,93 @@ impl Verdicts {
             }
         }
         text += "ANDs by function, before gates are shared between operations:\n";
-        let mut functions = Vec::from_iter(tally.iter().filter(|(_, ands)| **ands > 0));
-        functions.sort_by_key(|&(function, ands)| (std::cmp::Reverse(ands), function));
-        for (&function, ands) in functions {
-            let _ = writeln!(text, "{ands:>14}  {}", unit.names[usize::from(function)]);
+        let mut defined =
+            Vec::from_iter(unit.functions.iter().filter(|x| x.body.is_some()).map(|x| &x.result));
+        defined.sort_by_key(|function| function.at);
+        let function_at =
+            |at: Position| defined.partition_point(|function| function.at <= at).saturating_sub(1);
+        for (function, ands) in
+            ranked(tally.iter().map(|((site, _), &ands)| (function_at(site.at as usize), ands)))
+        {
+            let _ = writeln!(text, "{ands:>14}  {}", defined[function].name);
         }
-        text
+        text + &costliest_lines(source, tally)
+    }
+}
+
+/// Sums by key, the greatest first, and without zeros.
+fn ranked<Key: Ord + Copy>(items: impl Iterator<Item = (Key, u64)>) -> Vec<(Key, u64)> {
+    let mut sums = BTreeMap::<Key, u64>::new();
+    items
+        .filter(|&(_, ands)| ands > 0)
+        .for_each(|(key, ands)| *sums.entry(key).or_default() += ands);
+    let mut sums = Vec::from_iter(sums);
+    sums.sort_by_key(|&(_, ands)| std::cmp::Reverse(ands));
+    sums
+}
+
+fn costliest_lines(source: &Source, tally: &Tally) -> String {
+    let items = tally.iter().map(|(&(site, op), &ands)| {
+        (source.line_of(site.at as usize), advice(site.cause, op), ands)
+    });
+    let (items, total) = (Vec::from_iter(items), tally.values().sum::<u64>());
+    let lines =
+        ranked(items.iter().map(|&(line, _, ands)| (line, ands))).into_iter().take(MOST_LINES);
+    let mut text = String::from("The most costly lines:\n");
+    for (line, ands) in lines.filter(|&(_, ands)| ands >= total / LEAST_SHARE) {
+        let own =
+            items.iter().filter(|item| item.0 == line).map(|&(_, advice, ands)| (advice, ands));
+        let _ =
+            writeln!(text, "{ands:>14}  {}\n{:16}{}", source.headline(line), "", ranked(own)[0].0);
+    }
+    text
+}
+
+fn advice(cause: Cause, op: Op) -> &'static str {
+    match (cause, op) {
+        (Cause::Read, _) => {
+            "A read at a secret index scans the array. Shorten it, or read it many times with no write between."
+        }
+        (Cause::Write, _) => {
+            "A write at a secret index reaches every element. Shorten the array, or append with out[n++]."
+        }
+        (Cause::Table, _) => {
+            "A table costs about the square root of its bits. Use fewer entries, or narrower ones."
+        }
+        (Cause::Batch, _) => "These reads are batched by sorting. Narrower elements cost less.",
+        (Cause::Compaction, _) => {
+            "These appends are one compaction network. Narrower elements cost less."
+        }
+        (Cause::Sort, _) => {
+            "This sort is a network. Sort narrower keys, or keep only the best few in a loop."
+        }
+        (
+            _,
+            Op::Float(Real::Exp | Real::Log | Real::Log2 | Real::Log10 | Real::Tanh | Real::Pow, _),
+        ) => {
+            "These functions cost several products each. Use float, a table, or compare their arguments instead."
+        }
+        (_, Op::Divide | Op::Remainder) => {
+            "Division costs the square of the width. Divide by a power of two, or once after the loop."
+        }
+        (_, Op::Float(_, Format::Double)) => {
+            "This is on doubles. Use float, with an f after each constant, or integers in fixed point."
+        }
+        (_, Op::Float(..)) => {
+            "This is on floats. Integers in fixed point add for a twentieth of the cost."
+        }
+        (_, Op::Multiply) => {
+            "A product costs the square of the width. Give the factors narrower types."
+        }
+        (_, Op::ShiftLeft | Op::ShiftRight) => {
+            "A shift by a secret amount costs several choices. A constant one is free."
+        }
+        (_, Op::Select) => {
+            "Each variable that a secret condition sets costs an AND a bit. Set fewer, or narrower ones; use qsort to sort."
+        }
+        _ => {
+            "Sums and comparisons cost an AND a bit. Use narrower types, or mask the inputs to the bits that they need."
+        }
     }
 }
 

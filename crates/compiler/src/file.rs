@@ -1,4 +1,4 @@
-//! The compiled file. docs/compiler.md gives its layout. Every later release must read version 1.
+//! The compiled file. docs/compiler.md gives its layout. Every release must read all earlier versions.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -9,15 +9,17 @@ use hushgrid_circuit::{
 };
 use sha2::{Digest, Sha256};
 
+use crate::gates::float::Format;
 use crate::shape::{Shape, Typed};
 use crate::words::Int;
 use crate::{Compiled, Error, Result, limits};
 
 /// The last bytes show whether a transfer has changed line ends.
 const MAGIC: &[u8] = b"\x89hushgrid\r\n\x1a\n";
-const VERSION: usize = 1;
+/// The latest. A program is written as version 1 if that can hold it.
+const VERSION: usize = 2;
 const CHECKSUM_BYTES: usize = 32;
-const PARTIES: [Party; 2] = [Party::A, Party::B];
+const PARTIES: [Option<Party>; 3] = [Some(Party::A), Some(Party::B), None];
 const AUDIENCES: [Audience; 3] =
     [Audience::Only(Party::A), Audience::Only(Party::B), Audience::Both];
 
@@ -30,7 +32,10 @@ impl Compiled {
     /// The compiled file.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut writer = Writer { bytes: MAGIC.to_vec(), numbers: HashMap::new() };
-        writer.number(VERSION);
+        let mut shapes =
+            self.inputs.iter().map(|x| &x.shape).chain(self.outputs.iter().map(|x| &x.shape));
+        let is_old = shapes.all(Shape::is_of_first_version) && self.program.public().is_empty();
+        writer.number(if is_old { 1 } else { VERSION });
         writer.ports(&self.inputs, &PARTIES);
         writer.ports(&self.outputs, &AUDIENCES);
         writer.circuit(self.program.circuit());
@@ -43,9 +48,9 @@ impl Compiled {
         let content = bytes.strip_prefix(MAGIC).ok_or_else(damaged)?;
         let mut reader = Reader { rest: content, circuits: Vec::new() };
         let version = reader.number()?;
-        if version != VERSION {
+        if !(1..=VERSION).contains(&version) {
             return Err(Error(format!(
-                "it is a compiled file of version {version}, and this release reads version {VERSION}"
+                "it is a compiled file of version {version}, and this release reads up to version {VERSION}"
             )));
         }
         let (rest, checksum) =
@@ -105,6 +110,7 @@ impl Writer {
     fn shape(&mut self, shape: &Shape) {
         match shape {
             Shape::Int(int) => self.bytes.extend([int.signed.into(), int.bits]),
+            Shape::Float(format) => self.bytes.extend([4, format.width() as u8]),
             Shape::Array(element, len) => {
                 self.number(2);
                 self.number(*len);
@@ -197,8 +203,9 @@ impl Reader<'_> {
     fn shape(&mut self, depth: usize) -> Result<Shape> {
         let shape = match (self.number()?, self.number()?) {
             _ if depth > limits::NESTING => return Err(damaged()),
-            (0, 1) => Shape::BOOL,
-            (kind @ (0 | 1), bits @ (8 | 16 | 32 | 64)) => {
+            (4, 32) => Shape::Float(Format::Single),
+            (4, 64) => Shape::Float(Format::Double),
+            (kind @ (0 | 1), bits @ 1..=64) => {
                 Shape::Int(Int { bits: bits as u8, signed: kind == 1 })
             }
             (2, len @ 1..) => Shape::Array(Box::new(self.shape(depth + 1)?), len),

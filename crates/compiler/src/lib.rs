@@ -18,6 +18,8 @@ mod compiled;
 mod error;
 mod explain;
 mod file;
+mod gates;
+mod library;
 mod limits;
 mod lower;
 mod preprocess;
@@ -62,6 +64,9 @@ pub struct Options {
     pub unwind: Option<usize>,
     /// What loops may become.
     pub loops: Loops,
+    /// Traces calls and loops once wherever it can, as it otherwise does only in large programs.
+    #[doc(hidden)]
+    pub shares_all: bool,
 }
 
 /// Compiles `source`. `path` names it in messages, and includes are looked for beside it.
@@ -69,7 +74,7 @@ pub fn compile(path: &Path, source: &[u8], options: &Options) -> Result<Compiled
     Ok(on_large_stack(|| build(path, source, options, false))?.0)
 }
 
-/// Like [`compile`], and also tells what became of each loop and where the ANDs are.
+/// Like [`compile`], and also tells what became of each loop where the ANDs are, and how to need fewer.
 pub fn explain(path: &Path, source: &[u8], options: &Options) -> Result<(Compiled, String)> {
     on_large_stack(|| build(path, source, options, true))
 }
@@ -91,11 +96,13 @@ fn build(
     if text.trim().is_empty() {
         return Err(Error(format!("{}: it is empty", path.display())));
     }
-    let source = Source { text: preprocess::preprocess(path, &text, options)? };
+    let source = Source::new(&preprocess::preprocess(path, &text, options)?);
     let located = |fault: Box<error::Fault>| source.error(&fault);
-    let unit = source.parse().and_then(|parsed| check::check(&parsed)).map_err(located)?;
+    let unit =
+        source.parse().and_then(|parsed| check::check(&parsed, source.start)).map_err(located)?;
     let trace = trace::trace(&unit, options).map_err(located)?;
-    let mut session = lower::Session::new(options.loops, trace.verdicts, explains, trace.entry);
+    let mut session =
+        lower::Session::new(options.loops, &trace.routines, trace.verdicts, explains, trace.entry);
     let lowered = session.lower(&trace.graph, &trace.results).map_err(located)?;
     let report = explains.then(|| session.verdicts.report(&source, &unit, &lowered.tally));
     Ok((Compiled::new(lowered.circuit, trace.inputs, trace.outputs)?, report.unwrap_or_default()))

@@ -14,18 +14,23 @@ pub const CHAIN: usize = 8192;
 pub const OBJECT_BYTES: usize = 1 << 25;
 /// Scalars in all objects that exist at once.
 pub const SCALARS: usize = 1 << 23;
-/// Operations on secret values, with every loop written out.
+/// Operations on secret values. A call or a loop that is traced once counts with its data.
 pub const OPERATIONS: usize = 1 << 24;
-/// Expressions, statements and scalars visited, with every loop written out.
+/// Expressions, statements and scalars visited.
 pub const STEPS: u64 = 1 << 28;
 /// Iterations of one loop whose end is secret, without `--unwind`.
 pub const SECRET_ITERATIONS: usize = 1 << 16;
 pub const CALL_DEPTH: usize = 1000;
 /// Expressions and statements in progress, through all calls.
 pub const EVALUATION_DEPTH: usize = 50_000;
+pub const LABELS: usize = 1024;
+/// Elements in one `qsort`.
+pub const SORTED: usize = 1 << 15;
 /// Objects that one pointer may point into.
 pub const POINTER_TARGETS: usize = 256;
 /// Gates written out; a repeated body counts once.
 pub const GATES: usize = 1 << 23;
+/// Gates made, including those of bodies that turn out to be equal.
+pub const GATES_MADE: usize = 1 << 26;
 /// The compiler's own stack, which the limits of depth above keep from overflowing.
 pub const STACK_BYTES: usize = 512 << 20;

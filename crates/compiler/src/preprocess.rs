@@ -6,19 +6,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 
+use crate::library::HEADERS;
 use crate::{Error, Options, Result, limits};
-
-const HEADERS: [(&str, &str); 9] = [
-    ("assert.h", "#define static_assert _Static_assert\n"),
-    ("inttypes.h", "#include <stdint.h>\n"),
-    ("limits.h", include_str!("../include/limits.h")),
-    ("stdbool.h", include_str!("../include/stdbool.h")),
-    ("stddef.h", include_str!("../include/stddef.h")),
-    ("stdint.h", include_str!("../include/stdint.h")),
-    ("stdio.h", "#include <stddef.h>\n"),
-    ("stdlib.h", include_str!("../include/stdlib.h")),
-    ("string.h", include_str!("../include/string.h")),
-];
 
 /// `-undef` keeps the machine's own macros out, so that both parties get the same circuit.
 const FLAGS: [&str; 7] = ["-E", "-xc", "-std=c11", "-nostdinc", "-undef", "-w", "-D__HUSHGRID__"];

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use hushgrid_circuit::Port;
 use serde_json::{Map, Number, Value};
 
+use crate::gates::float::{Format, Real, fold};
 use crate::types::Type;
 use crate::words::Int;
 use crate::{Error, Result};
@@ -12,6 +13,7 @@ use crate::{Error, Result};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
     Int(Int),
+    Float(Format),
     Array(Box<Shape>, usize),
     Struct(Vec<(String, Shape)>),
 }
@@ -37,6 +39,8 @@ impl Shape {
     pub fn of(ty: &Type) -> Option<Self> {
         Some(match ty {
             Type::Int(int) => Self::Int(*int),
+            Type::Bits(field) => Self::Int(field.int()),
+            Type::Float(format) => Self::Float(*format),
             Type::Array(element, len) => Self::Array(Box::new(Self::of(element)?), *len),
             _ => {
                 let mut members = Vec::new();
@@ -54,10 +58,21 @@ impl Shape {
     pub fn width(&self) -> usize {
         match self {
             Self::Int(int) => int.width(),
+            Self::Float(format) => format.width(),
             Self::Array(element, len) => element.width().saturating_mul(*len),
             Self::Struct(members) => {
                 members.iter().fold(0, |sum, (_, shape)| sum.saturating_add(shape.width()))
             }
+        }
+    }
+
+    /// Whether version 1 of the compiled file can hold it.
+    pub fn is_of_first_version(&self) -> bool {
+        match self {
+            Self::Int(int) => *int == Int::BOOL || int.bits >= 8 && int.bits.is_power_of_two(),
+            Self::Float(_) => false,
+            Self::Array(element, _) => element.is_of_first_version(),
+            Self::Struct(members) => members.iter().all(|(_, shape)| shape.is_of_first_version()),
         }
     }
 
@@ -81,6 +96,16 @@ impl Shape {
                     ));
                 };
                 bits.extend((0..int.bits).map(|bit| number >> bit & 1 == 1));
+                Ok(())
+            }
+            (Self::Float(format), _) => {
+                let Some(number) = real(value, *format) else {
+                    let name = if *format == Format::Single { "float" } else { "double" };
+                    return refuse(format!(
+                        "its type, {name}, takes a number within its range, or \"inf\", \"-inf\" or \"nan\""
+                    ));
+                };
+                bits.extend((0..format.width()).map(|bit| number >> bit & 1 == 1));
                 Ok(())
             }
             (Self::Array(element, len), Value::Array(items)) if items.len() == *len => {
@@ -124,6 +149,15 @@ impl Shape {
                 let number = int.wrap(raw.sum());
                 if int.signed { (number as i64).into() } else { (number as u64).into() }
             }
+            Self::Float(format) => {
+                let raw =
+                    bits.take(format.width()).zip(0..).map(|(bit, place)| i128::from(bit) << place);
+                // JSON has no numbers for these.
+                match format.value(raw.sum()) {
+                    number if number.is_finite() => number.into(),
+                    number => number.to_string().to_lowercase().into(),
+                }
+            }
             Self::Array(element, len) => (0..*len).map(|_| element.decode(bits)).collect(),
             Self::Struct(members) => {
                 members.iter().map(|(name, shape)| (name, shape.decode(bits))).collect()
@@ -159,9 +193,27 @@ fn integer(value: &Value) -> Option<i128> {
     }
 }
 
+/// The bits of the nearest float to a JSON number, or to a string of one.
+fn real(value: &Value, format: Format) -> Option<i128> {
+    let (number, is_word) = match value {
+        Value::Bool(bit) => (u8::from(*bit).into(), false),
+        Value::Number(number) => match number.as_i128() {
+            Some(whole) => return Some(fold(Real::FromInteger, format, [whole, 0], (0, false))),
+            None => (number.as_f64()?, false),
+        },
+        Value::String(text) => {
+            (text.trim().parse().ok()?, !text.contains(|c: char| c.is_ascii_digit()))
+        }
+        _ => return None,
+    };
+    let bits = format.bits(number);
+    (is_word || format.value(bits).is_finite()).then_some(bits)
+}
+
 fn c_name(int: Int) -> String {
     match int {
         Int::BOOL => "bool".into(),
+        _ if !Shape::Int(int).is_of_first_version() => format!("a bit-field of width {}", int.bits),
         _ => format!("{}int{}_t", if int.signed { "" } else { "u" }, int.bits),
     }
 }

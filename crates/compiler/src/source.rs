@@ -5,16 +5,32 @@ use lang_c::driver::{Config, parse_preprocessed};
 use lang_c::loc::get_location_for_offset;
 
 use crate::error::{Fault, Outcome, Position, fault, unsupported};
-use crate::{Error, limits};
+use crate::{Error, library, limits};
 
 /// Characters shown on either side of a place.
 const EXCERPT: usize = 70;
 
 pub struct Source {
-    pub text: String,
+    /// The library, and then the user's source.
+    text: String,
+    pub start: Position,
 }
 
 impl Source {
+    pub fn new(preprocessed: &str) -> Self {
+        let library = library::text();
+        Self { start: library.len(), text: library + preprocessed }
+    }
+
+    /// Where the line that holds a place begins, after any white space.
+    pub fn line_of(&self, at: Position) -> Position {
+        let start = self.text.as_bytes()[..at]
+            .iter()
+            .rposition(|&byte| byte == b'\n')
+            .map_or(0, |end| end + 1);
+        start + self.text[start..].len() - self.text[start..].trim_start().len()
+    }
+
     pub fn parse(&self) -> Outcome<TranslationUnit> {
         self.check_shape()?;
         match parse_preprocessed(&Config::with_gcc(), self.text.clone()) {

@@ -1,7 +1,9 @@
 //! The checked program: names are resolved, and every conversion is explicit.
 
-use crate::error::Position;
-use crate::types::Type;
+use std::rc::Rc;
+
+use crate::error::{Fault, Outcome, Position};
+use crate::types::{Signature, Type};
 use crate::words::{Int, Op};
 
 #[derive(Default)]
@@ -11,6 +13,12 @@ pub struct Unit {
     pub functions: Vec<Function>,
     /// Names of functions and variables. The first is empty.
     pub names: Vec<String>,
+    /// Where the library ends, and the user's source begins.
+    pub start: Position,
+    /// The functions that the initialisers of globals name.
+    pub named: Vec<usize>,
+    /// Functions whose very types are refused, by name.
+    pub refused: Vec<(String, Box<Fault>)>,
 }
 
 #[derive(Clone)]
@@ -27,16 +35,22 @@ pub struct Static {
     pub initial: Option<Initial>,
     /// False while there is only an `extern` declaration.
     pub defined: bool,
+    /// The function in which it is declared.
+    pub function: Option<usize>,
 }
 
 pub struct Function {
     /// Its type is that of the result.
     pub result: Variable,
-    /// As written, so that an array has its length. None for a declaration like `f()`.
-    pub parameters: Option<Vec<Variable>>,
+    pub signature: Rc<Signature>,
+    /// As its definition has them, so that an array has its length.
+    pub parameters: Vec<Variable>,
     /// The parameters, then the other variables.
     pub locals: Vec<Local>,
-    pub body: Option<Statement>,
+    /// A fault in it counts only if it is called.
+    pub body: Option<Outcome<Statement>>,
+    /// The functions that it names.
+    pub named: Vec<usize>,
 }
 
 pub struct Local {
@@ -59,19 +73,25 @@ type Inner = Box<Expression>;
 
 /// An object is the [`Kind::Load`] of its address, and its type may be an array's.
 pub enum Kind {
+    /// Of a float, its bits.
     Constant(i128),
     Null,
     AddressOfLocal(usize),
     AddressOfStatic(usize),
+    AddressOfFunction(usize),
+    /// Of a type that varies.
+    SizeOf(Type),
     /// Makes a local anew, and gives its address.
     Literal(usize, Initial),
     Load(Inner),
     /// A pointer moved by `index` elements. `len` is that of the array, if it is indexed directly.
+    /// The stride is multiplied by the size of a `varying` type.
     Offset {
         pointer: Inner,
         index: Inner,
         stride: i64,
         len: Option<usize>,
+        varying: Option<Type>,
     },
     /// Bytes from the second pointer to the first.
     Distance(Inner, Inner),
@@ -94,7 +114,23 @@ pub enum Kind {
     },
     Operands(usize),
     Sequence(Vec<Expression>),
-    Call(usize, Vec<Expression>),
+    Call(Inner, Vec<Expression>),
+    Intrinsic(Intrinsic, Vec<Expression>),
+}
+
+/// What the library cannot write in C.
+#[derive(Clone, Copy)]
+pub enum Intrinsic {
+    /// Whether a number is known at compile time.
+    IsKnown,
+    /// The most that a number can be.
+    Most,
+    /// The bytes from a pointer to the end of the string's array.
+    Room,
+    /// `memmove`.
+    Move,
+    /// `qsort`.
+    Sort,
 }
 
 pub enum Statement {
@@ -104,6 +140,9 @@ pub enum Statement {
     If(Expression, Box<Statement>, Box<Statement>),
     Loop(Box<Loop>),
     Switch(Expression, Vec<Case>, Vec<Statement>),
+    /// Statements that `goto` may leave, for the label of this number which follows them.
+    Before(usize, Vec<Statement>),
+    Goto(usize),
     Break,
     Continue,
     Return(Option<Expression>),
@@ -125,7 +164,13 @@ pub struct Case {
 }
 
 impl Expression {
+    /// The value of an integer constant.
     pub fn constant(&self) -> Option<i128> {
+        self.known().filter(|_| !matches!(self.ty, Type::Float(_)))
+    }
+
+    /// That, or the bits of a constant float.
+    pub fn known(&self) -> Option<i128> {
         if let Kind::Constant(value) = self.kind { Some(value) } else { None }
     }
 }

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use crate::gates::float::Format;
 use crate::words::Int;
 
 pub const POINTER_BYTES: usize = 8;
@@ -12,11 +13,33 @@ pub const POINTER_BYTES: usize = 8;
 pub enum Type {
     Void,
     Int(Int),
+    Float(Format),
+    /// A bit-field. Only a member has this type.
+    Bits(Field),
     Pointer(Rc<Type>),
+    Function(Rc<Signature>),
+    /// An array whose length the local of this number holds.
+    Varying(Rc<Type>, usize),
     /// The length is 0 while it is unknown.
     Array(Rc<Type>, usize),
     /// A struct or a union, which has no content until it is defined.
     Record(Rc<OnceCell<Record>>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Field {
+    /// The type that it was declared with, of which it is some bits.
+    pub unit: Int,
+    pub shift: u8,
+    pub width: u8,
+}
+
+#[derive(PartialEq)]
+pub struct Signature {
+    pub result: Type,
+    /// As they are passed. None for a declaration like `f()`.
+    pub parameters: Option<Vec<Type>>,
+    pub takes_more: bool,
 }
 
 pub struct Record {
@@ -37,11 +60,17 @@ pub struct Member {
     pub offset: usize,
 }
 
-/// What one cell of memory holds.
-#[derive(Clone, Copy, PartialEq)]
+/// What one cell of memory holds. A float is the unsigned integer of its bits.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Scalar {
     Int(Int),
     Pointer,
+}
+
+impl Field {
+    pub fn int(self) -> Int {
+        Int { bits: self.width, signed: self.unit.signed }
+    }
 }
 
 impl Scalar {
@@ -55,12 +84,22 @@ impl Scalar {
 
 impl Record {
     pub fn new(is_union: bool, mut members: Vec<Member>) -> Self {
-        let (mut size, mut align) = (0usize, 1);
-        for member in &mut members {
-            member.offset = if is_union { 0 } else { size.next_multiple_of(member.ty.align()) };
-            size = size.max(member.offset + member.ty.size());
-            align = align.max(member.ty.align());
-        }
+        let (mut bits, mut align) = (0usize, 1);
+        members.retain_mut(|member| {
+            let (unit, start) = (8 * member.ty.align(), if is_union { 0 } else { bits });
+            let (mut first, mut width) = (start.next_multiple_of(unit), 8 * member.ty.size());
+            let mut is_padding = false;
+            if let Type::Bits(field) = &mut member.ty {
+                // A bit-field follows at once, unless it would then lie across two units.
+                (width, is_padding) = (field.width.into(), member.name.is_empty());
+                first = if width > 0 && start + width <= first { start } else { first };
+                field.shift = (first % unit) as u8;
+            }
+            (member.offset, bits) = ((first - first % unit) / 8, bits.max(first + width));
+            align = if is_padding { align } else { align.max(member.ty.align()) };
+            !is_padding
+        });
+        let size = bits.div_ceil(8);
         let depth = 1 + members.iter().map(|member| member.ty.depth()).max().unwrap_or(0);
         let mut paths = HashMap::new();
         // Backwards, so that the first member of a name is the one kept.
@@ -94,7 +133,12 @@ impl PartialEq for Type {
         match (self, other) {
             (Self::Void, Self::Void) => true,
             (Self::Int(a), Self::Int(b)) => a == b,
-            (Self::Pointer(a), Self::Pointer(b)) => a == b,
+            (Self::Float(a), Self::Float(b)) => a == b,
+            (Self::Bits(a), Self::Bits(b)) => a == b,
+            (Self::Function(a), Self::Function(b)) => a == b,
+            (Self::Pointer(a), Self::Pointer(b))
+            | (Self::Varying(a, _), Self::Varying(b, _) | Self::Array(b, _))
+            | (Self::Array(a, _), Self::Varying(b, _)) => a == b,
             (Self::Array(a, m), Self::Array(b, n)) => m == n && a == b,
             (Self::Record(a), Self::Record(b)) => Rc::ptr_eq(a, b),
             _ => false,
@@ -109,15 +153,47 @@ impl Type {
         Self::Pointer(Rc::new(self.clone()))
     }
 
+    /// That of an array of either kind.
+    pub fn element(&self) -> Option<&Self> {
+        if let Self::Array(element, _) | Self::Varying(element, _) = self {
+            Some(element)
+        } else {
+            None
+        }
+    }
+
+    /// Whether its size is known only when the program is traced.
+    pub fn varies(&self) -> bool {
+        matches!(self, Self::Varying(..)) || self.element().is_some_and(Self::varies)
+    }
+
+    /// The type in which a parameter is passed.
+    pub fn decayed(&self) -> Self {
+        match self {
+            Self::Function(_) => self.pointer(),
+            _ => self.element().map_or_else(|| self.clone(), Self::pointer),
+        }
+    }
+
+    /// The integer that holds a number's value, or a float's bits.
+    pub fn int(&self) -> Option<Int> {
+        match self {
+            Self::Int(int) => Some(*int),
+            Self::Float(format) => Some(Int::unsigned(format.width() as u8)),
+            Self::Bits(field) => Some(field.int()),
+            _ => None,
+        }
+    }
+
     pub fn record(&self) -> Option<&Record> {
         if let Self::Record(record) = self { record.get() } else { None }
     }
 
     pub fn scalar(&self) -> Option<Scalar> {
         match self {
-            Self::Int(int) => Some(Scalar::Int(*int)),
+            Self::Bits(field) => Some(Scalar::Int(field.unit)),
             Self::Pointer(_) => Some(Scalar::Pointer),
-            _ => None,
+            _ => self.int().map(Scalar::Int),
         }
     }
 
@@ -132,7 +208,7 @@ impl Type {
 
     pub fn align(&self) -> usize {
         match self {
-            Self::Array(element, _) => element.align(),
+            Self::Array(element, _) | Self::Varying(element, _) => element.align(),
             _ => self.record().map_or(self.size().max(1), |record| record.align),
         }
     }
@@ -140,7 +216,13 @@ impl Type {
     pub fn depth(&self) -> usize {
         match self {
             Self::Pointer(inner) if matches!(**inner, Self::Record(_)) => 1,
-            Self::Pointer(inner) | Self::Array(inner, _) => 1 + inner.depth(),
+            Self::Pointer(inner) | Self::Array(inner, _) | Self::Varying(inner, _) => {
+                1 + inner.depth()
+            }
+            Self::Function(signature) => {
+                let types = signature.parameters.iter().flatten().chain([&signature.result]);
+                1 + types.map(Self::depth).max().unwrap_or(0)
+            }
             _ => self.record().map_or(0, |record| record.depth),
         }
     }
@@ -156,9 +238,9 @@ impl Type {
     }
 
     /// Visits each scalar of the value with its offset, in order.
-    pub fn scalars(&self, start: usize, visit: &mut impl FnMut(usize, Scalar)) {
-        if let Some(scalar) = self.scalar() {
-            visit(start, scalar);
+    pub fn scalars(&self, start: usize, visit: &mut impl FnMut(usize, &Self)) {
+        if self.scalar().is_some() {
+            visit(start, self);
         } else if let Self::Array(element, len) = self {
             let size = element.size();
             (0..*len).for_each(|index| element.scalars(start + index * size, visit));
@@ -170,11 +252,13 @@ impl Type {
         }
     }
 
-    /// Cells that cover every byte, padding included, as another member of a union may use it.
+    /// Cells that cover every byte. Bit-fields lie in single bytes, and so does padding, as another
+    /// member of a union may use it.
     pub fn cells(&self) -> Vec<(usize, Scalar)> {
         let (mut cells, mut end) = (Vec::new(), 0);
         let byte = Scalar::Int(Int::BYTE);
-        self.scalars(0, &mut |offset, scalar| {
+        self.scalars(0, &mut |offset, ty| {
+            let Some(scalar) = ty.scalar().filter(|_| !matches!(ty, Self::Bits(_))) else { return };
             cells.extend((end..offset).map(|padding| (padding, byte)));
             cells.push((offset, if scalar == Scalar::Int(Int::BOOL) { byte } else { scalar }));
             end = offset + scalar.bytes();

@@ -1,6 +1,7 @@
 //! C programs that two parties run on their private inputs, by garbling or by secret sharing.
 //!
-//! Inputs and outputs are JSON objects, keyed by C name. Errors are those of [`peer`](crate::peer).
+//! Inputs and outputs are JSON objects, keyed by C name. Each party gives its own and the public ones.
+//! Errors are those of [`peer`](crate::peer).
 //!
 //! ```
 //! use hushgrid::peer::Link;
@@ -47,6 +48,17 @@ impl Program {
         options: &CompileOptions,
     ) -> Result<Self> {
         hushgrid_compiler::compile(path.as_ref(), source, options).map(Self).map_err(refused)
+    }
+
+    /// Like [`compile`](Self::compile), and also gives what `hushgrid compile --explain` prints.
+    pub fn explain(
+        path: impl AsRef<Path>,
+        source: &[u8],
+        options: &CompileOptions,
+    ) -> Result<(Self, String)> {
+        let (compiled, text) =
+            hushgrid_compiler::explain(path.as_ref(), source, options).map_err(refused)?;
+        Ok((Self(compiled), text))
     }
 
     /// Loads what [`to_bytes`](Self::to_bytes) or `hushgrid compile` wrote, in any earlier release.

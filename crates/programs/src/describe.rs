@@ -49,6 +49,9 @@ fn list(program: &Program, output: &mut impl Write) -> io::Result<()> {
     for port in program.inputs() {
         writeln!(output, "input {:?}: width {}, from {}", port.name, port.width, port.owner)?;
     }
+    for port in program.public() {
+        writeln!(output, "input {:?}: width {}, from both", port.name, port.width)?;
+    }
     for port in program.outputs() {
         let audience =
             if let Audience::Only(party) = port.owner { party.to_string() } else { "both".into() };

@@ -10,6 +10,9 @@ use crate::compute::compute;
 use crate::twice::compute_twice;
 use crate::{Error, Options, Protocol, Result, Security};
 
+/// The greeting has room for so many.
+const NAMED_PUBLIC_INPUTS: usize = 100;
+
 /// What a run cost this side.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -64,13 +67,17 @@ pub fn run(
             inputs.len()
         )));
     }
-    let job = Job::new("run").with("the circuit's hash", program.digest());
-    Session::open(link, job, options)?.run(program, party, inputs)
+    // The circuit's hash covers the public inputs too. Theirs are for naming the one that differs.
+    let (program, inputs, public) = program.bind(inputs).map_err(crate::bad_input)?;
+    let named = |job: Job, (name, hash)| job.with(&format!("the hash of {name}"), hash);
+    let job = public.into_iter().take(NAMED_PUBLIC_INPUTS).fold(Job::new("run"), named);
+    let job = job.with("the circuit's hash", program.digest());
+    Session::open(link, job, options)?.run(&program, party, inputs)
 }
 
 pub(crate) struct Session {
     pub channel: Channel,
-    options: Options,
+    pub options: Options,
     started: Instant,
 }
 

@@ -58,10 +58,15 @@ fn given_twice(name: &str) -> crate::Error {
 }
 
 /// Values by name, with their lists and objects whole, for a program that has C's types.
+/// Each party's file has the public inputs.
 pub fn read_whole<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<Map<String, Value>> {
     let mut values = Map::new();
-    read_members(paths, |name, value| {
-        values.insert(name.clone(), value).map_or(Ok(()), |_| Err(given_twice(&name)))
+    read_members(paths, |name, value| match values.insert(name.clone(), value) {
+        Some(_) if !name.starts_with("INPUT_PUBLIC") => Err(given_twice(&name)),
+        Some(old) if old != values[&name] => {
+            Err(bad_input(format!("the public input {name:?} has two different values")))
+        }
+        _ => Ok(()),
     })?;
     Ok(values)
 }

@@ -162,7 +162,9 @@ pub fn write_bristol(program: &Program) -> Result<String> {
 
     let mut text = format!("{gate_count} {}\n", inputs + gate_count);
     let mut line = |line: std::fmt::Arguments| writeln!(text, "{line}").expect("a string grows");
-    line(format_args!("{}\n{}\n", widths(program.inputs()), widths(program.outputs())));
+    let public = program.public().iter().map(|port| Port::new("", Party::B, port.width));
+    let ports = Vec::from_iter(program.inputs().iter().cloned().chain(public));
+    line(format_args!("{}\n{}\n", widths(&ports), widths(program.outputs())));
     (0..constants).for_each(|value| line(format_args!("1 1 {value} {} EQ", names[value])));
     for (gate, own) in gates.iter().zip(&names[first_gate..]) {
         let [a, b] = gate.inputs.map(|wire| names[wire.index()]);

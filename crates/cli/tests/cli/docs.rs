@@ -61,7 +61,11 @@ fn the_commands_of_each_page_run_in_order() {
 /// The one block of a language in the whole manual, as a file in a fresh folder.
 fn only_block(opening: &str, file: &str) -> Folder {
     let manual = String::from_iter(pages().iter().map(|path| fs::read_to_string(path).unwrap()));
-    let [block] = Vec::from_iter(blocks(&manual, opening))[..] else {
+    // The first program is an example, which its page's transcripts run.
+    let first_program = include_str!("../../../../examples/programs/payroll.c");
+    let [block] =
+        Vec::from_iter(blocks(&manual, opening).filter(|&block| block != first_program))[..]
+    else {
         panic!("each block of {opening} needs a test of its own")
     };
     let folder = Folder::new();

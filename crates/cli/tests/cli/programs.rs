@@ -54,6 +54,27 @@ fn each_party_sees_its_own_outputs_and_bad_input_is_named() {
 }
 
 #[test]
+fn public_inputs_are_given_by_both_sides_and_compared() {
+    let folder = Folder::new();
+    folder.write("p.c", "float f(float INPUT_PUBLIC_rate, float INPUT_A, int INPUT_B) { return INPUT_A * INPUT_PUBLIC_rate - INPUT_B; }");
+    folder.write("a", r#"{"INPUT_A": 1.5, "INPUT_PUBLIC_rate": 0.25}"#);
+    folder.write("b", r#"{"INPUT_B": 2, "INPUT_PUBLIC_rate": 0.25}"#);
+    folder.write("other", r#"{"INPUT_B": 2, "INPUT_PUBLIC_rate": 0.5}"#);
+    folder.write("none", r#"{"INPUT_B": 2}"#);
+    folder.run("compile p.c -o p").exits(0);
+    for command in [
+        "eval p --input a --input b",
+        "run p --party a --input a --with b",
+        "run p.c --party b --input b --with a --protocol share",
+    ] {
+        assert_eq!(folder.run(command).exits(0).stdout, "{\"return\":-1.625}\n");
+    }
+    folder.run("run p --party a --input a --with other").is_refused("INPUT_PUBLIC_rate");
+    folder.run("run p --party a --input a --with none").is_refused("INPUT_PUBLIC_rate is missing");
+    folder.run("eval p --input a --input other").is_refused("two different values");
+}
+
+#[test]
 fn explain_names_each_loop() {
     let text = run("compile examples/programs/biomatch.c --explain").exits(0).stdout;
     assert!(text.contains("512 iterations: lanes, and a tree for the min of `best`"), "{text}");

@@ -1,17 +1,32 @@
-//! Declarations of variables, types and functions.
+//! Declarations of variables and types.
 
-use lang_c::ast::{
-    Declaration, FunctionDefinition, Initializer, StaticAssert, StorageClassSpecifier,
-};
+use lang_c::ast::{Declaration, Initializer, StaticAssert, StorageClassSpecifier};
 use lang_c::span::Node;
 
-use super::specifier::{Declared, Specifiers, complete};
+use super::declarator::name_in;
+use super::specifier::{Specifiers, complete};
 use super::{Binding, Checker, Constness};
-use crate::error::{Outcome, Position, fault, unsupported};
-use crate::tree::{Function, Initial, Statement, Static, Variable};
+use crate::error::{Outcome, fault};
+use crate::tree::{Initial, Statement, Static, Variable};
 use crate::types::Type;
 
 impl Checker {
+    /// A fault counts only if one of the names is used, which those of inputs and outputs always are.
+    pub(super) fn global(&mut self, declaration: &Node<Declaration>) -> Outcome<()> {
+        let first_static = self.unit.statics.len();
+        let Err(refusal) = self.declaration(declaration) else { return Ok(()) };
+        let names = declaration.node.declarators.iter().map(|item| name_in(&item.node.declarator));
+        let is_port = |name: &str| name.starts_with("INPUT") || name.starts_with("OUTPUT");
+        if names.len() == 0 || names.clone().any(is_port) {
+            return Err(refusal);
+        }
+        self.unit.statics[first_static..].iter_mut().for_each(|object| object.defined = false);
+        self.scope()
+            .names
+            .extend(names.map(|name| (name.into(), Binding::Refused(refusal.clone()))));
+        Ok(())
+    }
+
     /// Gives the statements that make the locals.
     pub(super) fn declaration(
         &mut self,
@@ -21,14 +36,12 @@ impl Checker {
         let mut statements = Vec::new();
         for Node { node: item, span } in &declaration.node.declarators {
             let declared = self.declarator(specifiers.ty.clone(), &item.declarator)?;
-            match (&specifiers.storage, declared.parameters.is_some()) {
-                (Some(StorageClassSpecifier::Typedef), true) => {
-                    return unsupported(span.start, "function types are");
-                }
+            statements.extend(self.lengths.drain(..).map(Statement::Expression));
+            match (&specifiers.storage, &declared.ty) {
                 (Some(StorageClassSpecifier::Typedef), _) => {
                     self.bind(&declared.name, Binding::Type(declared.ty), span.start)?
                 }
-                (_, true) => drop(self.declare_function(declared, span.start)?),
+                (_, Type::Function(_)) => drop(self.declare_function(&declared, span.start)?),
                 _ => {
                     let variable = self.variable(&declared.name, declared.ty, span.start);
                     statements.extend(self.object(
@@ -52,6 +65,12 @@ impl Checker {
         let is_extern = specifiers.storage == Some(StorageClassSpecifier::Extern);
         let is_global = is_extern || self.scopes.len() == 1;
         let is_static = is_global || specifiers.storage == Some(StorageClassSpecifier::Static);
+        if ty.varies() && (is_static || initializer.is_some()) {
+            return fault(
+                at,
+                "an array of variable length cannot be static, or have an initialiser",
+            );
+        }
         let earlier = match self.scopes[0].names.get(&name) {
             Some(&Binding::Static(number, _)) if is_global => Some(number),
             _ if is_extern && self.scopes.len() > 1 => {
@@ -100,66 +119,13 @@ impl Checker {
     }
 
     pub(super) fn add_static(&mut self, variable: Variable, initial: Option<Initial>) -> usize {
-        self.unit.statics.push(Static { variable, initial, defined: true });
+        self.unit.statics.push(Static {
+            variable,
+            initial,
+            defined: true,
+            function: self.function,
+        });
         self.unit.statics.len() - 1
-    }
-
-    fn declare_function(&mut self, declared: Declared, at: Position) -> Outcome<usize> {
-        let Declared { name, ty, parameters } = declared;
-        let Some(parameters) = parameters.filter(|_| !matches!(ty, Type::Array(..))) else {
-            return fault(at, "this is not a function");
-        };
-        let functions = &mut self.unit.functions;
-        let number = *self.function_numbers.entry(name.clone()).or_insert(functions.len());
-        if let Some(known) = functions.get_mut(number) {
-            let passed = |list: &Vec<Variable>| Vec::from_iter(list.iter().map(|x| decayed(&x.ty)));
-            let lists = known.parameters.as_ref().zip(parameters.as_ref());
-            if known.result.ty != ty || lists.is_some_and(|(a, b)| passed(a) != passed(b)) {
-                return fault(at, format!("`{name}` was declared with another type"));
-            }
-            known.parameters = known.parameters.take().or(parameters);
-        } else {
-            let result = self.variable(&name, ty, at);
-            self.unit.functions.push(Function {
-                result,
-                parameters,
-                locals: Vec::new(),
-                body: None,
-            });
-        }
-        self.bind(&name, Binding::Function(number), at)?;
-        Ok(number)
-    }
-
-    pub(super) fn function(&mut self, definition: &Node<FunctionDefinition>) -> Outcome<()> {
-        let (function, at) = (&definition.node, definition.node.declarator.span.start);
-        let base = self.specifiers(&function.specifiers, at)?.ty;
-        let mut declared = self.declarator(base, &function.declarator)?;
-        let parameters =
-            declared.parameters.as_mut().map(|list| list.get_or_insert_default().clone());
-        let result = declared.ty.clone();
-        let number = self.declare_function(declared, at)?;
-        if self.unit.functions[number].body.is_some() {
-            return fault(at, "this function is defined twice");
-        }
-        self.result = Some(if result == Type::Void { result } else { complete(result, at)? });
-        let body = self.scoped(|this| {
-            for parameter in parameters.iter().flatten() {
-                let ty = complete(decayed(&parameter.ty), parameter.at)?;
-                let local = this.add_local(Variable { ty, ..parameter.clone() }, false);
-                this.bind(
-                    &parameter.name,
-                    Binding::Local(local, Constness::Mutable),
-                    parameter.at,
-                )?;
-            }
-            this.statement(&function.statement)
-        })?;
-        let function = &mut self.unit.functions[number];
-        (function.parameters, function.body, function.result.at) = (parameters, Some(body), at);
-        function.locals = std::mem::take(&mut self.locals);
-        self.result = None;
-        Ok(())
     }
 
     pub(super) fn static_assert(&mut self, assertion: &Node<StaticAssert>) -> Outcome<()> {
@@ -168,9 +134,4 @@ impl Checker {
             _ => Ok(()),
         }
     }
-}
-
-/// The type in which a parameter is passed.
-pub fn decayed(ty: &Type) -> Type {
-    if let Type::Array(element, _) = ty { element.pointer() } else { ty.clone() }
 }

@@ -1,17 +1,17 @@
-//! Expressions other than operators, and C's conversions.
+//! Expressions other than operators and calls.
 
 use std::rc::Rc;
 
-use lang_c::ast::{self, CallExpression, MemberExpression, MemberOperator};
+use lang_c::ast::{self, MemberExpression, MemberOperator};
 use lang_c::span::Node;
 
-use super::declaration::decayed;
+use super::conversion::{convert, decay, truth};
 use super::literal::{constant, string_bytes};
 use super::operator::conditional;
 use super::specifier::complete;
 use super::{Binding, Checker, Constness};
 use crate::error::{Outcome, Position, fault, unsupported};
-use crate::tree::{Expression, Kind};
+use crate::tree::{Expression, Kind, Unit};
 use crate::types::Type;
 use crate::words::Int;
 
@@ -49,7 +49,6 @@ impl Checker {
     pub(super) fn expression(&mut self, written: &Node<ast::Expression>) -> Outcome<Expression> {
         use ast::Expression as E;
         let at = written.span.start;
-        let size = |bytes: usize| integer(bytes as i128, Int::SIZE, at);
         match &written.node {
             E::Identifier(name) => self.identifier(&name.node.name, at),
             E::Constant(literal) => constant(literal),
@@ -69,15 +68,18 @@ impl Checker {
             }
             E::Member(member) => self.member(&member.node, at),
             E::Call(call) => self.call(&call.node, at),
-            E::SizeOfTy(of) => Ok(size(complete(self.type_name(&of.node.0)?, at)?.size())),
-            E::SizeOfVal(of) => Ok(size(complete(self.expression(&of.node.0)?.ty, at)?.size())),
-            E::AlignOf(of) => Ok(size(complete(self.type_name(&of.node.0)?, at)?.align())),
+            E::SizeOfTy(of) => {
+                self.with_type(&of.node.0, |_, ty| Ok(size_of(complete(ty, at)?, at)))
+            }
+            E::SizeOfVal(of) => Ok(size_of(complete(self.expression(&of.node.0)?.ty, at)?, at)),
+            E::AlignOf(of) => self.with_type(&of.node.0, |_, ty| {
+                Ok(integer(complete(ty, at)?.align() as i128, Int::SIZE, at))
+            }),
             E::UnaryOperator(unary) => self.unary(&unary.node, at),
             E::BinaryOperator(binary) => self.binary(&binary.node),
-            E::Cast(cast) => {
-                let ty = self.type_name(&cast.node.type_name)?;
-                convert(self.value(&cast.node.expression)?, &ty)
-            }
+            E::Cast(cast) => self.with_type(&cast.node.type_name, |this, ty| {
+                convert(this.value(&cast.node.expression)?, &ty)
+            }),
             E::Conditional(choice) => conditional(
                 self.condition(&choice.node.condition)?,
                 self.value(&choice.node.then_expression)?,
@@ -96,8 +98,25 @@ impl Checker {
         }
     }
 
+    /// An expression that names a type, after whatever sets that type's lengths.
+    fn with_type(
+        &mut self,
+        name: &Node<ast::TypeName>,
+        make: impl FnOnce(&mut Self, Type) -> Outcome<Expression>,
+    ) -> Outcome<Expression> {
+        let earlier = self.lengths.len();
+        let ty = self.type_name(name)?;
+        let (mut list, value) = (self.lengths.split_off(earlier), make(self, ty)?);
+        if list.is_empty() {
+            return Ok(value);
+        }
+        let (ty, at) = (value.ty.clone(), value.at);
+        list.push(value);
+        Ok(Expression { kind: Kind::Sequence(list), ty, at })
+    }
+
     fn identifier(&mut self, name: &str, at: Position) -> Outcome<Expression> {
-        match self.find(name) {
+        match self.in_library(name).or_else(|| self.find(name)) {
             Some(&Binding::Local(number, _)) => {
                 self.locals[number].used = true;
                 Ok(object(
@@ -112,7 +131,13 @@ impl Checker {
                 at,
             )),
             Some(&Binding::Enumerator(value)) => Ok(integer(value, Int::INT, at)),
-            Some(Binding::Function(_)) => unsupported(at, "pointers to functions are"),
+            Some(&Binding::Function(number)) => {
+                let Unit { functions, named, .. } = &mut self.unit;
+                self.function.map_or(named, |own| &mut functions[own].named).push(number);
+                let ty = Type::Function(Rc::clone(&functions[number].signature));
+                Ok(object(Kind::AddressOfFunction(number), ty, at))
+            }
+            Some(Binding::Refused(refusal)) => Err(refusal.clone()),
             _ => fault(at, format!("`{name}` is not declared")),
         }
     }
@@ -143,26 +168,14 @@ impl Checker {
             }
         };
         let index = Box::new(integer(offset as i128, Int::LONG, at));
-        Ok(object(Kind::Offset { pointer, index, stride: 1, len: None }, ty, at))
+        Ok(object(Kind::Offset { pointer, index, stride: 1, len: None, varying: None }, ty, at))
     }
+}
 
-    fn call(&mut self, call: &CallExpression, at: Position) -> Outcome<Expression> {
-        let ast::Expression::Identifier(name) = &call.callee.node else {
-            return unsupported(at, "pointers to functions are");
-        };
-        let name = &name.node.name;
-        let Some(&Binding::Function(number)) = self.find(name) else {
-            return fault(at, format!("no function `{name}` is declared"));
-        };
-        let function = &self.unit.functions[number];
-        let types = Vec::from_iter(function.parameters.iter().flatten().map(|x| decayed(&x.ty)));
-        if types.len() != call.arguments.len() {
-            return fault(at, format!("`{name}` is declared with {} parameters", types.len()));
-        }
-        let ty = function.result.ty.clone();
-        let arguments =
-            call.arguments.iter().zip(&types).map(|(x, ty)| convert(self.value(x)?, ty));
-        Ok(Expression { kind: Kind::Call(number, arguments.collect::<Outcome<_>>()?), ty, at })
+pub fn size_of(ty: Type, at: Position) -> Expression {
+    match ty.varies() {
+        true => Expression { kind: Kind::SizeOf(ty), ty: Type::Int(Int::SIZE), at },
+        false => integer(ty.size() as i128, Int::SIZE, at),
     }
 }
 
@@ -178,43 +191,4 @@ pub fn object(address: Kind, ty: Type, at: Position) -> Expression {
 pub fn dereference(pointer: Expression) -> Outcome<Expression> {
     let Type::Pointer(ty) = &pointer.ty else { return fault(pointer.at, "this is not a pointer") };
     Ok(Expression { ty: Type::clone(ty), at: pointer.at, kind: Kind::Load(Box::new(pointer)) })
-}
-
-pub fn decay(value: Expression) -> Outcome<Expression> {
-    match (value.kind, &value.ty) {
-        (Kind::Load(address), Type::Array(element, _)) => {
-            Ok(Expression { ty: element.pointer(), ..*address })
-        }
-        (_, Type::Array(..)) => fault(value.at, "this array is not an object"),
-        (Kind::Load(_), ty) if ty.size() == 0 => fault(value.at, "this value's size is unknown"),
-        (kind, _) => Ok(Expression { kind, ..value }),
-    }
-}
-
-/// A `_Bool`: whether the value is not zero.
-pub fn truth(value: Expression) -> Outcome<Expression> {
-    let (ty, at) = (Type::Int(Int::BOOL), value.at);
-    match value.constant() {
-        _ if value.ty.scalar().is_none() => fault(at, "a number or a pointer is needed here"),
-        Some(known) => Ok(integer((known != 0).into(), Int::BOOL, at)),
-        None => Ok(Expression { kind: Kind::Truth(Box::new(value)), ty, at }),
-    }
-}
-
-pub fn convert(value: Expression, to: &Type) -> Outcome<Expression> {
-    let at = value.at;
-    let kind = match (&value.ty, to, value.constant()) {
-        (from, to, _) if from == to && !matches!(to, Type::Array(..)) => return Ok(value),
-        (_, Type::Void, _) => Kind::Sequence(vec![value]),
-        (_, Type::Int(Int::BOOL), _) => return truth(value),
-        (_, Type::Int(int), Some(known)) => return Ok(integer(known, *int, at)),
-        (Type::Int(_), Type::Int(_), _) => Kind::Cast(Box::new(value)),
-        (Type::Pointer(_), Type::Pointer(_), _) => Kind::Sequence(vec![value]),
-        (_, Type::Pointer(_), Some(0)) => Kind::Null,
-        (Type::Int(_), Type::Pointer(_), _) | (Type::Pointer(_), Type::Int(_), _) => {
-            return unsupported(at, "conversions between pointers and integers are");
-        }
-        _ => return fault(at, "this value does not have the type that is needed"),
-    };
-    Ok(Expression { kind, ty: to.clone(), at })
 }

@@ -4,7 +4,8 @@ use lang_c::ast::{self, Designator, Initializer, InitializerListItem};
 use lang_c::span::Node;
 
 use super::Checker;
-use super::expression::{convert, integer};
+use super::conversion::convert;
+use super::expression::integer;
 use super::literal::string_bytes;
 use crate::error::{Outcome, Position, fault, unsupported};
 use crate::limits;

@@ -1,11 +1,15 @@
-//! Integer, character and string literals.
+//! Number, character and string literals.
 
-use lang_c::ast::{Constant, IntegerBase, IntegerSize, StringLiteral};
+use lang_c::ast::{
+    Constant, Float, FloatBase, FloatFormat, IntegerBase, IntegerSize, StringLiteral,
+};
 use lang_c::span::Node;
 
 use super::expression::integer;
 use crate::error::{Outcome, Position, fault, unsupported};
-use crate::tree::Expression;
+use crate::gates::float::Format;
+use crate::tree::{Expression, Kind};
+use crate::types::Type;
 use crate::words::{Int, Range};
 
 pub fn constant(Node { node, span }: &Node<Constant>) -> Outcome<Expression> {
@@ -18,7 +22,8 @@ pub fn constant(Node { node, span }: &Node<Constant>) -> Outcome<Expression> {
             };
             return Ok(integer((byte as i8).into(), Int::INT, at));
         }
-        _ => return unsupported(at, "floating point is"),
+        Constant::Float(number) if !number.suffix.imaginary => return float(number, at),
+        _ => return unsupported(at, "complex numbers are"),
     };
     let radix = match number.base {
         IntegerBase::Decimal => 10,
@@ -36,6 +41,31 @@ pub fn constant(Node { node, span }: &Node<Constant>) -> Outcome<Expression> {
         Some(int) => Ok(integer(value, int, at)),
         None => fault(at, "this number is too large for its type"),
     }
+}
+
+fn float(Float { base, number, suffix }: &Float, at: Position) -> Outcome<Expression> {
+    let format = match suffix.format {
+        FloatFormat::Float => Format::Single,
+        FloatFormat::Double => Format::Double,
+        _ => return unsupported(at, "long double is"),
+    };
+    let value = match (base, format) {
+        (FloatBase::Hexadecimal, _) => hexadecimal(number),
+        (_, Format::Single) => number.parse::<f32>().ok().map(f64::from),
+        (_, Format::Double) => number.parse().ok(),
+    };
+    let Some(value) = value else { return fault(at, "this number has too many digits") };
+    Ok(Expression { kind: Kind::Constant(format.bits(value)), ty: Type::Float(format), at })
+}
+
+fn hexadecimal(number: &str) -> Option<f64> {
+    let (digits, exponent) = number.split_once(['p', 'P'])?;
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let significand = u128::from_str_radix(&format!("{whole}{fraction}"), 16).ok()?;
+    let exponent = (exponent.parse::<i64>().ok()? - 4 * fraction.len() as i64).clamp(-2000, 2000);
+    // In two steps, as the whole power may be out of range.
+    let power = |exponent: i64| f64::from_bits(((1023 + exponent) as u64) << 52);
+    Some(significand as f64 * power(exponent / 2) * power(exponent - exponent / 2))
 }
 
 /// With the closing zero.

@@ -1,19 +1,25 @@
-//! From the parser's tree to the checked one. Whatever is not supported is refused here.
+//! From the parser's tree to the checked one. Whatever is not supported is refused here,
+//! but only if the program comes to use it.
 
+mod call;
+mod conversion;
 mod declaration;
+mod declarator;
 mod expression;
+mod function;
 mod initializer;
 mod literal;
 mod operator;
+mod pointer;
 mod specifier;
 mod statement;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use lang_c::ast::{ExternalDeclaration, TranslationUnit};
 
-use crate::error::{Outcome, Position, fault};
-use crate::tree::{Local, Unit, Variable};
+use crate::error::{Fault, Outcome, Position, fault};
+use crate::tree::{Expression, Local, Unit, Variable};
 use crate::types::Type;
 
 #[derive(Clone)]
@@ -23,6 +29,8 @@ enum Binding {
     Enumerator(i128),
     Function(usize),
     Type(Type),
+    /// Using the name is this fault.
+    Refused(Box<Fault>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,8 +53,15 @@ struct Checker {
     scopes: Vec<Scope>,
     /// The number of each function, in whichever scope it was declared.
     function_numbers: HashMap<String, usize>,
-    /// Of the function in hand.
+    /// The functions that the source defines, anywhere. They hide those of the library.
+    defined: HashSet<String>,
+    /// These five are of the function in hand.
+    function: Option<usize>,
     locals: Vec<Local>,
+    /// The labels ahead in the blocks in hand, each with its position.
+    labels: Vec<(String, Position)>,
+    /// What sets the lengths of the varying types that were just read.
+    lengths: Vec<Expression>,
     result: Option<Type>,
     /// How many of each surround the statement in hand.
     loops: usize,
@@ -54,14 +69,19 @@ struct Checker {
     parameter_lists: usize,
 }
 
-pub fn check(parsed: &TranslationUnit) -> Outcome<Unit> {
+/// The library comes first, and the user's source from `start` on.
+pub fn check(parsed: &TranslationUnit, start: Position) -> Outcome<Unit> {
     let mut checker = Checker { scopes: vec![Scope::default()], ..Checker::default() };
     checker.unit.names.push(String::new());
+    checker.unit.start = start;
+    for item in &parsed.0 {
+        if let ExternalDeclaration::FunctionDefinition(function) = &item.node {
+            checker.defined.insert(declarator::name_in(&function.node.declarator).into());
+        }
+    }
     for item in &parsed.0 {
         match &item.node {
-            ExternalDeclaration::Declaration(declaration) => {
-                drop(checker.declaration(declaration)?)
-            }
+            ExternalDeclaration::Declaration(declaration) => checker.global(declaration)?,
             ExternalDeclaration::StaticAssert(assertion) => checker.static_assert(assertion)?,
             ExternalDeclaration::FunctionDefinition(function) => checker.function(function)?,
         }

@@ -6,9 +6,12 @@ use lang_c::ast::{
 };
 use lang_c::span::Node;
 
-use super::expression::{convert, decay, dereference, integer, object, truth};
+use super::conversion::{common, computed, convert, decay, truth};
+use super::expression::{dereference, integer};
+use super::pointer::{index, on_pointers};
 use super::{Checker, Constness};
 use crate::error::{Outcome, Position, fault};
+use crate::gates::float::{Format, Real};
 use crate::tree::{Expression, Kind};
 use crate::types::Type;
 use crate::words::{Int, Op};
@@ -27,6 +30,9 @@ impl Checker {
             U::PostDecrement => self.update(B::Minus, operand, number(1), true),
             U::Address => {
                 let (mut address, ty) = address_of(self.expression(operand)?)?;
+                if let Type::Bits(_) = ty {
+                    return fault(at, "a bit-field has no address");
+                }
                 // `&a[n]` may point just past the array.
                 if let Kind::Offset { len, .. } = &mut address.kind {
                     *len = None;
@@ -34,8 +40,14 @@ impl Checker {
                 Ok(Expression { ty: ty.pointer(), ..*address })
             }
             U::Indirection => dereference(self.value(operand)?),
-            U::Plus => operate(B::Plus, number(0), self.value(operand)?, at),
-            U::Minus => operate(B::Minus, number(0), self.value(operand)?, at),
+            U::Plus | U::Minus => {
+                let (value, negates) = (self.value(operand)?, written.operator.node == U::Minus);
+                let Type::Float(format) = value.ty else {
+                    return operate(if negates { B::Minus } else { B::Plus }, number(0), value, at);
+                };
+                let sign = integer(i128::from(negates) << (format.width() - 1), Int::SIZE, at);
+                Ok(computed(Op::Xor, [value, sign], Type::Float(format), at))
+            }
             U::Complement => operate(B::BitwiseXor, self.value(operand)?, number(-1), at),
             U::Negate => Ok(not(self.condition(operand)?)),
         }
@@ -89,7 +101,7 @@ impl Checker {
             ty: ty.clone(),
             at,
         });
-        let value = Box::new(convert(operate(operator, old, new, at)?, &ty)?);
+        let value = Box::new(convert(operate(operator, decay(old)?, new, at)?, &ty)?);
         Ok(Expression {
             kind: Kind::Update { address, operand: Box::new(operand), value, gives_old },
             ty,
@@ -103,19 +115,7 @@ fn address_of(value: Expression) -> Outcome<(Box<Expression>, Type)> {
     Ok((address, value.ty))
 }
 
-fn index(array: Expression, index: Expression, at: Position) -> Outcome<Expression> {
-    let known = if let Type::Array(_, len @ 1..) = array.ty { Some(len) } else { None };
-    let mut address = operate(B::Plus, decay(array)?, index, at)?;
-    match (&mut address.kind, &address.ty) {
-        (Kind::Offset { len, .. }, Type::Pointer(element)) => {
-            *len = known;
-            Ok(object(address.kind, Type::clone(element), at))
-        }
-        _ => fault(at, "this is not an array or a pointer"),
-    }
-}
-
-fn not(bit: Expression) -> Expression {
+pub fn not(bit: Expression) -> Expression {
     match bit.constant() {
         Some(known) => integer((known == 0).into(), Int::INT, bit.at),
         None => Expression { at: bit.at, kind: Kind::Not(Box::new(bit)), ty: Type::INT },
@@ -124,7 +124,7 @@ fn not(bit: Expression) -> Expression {
 
 pub fn conditional(condition: Expression, a: Expression, b: Expression) -> Outcome<Expression> {
     let ty = match (&a.ty, &b.ty) {
-        (Type::Int(x), Type::Int(y)) => Type::Int(x.common(*y)),
+        (x @ (Type::Int(_) | Type::Float(_)), y @ (Type::Int(_) | Type::Float(_))) => common(x, y),
         (Type::Void, _) | (_, Type::Void) => Type::Void,
         (Type::Pointer(to), Type::Pointer(_)) if **to == Type::Void => b.ty.clone(),
         (Type::Int(_), other) | (other, _) => other.clone(),
@@ -140,7 +140,11 @@ pub fn conditional(condition: Expression, a: Expression, b: Expression) -> Outco
 }
 
 fn operate(operator: B, a: Expression, b: Expression, at: Position) -> Outcome<Expression> {
+    let has_float = [&a, &b].iter().any(|x| matches!(x.ty, Type::Float(_)));
     let op = match operator {
+        // A NaN is neither less nor greater.
+        B::LessOrEqual if has_float => return on_floats(Real::AtMost, a, b, at),
+        B::GreaterOrEqual if has_float => return on_floats(Real::AtMost, b, a, at),
         B::LogicalAnd => return conditional(truth(a)?, truth(b)?, integer(0, Int::INT, at)),
         B::LogicalOr => return conditional(truth(a)?, integer(1, Int::INT, at), truth(b)?),
         B::NotEquals => return operate(B::Equals, a, b, at).map(not),
@@ -161,10 +165,32 @@ fn operate(operator: B, a: Expression, b: Expression, at: Position) -> Outcome<E
         B::BitwiseXor => Op::Xor,
         _ => unreachable!("assignments and indexing are checked apart"),
     };
-    arithmetic(op, a, b, at)
+    let real = match op {
+        _ if !has_float => return arithmetic(op, a, b, at),
+        Op::Add => Real::Add,
+        Op::Subtract => Real::Subtract,
+        Op::Multiply => Real::Multiply,
+        Op::Divide => Real::Divide,
+        Op::Less => Real::Less,
+        Op::Equal => Real::Equal,
+        _ => return fault(at, "this operator does not take floats"),
+    };
+    on_floats(real, a, b, at)
 }
 
-fn arithmetic(op: Op, a: Expression, b: Expression, at: Position) -> Outcome<Expression> {
+pub fn on_floats(real: Real, a: Expression, b: Expression, at: Position) -> Outcome<Expression> {
+    let ty = common(&a.ty, &b.ty);
+    let op = Op::Float(real, if let Type::Float(format) = ty { format } else { Format::Double });
+    let operands = [convert(a, &ty)?, convert(b, &ty)?];
+    Ok(match real {
+        Real::Less | Real::AtMost | Real::Equal => {
+            Expression { ty: Type::INT, ..computed(op, operands, Type::Int(Int::BOOL), at) }
+        }
+        _ => computed(op, operands, ty, at),
+    })
+}
+
+pub fn arithmetic(op: Op, a: Expression, b: Expression, at: Position) -> Outcome<Expression> {
     let (&Type::Int(x), &Type::Int(y)) = (&a.ty, &b.ty) else { return on_pointers(op, a, b, at) };
     let is_shift = matches!(op, Op::ShiftLeft | Op::ShiftRight);
     let int = if is_shift { x.promoted() } else { x.common(y) };
@@ -172,53 +198,7 @@ fn arithmetic(op: Op, a: Expression, b: Expression, at: Position) -> Outcome<Exp
     if is_shift {
         b = arithmetic(Op::And, b, integer(i128::from(int.bits) - 1, int, at), at)?;
     }
-    let (computed, result) =
+    let (own, result) =
         if matches!(op, Op::Less | Op::Equal) { (Int::BOOL, Int::INT) } else { (int, int) };
-    Ok(match (a.constant(), b.constant()) {
-        (Some(a), Some(b)) => integer(op.apply(computed, [a, b, 0]), result, at),
-        _ => Expression {
-            kind: Kind::Binary(op, computed, a.into(), b.into()),
-            ty: Type::Int(result),
-            at,
-        },
-    })
-}
-
-fn on_pointers(op: Op, a: Expression, b: Expression, at: Position) -> Outcome<Expression> {
-    let distance = |a: Expression, b: Expression| Expression {
-        kind: Kind::Distance(a.into(), b.into()),
-        ty: Type::Int(Int::LONG),
-        at,
-    };
-    match (op, &a.ty.clone(), &b.ty) {
-        (Op::Add | Op::Equal, Type::Int(_), Type::Pointer(_)) => on_pointers(op, b, a, at),
-        (Op::Add | Op::Subtract, ty @ Type::Pointer(element), Type::Int(_))
-            if element.size() > 0 =>
-        {
-            let stride = element.size() as i64 * if op == Op::Add { 1 } else { -1 };
-            let index = convert(b, &Type::Int(Int::LONG))?.into();
-            Ok(Expression {
-                kind: Kind::Offset { pointer: a.into(), index, stride, len: None },
-                ty: ty.clone(),
-                at,
-            })
-        }
-        (Op::Subtract, Type::Pointer(element), Type::Pointer(_)) if element.size() > 0 => {
-            arithmetic(
-                Op::Divide,
-                distance(a, b),
-                integer(element.size() as i128, Int::LONG, at),
-                at,
-            )
-        }
-        (Op::Less, Type::Pointer(_), Type::Pointer(_)) => {
-            arithmetic(Op::Less, distance(a, b), integer(0, Int::LONG, at), at)
-        }
-        (Op::Equal, ty @ Type::Pointer(_), _) => Ok(Expression {
-            kind: Kind::SamePointer(a.into(), convert(b, ty)?.into()),
-            ty: Type::INT,
-            at,
-        }),
-        _ => fault(at, "this operator does not take operands of these types"),
-    }
+    Ok(Expression { ty: Type::Int(result), ..computed(op, [a, b], Type::Int(own), at) })
 }

@@ -1,19 +1,20 @@
-//! Types, from specifiers and declarators.
+//! Types, from specifiers.
 
 use std::rc::Rc;
 
 use lang_c::ast::{
-    ArraySize, DeclarationSpecifier, Declarator, DeclaratorKind, DerivedDeclarator, Ellipsis,
-    EnumType, Extension, FunctionDeclarator, SpecifierQualifier, StorageClassSpecifier,
-    StructDeclaration, StructKind, StructType, TypeName, TypeOf, TypeQualifier, TypeSpecifier,
+    DeclarationSpecifier, EnumType, Expression, Extension, SpecifierQualifier,
+    StorageClassSpecifier, StructDeclaration, StructKind, StructType, TypeName, TypeOf,
+    TypeQualifier, TypeSpecifier,
 };
 use lang_c::span::Node;
 
+use super::declarator::Declared;
 use super::{Binding, Checker};
 use crate::error::{Outcome, Position, fault, unsupported};
+use crate::gates::float::Format;
 use crate::limits;
-use crate::tree::Variable;
-use crate::types::{Member, Record, Type};
+use crate::types::{Field, Member, Record, Type};
 use crate::words::{Int, Range};
 
 /// Attributes that change neither layout nor meaning.
@@ -24,14 +25,6 @@ pub struct Specifiers {
     pub ty: Type,
     pub storage: Option<StorageClassSpecifier>,
     pub is_const: bool,
-}
-
-pub struct Declared {
-    pub name: String,
-    /// Of a function, the type of its result.
-    pub ty: Type,
-    /// Some for a function; the inner option is none for `f()`.
-    pub parameters: Option<Option<Vec<Variable>>>,
 }
 
 impl Checker {
@@ -82,12 +75,18 @@ impl Checker {
                 TypeSpecifier::Long => int.bits = 64,
                 TypeSpecifier::Unsigned => int.signed = false,
                 TypeSpecifier::Int | TypeSpecifier::Signed => {}
+                TypeSpecifier::Float | TypeSpecifier::Double if words.len() > 1 => {
+                    return unsupported(at, "long double and complex numbers are");
+                }
+                TypeSpecifier::Float => return Ok(Type::Float(Format::Single)),
+                TypeSpecifier::Double => return Ok(Type::Float(Format::Double)),
                 TypeSpecifier::Void => return Ok(Type::Void),
                 TypeSpecifier::Bool => return Ok(Type::Int(Int::BOOL)),
                 TypeSpecifier::Struct(record) => return self.record(record),
                 TypeSpecifier::Enum(list) => return self.enumeration(list),
                 TypeSpecifier::TypedefName(name) => match self.find(&name.node.name) {
                     Some(Binding::Type(ty)) => return Ok(ty.clone()),
+                    Some(Binding::Refused(refusal)) => return Err(refusal.clone()),
                     _ => return fault(at, format!("`{}` is not a type", name.node.name)),
                 },
                 TypeSpecifier::TypeOf(of) => match &of.node {
@@ -95,7 +94,7 @@ impl Checker {
                     TypeOf::Type(name) => return self.type_name(name),
                 },
                 TypeSpecifier::Atomic(_) => return unsupported(word.span.start, "_Atomic is"),
-                _ => return unsupported(word.span.start, "floating point is"),
+                _ => return unsupported(word.span.start, "this kind of floating point is"),
             }
         }
         Ok(Type::Int(int))
@@ -131,18 +130,32 @@ impl Checker {
                 members.push(Member { name: String::new(), ty: base.clone(), offset: 0 });
             }
             for declarator in &field.declarators {
-                if declarator.node.bit_width.is_some() {
-                    return unsupported(declarator.span.start, "bit-fields are");
-                }
                 let Declared { name, ty, .. } =
                     self.object_declarator(base.clone(), declarator.node.declarator.as_ref())?;
-                members.push(Member { name, ty: complete(ty, at)?, offset: 0 });
+                let ty = match &declarator.node.bit_width {
+                    Some(width) => self.bit_field(&ty, width, name.is_empty())?,
+                    None if ty.varies() => return fault(at, "a member's size must be constant"),
+                    None => complete(ty, at)?,
+                };
+                members.push(Member { name, ty, offset: 0 });
             }
         }
         if content.set(Record::new(kind.node == StructKind::Union, members)).is_err() {
             return fault(at, "this type is defined twice");
         }
         complete(ty, at)
+    }
+
+    fn bit_field(&mut self, ty: &Type, width: &Node<Expression>, pads: bool) -> Outcome<Type> {
+        match (ty, u8::try_from(self.constant(width)?)) {
+            (&Type::Int(unit), Ok(width)) if width <= unit.bits && (width > 0 || pads) => {
+                Ok(Type::Bits(Field { unit, shift: 0, width }))
+            }
+            _ => fault(
+                width.span.start,
+                "a bit-field must be an integer, and no wider than its type",
+            ),
+        }
     }
 
     fn enumeration(&mut self, list: &Node<EnumType>) -> Outcome<Type> {
@@ -166,117 +179,27 @@ impl Checker {
         self.scope().tags.extend(tag.map(|tag| (tag.clone(), ty.clone())));
         Ok(ty)
     }
-
-    fn object_declarator(
-        &mut self,
-        ty: Type,
-        declarator: Option<&Node<Declarator>>,
-    ) -> Outcome<Declared> {
-        let Some(declarator) = declarator else {
-            return Ok(Declared { name: String::new(), ty, parameters: None });
-        };
-        let declared = self.declarator(ty, declarator)?;
-        match declared.parameters {
-            Some(_) => unsupported(declarator.span.start, "pointers to functions are"),
-            None => Ok(declared),
-        }
-    }
-
-    pub(super) fn declarator(
-        &mut self,
-        mut ty: Type,
-        declarator: &Node<Declarator>,
-    ) -> Outcome<Declared> {
-        let (mut next, mut parameters) = (declarator, None);
-        loop {
-            let (Declarator { kind, derived, extensions }, at) = (&next.node, next.span.start);
-            check_extensions(extensions)?;
-            let is_pointer = |part: &&Node<_>| matches!(part.node, DerivedDeclarator::Pointer(_));
-            let suffixes = derived.iter().rev().filter(|part| !is_pointer(part));
-            for part in derived.iter().filter(is_pointer).chain(suffixes) {
-                match &part.node {
-                    _ if parameters.is_some() => {
-                        return unsupported(at, "pointers to functions are");
-                    }
-                    DerivedDeclarator::Pointer(_) => ty = ty.pointer(),
-                    DerivedDeclarator::Array(array) => ty = self.array(ty, &array.node.size, at)?,
-                    DerivedDeclarator::Function(list) => {
-                        parameters = Some(Some(self.parameters(list)?))
-                    }
-                    DerivedDeclarator::KRFunction(names) if names.is_empty() => {
-                        parameters = Some(None)
-                    }
-                    _ => return fault(at, "each parameter needs a known type"),
-                }
-                check_depth(&ty, at)?;
-            }
-            let name = match &kind.node {
-                DeclaratorKind::Abstract => String::new(),
-                DeclaratorKind::Identifier(name) => name.node.name.clone(),
-                DeclaratorKind::Declarator(inner) => {
-                    next = inner;
-                    continue;
-                }
-            };
-            return Ok(Declared { name, ty, parameters });
-        }
-    }
-
-    fn array(&mut self, element: Type, size: &ArraySize, at: Position) -> Outcome<Type> {
-        let element = Rc::new(complete(element, at)?);
-        let (ArraySize::VariableExpression(len) | ArraySize::StaticExpression(len)) = size else {
-            return Ok(Type::Array(element, 0));
-        };
-        // A parameter's length may name an earlier parameter, and is of no account.
-        let value = self.value(len).map(|value| value.constant());
-        if self.parameter_lists > 0 && !matches!(value, Ok(Some(_))) {
-            return Ok(Type::Array(element, 0));
-        }
-        match value?.map(usize::try_from) {
-            Some(Ok(len @ 1..)) => complete(Type::Array(element, len), at),
-            Some(_) => fault(len.span.start, "an array's length must be positive"),
-            None => unsupported(len.span.start, "arrays of variable length are"),
-        }
-    }
-
-    fn parameters(&mut self, list: &Node<FunctionDeclarator>) -> Outcome<Vec<Variable>> {
-        if list.node.ellipsis == Ellipsis::Some {
-            return unsupported(list.span.start, "variable arguments are");
-        }
-        let mut parameters = Vec::new();
-        self.parameter_lists += 1;
-        for Node { node: parameter, span } in &list.node.parameters {
-            check_extensions(&parameter.extensions)?;
-            let base = self.specifiers(&parameter.specifiers, span.start)?.ty;
-            let Declared { name, ty, .. } =
-                self.object_declarator(base, parameter.declarator.as_ref())?;
-            if ty != Type::Void || list.node.parameters.len() > 1 {
-                parameters.push(self.variable(&name, ty, span.start));
-            }
-        }
-        self.parameter_lists -= 1;
-        Ok(parameters)
-    }
 }
 
 /// The type, if an object can have it.
 pub fn complete(ty: Type, at: Position) -> Outcome<Type> {
     check_depth(&ty, at)?;
     match ty.size() {
+        0 if ty.varies() => Ok(ty),
         0 => fault(at, "this type is empty, or its size is unknown"),
         1..=limits::OBJECT_BYTES => Ok(ty),
         _ => fault(at, format!("an object may have {} MiB at most", limits::OBJECT_BYTES >> 20)),
     }
 }
 
-fn check_depth(ty: &Type, at: Position) -> Outcome<()> {
+pub fn check_depth(ty: &Type, at: Position) -> Outcome<()> {
     match ty.depth() {
         0..=limits::NESTING => Ok(()),
         _ => fault(at, format!("types nest more than {} deep", limits::NESTING)),
     }
 }
 
-fn check_extensions(extensions: &[Node<Extension>]) -> Outcome<()> {
+pub fn check_extensions(extensions: &[Node<Extension>]) -> Outcome<()> {
     let is_harmless = |extension: &&Node<Extension>| {
         matches!(&extension.node, Extension::Attribute(attribute)
             if HARMLESS_ATTRIBUTES.contains(&attribute.name.node.trim_matches('_')))

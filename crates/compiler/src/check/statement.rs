@@ -6,8 +6,10 @@ use lang_c::ast::{self, BlockItem, ForInitializer, ForStatement, Label, SwitchSt
 use lang_c::span::Node;
 
 use super::Checker;
-use super::expression::{convert, integer};
+use super::conversion::convert;
+use super::expression::integer;
 use crate::error::{Outcome, Position, fault, unsupported};
+use crate::limits;
 use crate::tree::{Case, Expression, Loop, Statement};
 use crate::types::Type;
 use crate::words::Int;
@@ -19,11 +21,7 @@ impl Checker {
         use ast::Statement as S;
         let at = written.span.start;
         match &written.node {
-            S::Compound(items) => self.scoped(|this| {
-                let statements = items.iter().map(|item| this.item(item));
-                let statements = statements.collect::<Outcome<Vec<_>>>()?;
-                Ok(Statement::Block(statements.into_iter().flatten().collect()))
-            }),
+            S::Compound(items) => self.scoped(|this| this.block(items)),
             S::Expression(None) => Ok(NOTHING),
             S::Expression(Some(value)) => self.value(value).map(Statement::Expression),
             S::If(Node { node: choice, .. }) => Ok(Statement::If(
@@ -51,9 +49,47 @@ impl Checker {
                 Label::Identifier(_) => self.statement(&labeled.node.statement),
                 _ => fault(at, "a case must stand directly in the block of its switch"),
             },
-            S::Goto(_) => unsupported(at, "goto is"),
+            S::Goto(name) => match self.labels.iter().rfind(|(own, _)| *own == name.node.name) {
+                Some(&(_, label)) => Ok(Statement::Goto(label)),
+                None => fault(
+                    at,
+                    "goto may only jump forward, to a label in a block around it; write a loop or an `if`",
+                ),
+            },
             S::Asm(_) => unsupported(at, "assembly is"),
         }
+    }
+
+    /// All that comes before a label is wrapped up, so that `goto` leaves it as `break` does a loop.
+    fn block(&mut self, items: &[Node<BlockItem>]) -> Outcome<Statement> {
+        let labels_of = |item: &Node<BlockItem>| {
+            let (mut labels, BlockItem::Statement(first)) = (Vec::new(), &item.node) else {
+                return Vec::new();
+            };
+            let mut statement = first;
+            while let ast::Statement::Labeled(Node { node: labeled, span }) = &statement.node {
+                if let Label::Identifier(name) = &labeled.label.node {
+                    labels.push((name.node.name.clone(), span.start));
+                }
+                statement = &labeled.statement;
+            }
+            labels
+        };
+        let outer = self.labels.len();
+        self.labels.extend(items.iter().flat_map(labels_of).rev());
+        if self.labels.len() - outer > limits::LABELS {
+            let cause = format!("a block may have {} labels at most", limits::LABELS);
+            return fault(items[0].span.start, cause);
+        }
+        let mut statements = Vec::new();
+        for item in items {
+            for (_, label) in labels_of(item) {
+                self.labels.pop();
+                statements = vec![Statement::Before(label, statements)];
+            }
+            statements.extend(self.item(item)?);
+        }
+        Ok(Statement::Block(statements))
     }
 
     fn item(&mut self, item: &Node<BlockItem>) -> Outcome<Vec<Statement>> {

@@ -1,10 +1,8 @@
 //! The gates of each operation, at the widths that the ranges allow.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use hushgrid_circuit::{Builder, Wire, Word, constant, resize, sign_extend};
 
+use crate::gates::{float, negate_if, normalise, sum_columns};
 use crate::words::{Int, Op, Range};
 
 /// A value on wires, in the format of its range.
@@ -61,44 +59,24 @@ pub fn operate(builder: &mut Builder, op: Op, int: Int, [a, b, c]: [&Bits; 3]) -
             if op == Op::Min { builder.select(less, &x, &y) } else { builder.select(less, &y, &x) }
         }
         Op::Select => builder.select(c.word[0], &x, &y),
+        Op::CountOnes => resize(&builder.count_ones(&a.at(int.width())), width),
+        Op::LeadingZeros => {
+            let (shifted, count) = normalise(builder, &a.at(int.width()));
+            // Zero has been shifted by one less than the width.
+            let zero = builder.not(shifted[int.width() - 1]);
+            let low = count.into_iter().map(|bit| builder.xor(bit, zero));
+            resize(&Word::from_iter(low.chain([zero])), width)
+        }
+        Op::Float(float::Real::FromInteger, format) => {
+            float::from_integer(builder, format, &a.word, a.sign())
+        }
+        Op::Float(real, format) => {
+            let [x, y] = [a, b].map(|bits| bits.at(format.width()));
+            float::operate(builder, real, format, [&x, &y], (int.width(), int.signed))
+        }
+        Op::Argument | Op::Call(_) | Op::Result | Op::Read => unreachable!("it has no gates"),
     };
     Bits { word, range }
-}
-
-/// Adds bits, of which those in column `k` are worth 2^k, with one AND for each bit removed.
-///
-/// It adds the earliest bits first, as a carry-save tree does. Only one chain of carries then runs
-/// along the columns, and sharing can make that shallow.
-pub fn sum_columns(builder: &mut Builder, columns: Vec<Word>) -> Word {
-    // Each bit goes with the levels of adders before it.
-    let mut carries = Vec::<(Wire, u32)>::new();
-    let mut sum = Word::new();
-    for column in columns {
-        carries.extend(column.into_iter().map(|bit| (bit, 0)));
-        let mut column = std::mem::take(&mut carries);
-        column.sort_unstable();
-        let mut bits = Vec::<(Wire, u32)>::new();
-        for &(bit, level) in column.iter().filter(|&&(bit, _)| bit != Wire::ZERO) {
-            // A bit that occurs twice is a carry for nothing, which halves the cost of a square.
-            match bits.pop_if(|last| last.0 == bit) {
-                Some(twin) => carries.push(twin),
-                None => bits.push((bit, level)),
-            }
-        }
-        if bits.len().is_multiple_of(2) {
-            bits.push((Wire::ZERO, 0));
-        }
-        let mut queue =
-            BinaryHeap::from_iter(bits.into_iter().map(|(bit, level)| Reverse((level, bit))));
-        while queue.len() > 1 {
-            let [a, b, c] = [(); 3].map(|()| queue.pop().expect("their number is odd").0);
-            let (low, high) = builder.add_bits(a.1, b.1, c.1);
-            queue.push(Reverse((c.0, low)));
-            carries.push((high, c.0 + 1));
-        }
-        sum.extend(queue.pop().map(|Reverse((_, bit))| bit));
-    }
-    sum
 }
 
 fn less(builder: &mut Builder, a: &Bits, b: &Bits) -> Wire {
@@ -127,11 +105,6 @@ fn multiply(builder: &mut Builder, a: &Bits, b: &Bits, width: usize) -> Word {
     }
     columns.iter_mut().zip(constant(correction, width)).for_each(|(column, bit)| column.push(bit));
     sum_columns(builder, columns)
-}
-
-fn negate_if(builder: &mut Builder, condition: Wire, word: &[Wire]) -> Word {
-    let flipped: Word = word.iter().map(|&bit| builder.xor(bit, condition)).collect();
-    builder.add_with_carry(&flipped, &[], condition).0
 }
 
 /// Divides the magnitudes, then puts the sign back.

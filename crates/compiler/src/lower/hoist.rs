@@ -44,8 +44,11 @@ pub fn hoisted(graph: &Graph, tiles: &Tiles, live: &[bool]) -> Option<Vec<bool>>
             && sources[offset].iter().any(|&source| hoisted[source] && nodes[source].op == Op::And);
         hoisted[offset] = ready[offset] && (costly || carried || tests_mask);
         stuck |= costly && !ready[offset];
-        let width = nodes[offset].int.width();
-        gates += 4 * width * if nodes[offset].op.is_quadratic() { width } else { 1 };
+        let (op, width) = (nodes[offset].op, nodes[offset].int.width());
+        gates += 4 * match op {
+            Op::Call(_) | Op::Float(..) => nodes[offset].rough_gates(),
+            _ => width * if op.is_heavy() { width } else { 1 },
+        };
     }
     spread(&mut hoisted, true, &sources);
     (!stuck || gates * tiles.starts.len() > UNROLLED_GATES).then_some(hoisted)

@@ -4,54 +4,43 @@
 //! graph. Iterations become one repeated circuit only where every node and edge has been compared.
 
 mod arithmetic;
+mod call;
 mod hoist;
 mod reduction;
 mod repeat;
+mod rows;
+mod session;
 mod store;
+mod summary;
 mod tiles;
 mod wavefront;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use hushgrid_circuit::{Builder, Circuit};
+use hushgrid_circuit::{Builder, CONSTANTS, Circuit, Wire, Wires};
+use rustc_hash::FxHashMap;
 
 use crate::Loops;
-use crate::error::{Outcome, Position, fault};
-use crate::explain::{Obstacle, Verdict, Verdicts};
-use crate::limits;
-use crate::words::{Graph, Int, Loop, Number, Op, Range};
+use crate::error::Outcome;
+use crate::explain::{Obstacle, Verdict};
+use crate::words::{Graph, Int, Loop, Number, Op, Range, Site};
 use arithmetic::{Bits, operate};
+pub use session::Session;
 use store::Store;
 use tiles::{FEWEST_TILES, Tiles};
 
-/// ANDs by function.
-pub type Tally = HashMap<u16, u64>;
+/// An operation of fewer gates is always written out.
+const FEWEST_CALLED_GATES: u64 = 1 << 10;
 
-/// An operation, its type, the ranges of its operands, and whether the first two are the same.
-type Operation = (Op, Int, [Range; 3], bool);
-
-/// What the lowering of a program and of all its loop bodies share.
-pub struct Session {
-    loops: Loops,
-    pub verdicts: Verdicts,
-    /// The ANDs of operations that have been priced, if a tally is wanted.
-    prices: Option<HashMap<Operation, u64>>,
-    /// The loop in hand, or the entry function.
-    at: Position,
-    gates: usize,
-}
+/// ANDs by where they come from.
+pub type Tally = FxHashMap<(Site, Op), u64>;
 
 pub struct Lowered {
     pub circuit: Arc<Circuit>,
     pub tally: Tally,
 }
 
-impl Session {
-    pub fn new(loops: Loops, verdicts: Verdicts, tally: bool, at: Position) -> Self {
-        Self { loops, verdicts, prices: tally.then(HashMap::new), at, gates: 0 }
-    }
-
+impl Session<'_> {
     /// The circuit that computes `outputs`, each on so many wires.
     pub fn lower(&mut self, graph: &Graph, outputs: &[(Number, usize)]) -> Outcome<Lowered> {
         let inputs = graph.nodes.iter().take_while(|node| node.op == Op::Input);
@@ -61,29 +50,13 @@ impl Session {
         for (index, node) in inputs.enumerate() {
             store.hold(index, cursor.take(node.int));
         }
-        let last_use = last_uses(graph, outputs);
-        let tally = Tally::new();
+        let (last_use, tally) = (last_uses(graph, outputs), Tally::default());
         let mut level = Level { graph, builder, store, last_use, tally, wires: 0, session: self };
         level.span(0..graph.nodes.len(), &graph.loops)?;
         let Level { builder, store, tally, .. } = level;
-        let circuit = builder.finish(store.bus(outputs.iter().copied()));
-        Ok(Lowered { circuit: circuit.or_else(|error| fault(self.at, error.to_string()))?, tally })
-    }
-
-    /// The ANDs of one operation by itself.
-    fn price(&mut self, op: Op, int: Int, operands: [&Bits; 3]) -> u64 {
-        let Some(prices) = &mut self.prices else { return 0 };
-        let twice = operands[0].word == operands[1].word;
-        let ranges = operands.map(|bits| bits.range);
-        *prices.entry((op, int, ranges, twice)).or_insert_with(|| {
-            let (mut builder, words) = Builder::with_words(operands.map(|bits| bits.word.len()));
-            let [a, b, c] = [0, if twice { 0 } else { 1 }, 2].map(|index| {
-                let secret = || Bits { word: words[index].clone(), range: ranges[index] };
-                ranges[index].single().map_or_else(secret, Bits::known)
-            });
-            let result = operate(&mut builder, op, int, [&a, &b, &c]);
-            builder.finish(result.word).map_or(0, |circuit| circuit.and_gates())
-        })
+        let outputs = store.bus(outputs.iter().copied());
+        let circuit = self.finish(builder, outputs)?;
+        Ok(Lowered { circuit: self.remember(circuit), tally })
     }
 }
 
@@ -106,7 +79,7 @@ fn last_uses(graph: &Graph, outputs: &[(Number, usize)]) -> Vec<u32> {
 }
 
 /// One circuit under construction: the program, or a loop's body.
-struct Level<'a> {
+struct Level<'a, 'r> {
     graph: &'a Graph,
     builder: Builder,
     store: Store<'a>,
@@ -114,17 +87,17 @@ struct Level<'a> {
     tally: Tally,
     /// The highest wire that a flat operation has set.
     wires: usize,
-    session: &'a mut Session,
+    session: &'a mut Session<'r>,
 }
 
-impl Level<'_> {
+impl Level<'_, '_> {
     fn span(&mut self, nodes: std::ops::Range<usize>, loops: &[Loop]) -> Outcome<()> {
         let mut next = nodes.start;
         for inner in Loop::among(loops, nodes.clone()) {
             (next..inner.bounds[0]).try_for_each(|node| self.flat(node))?;
-            let outer = std::mem::replace(&mut self.session.at, inner.at);
+            let outer = self.session.enter(inner.at);
             self.iterations(inner)?;
-            self.session.at = outer;
+            self.session.enter(Some(outer));
             next = inner.end();
         }
         (next..nodes.end).try_for_each(|node| self.flat(node))
@@ -145,7 +118,7 @@ impl Level<'_> {
             if matches!(verdict, Verdict::Unrolled(_)) {
                 self.span(tiles.nodes(), &of.inner)?;
             }
-            self.session.verdicts.record(of.at, verdict, tiles.starts.len());
+            of.at.inspect(|&at| self.session.verdicts.record(at, verdict, tiles.starts.len()));
         }
         Ok(())
     }
@@ -157,33 +130,67 @@ impl Level<'_> {
     /// Writes out the gates of one node, if it matters.
     fn flat(&mut self, index: usize) -> Outcome<()> {
         let node = &self.graph.nodes[index];
-        if self.is_live(index) && node.op != Op::Input {
-            let [a, b, c] =
-                node.operands.map(|operand| self.store.bits(self.graph.number(operand)));
-            let result = self.operate(node.op, node.int, [&a, &b, &c], node.function)?;
-            self.store.keep(index, &result);
+        match node.op {
+            _ if !self.is_live(index) => {}
+            Op::Call(routine) => self.call(index, routine)?,
+            _ if node.op.is_opaque() => {}
+            _ => {
+                let [a, b, c] =
+                    node.operands.map(|operand| self.store.bits(self.graph.number(operand)));
+                let result = self.operate(node.op, node.int, [&a, &b, &c], node.site)?;
+                let held = self.store.loose(&result.word, result.range.format());
+                self.store.hold(index, held);
+            }
         }
         Ok(())
     }
 
-    fn operate(&mut self, op: Op, int: Int, operands: [&Bits; 3], function: u16) -> Outcome<Bits> {
-        let result = operate(&mut self.builder, op, int, operands);
-        *self.tally.entry(function).or_default() += self.session.price(op, int, operands);
-        // Wires are numbered in order, so those beyond the inputs and the loops' results are gates.
-        let highest = result.word.iter().map(|wire| wire.index()).max().unwrap_or(0);
-        self.wires = self.wires.max(self.store.adopted_end());
-        self.session.gates += highest.saturating_sub(self.wires) + 1;
-        self.wires = self.wires.max(highest);
-        if self.session.gates > limits::GATES {
-            let cause = format!("more than {} gates would be written out", limits::GATES);
-            return fault(self.session.at, cause + "; only loops with like iterations are shared");
+    fn operate(&mut self, op: Op, int: Int, operands: [&Bits; 3], site: Site) -> Outcome<Bits> {
+        let may_call = op.is_heavy() && !self.session.has_room();
+        if may_call || self.session.explains {
+            // An operand's range may differ each time, and its wires seldom do.
+            let loose = operands.map(|Bits { word, range }| {
+                let is_kept = range.single().is_some() || !may_call;
+                Bits {
+                    word: word.clone(),
+                    range: if is_kept { *range } else { range.format().range() },
+                }
+            });
+            let circuit = self.session.operation(op, int, loose.each_ref(), may_call)?;
+            // A rotation is an OR in which one bit of each pair is a constant.
+            let pairs = operands[0].word.iter().zip(&operands[1].word);
+            let free = pairs.filter(|(a, b)| {
+                matches!(op, Op::And | Op::Or) && (*a).min(*b).index() < CONSTANTS
+            });
+            *self.tally.entry((site, op)).or_default() +=
+                circuit.and_gates().saturating_sub(free.count() as u64);
+            if may_call && circuit.and_gates() + circuit.free_gates() >= FEWEST_CALLED_GATES {
+                let inputs = operands.iter().flat_map(|bits| bits.word.iter().copied()).collect();
+                let wires = self.builder.lanes(&circuit, 1, inputs, Wires::default());
+                let result = Bits {
+                    word: wires.to_vec(),
+                    range: Range::of(op, int, loose.map(|x| x.range)),
+                };
+                self.store.adopt(wires);
+                return self.session.spend(result.word.len()).map(|()| result);
+            }
         }
-        Ok(result)
+        let result = operate(&mut self.builder, op, int, operands);
+        self.count_gates(&result.word).map(|()| result)
+    }
+
+    /// Wires are numbered in order, so those beyond the inputs and the loops' results are gates.
+    fn count_gates(&mut self, newest: &[Wire]) -> Outcome<()> {
+        let highest = newest.iter().map(|wire| wire.index()).max().unwrap_or(0);
+        let before = self.wires.max(self.store.adopted_end());
+        self.wires = before.max(highest);
+        self.session.spend(self.wires - before + 1)
     }
 
     fn charge(&mut self, body: &Lowered, times: usize) {
-        for (&function, ands) in &body.tally {
-            *self.tally.entry(function).or_default() += ands * times as u64;
+        for (&origin, ands) in &body.tally {
+            let sum = self.tally.entry(origin).or_default();
+            *sum = sum.saturating_add(ands.saturating_mul(times as u64));
         }
     }
 }

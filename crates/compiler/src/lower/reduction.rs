@@ -3,14 +3,17 @@
 use hushgrid_circuit::{Wires, Word};
 
 use super::Level;
-use super::arithmetic::{Bits, sum_columns};
+use super::arithmetic::Bits;
 use super::repeat::{Escape, Flow, Plan};
 use super::store::Held;
 use crate::error::Outcome;
-use crate::words::{Graph, Int, Number, Op, Range};
+use crate::gates::sum_columns;
+use crate::words::{Graph, Int, Node, Number, Op, Range, Site};
 
 /// A sum of at most this many single bits is written out, at half the ANDs of a tree of adders.
 const COUNTED_BITS: usize = 1 << 14;
+
+const GATES_A_BIT: usize = 5;
 
 pub struct Reduction {
     pub port: usize,
@@ -20,15 +23,21 @@ pub struct Reduction {
     pub identity: i128,
     pub variable: u16,
     int: Int,
-    function: u16,
+    site: Site,
 }
 
 /// Who reads a value within the body.
 #[derive(Clone, Copy, PartialEq)]
-enum Readers {
+pub enum Readers {
     None,
     One { offset: usize, which: usize },
     Many,
+}
+
+impl Readers {
+    pub fn add(&mut self, offset: usize, which: usize) {
+        *self = if *self == Self::None { Self::One { offset, which } } else { Self::Many };
+    }
 }
 
 impl Reduction {
@@ -43,8 +52,7 @@ impl Reduction {
                     (Some(port), _) => &mut of_port[port],
                     (None, inner) => &mut of_offset[inner.expect("it is in the tile")],
                 };
-                let first = *readers == Readers::None;
-                *readers = if first { Readers::One { offset, which } } else { Readers::Many };
+                readers.add(offset, which);
             }
         }
         let carried = plan.flows.iter().enumerate().filter_map(|(port, flow)| match *flow {
@@ -54,78 +62,77 @@ impl Reduction {
         let mut carriers = vec![0; tiles.len];
         carried.clone().for_each(|(_, offset, _)| carriers[offset] += 1);
         let nodes = &graph.nodes[tiles.starts[0]..];
-
-        // The old value must reach the new one along a chain that nothing else looks at.
-        let follow = |port: usize, last: usize| {
-            let (int, mut readers, mut kind) = (nodes[last].int, of_port[port], None);
-            let mut one_type = true;
-            loop {
-                let Readers::One { offset, which } = readers else { return None };
-                let node = &nodes[offset];
-                let op = if node.op == Op::Subtract && which == 0 { Op::Add } else { node.op };
-                let agrees = op == Op::Cast || op != Op::Subtract && *kind.get_or_insert(op) == op;
-                // Wrapping into a type commutes with the operation, if no narrower one intervenes.
-                if !agrees || node.int.bits < int.bits {
-                    return None;
-                }
-                one_type &= node.int == int && op != Op::Cast;
-                readers = of_offset[offset];
-                if offset == last {
-                    break;
-                } else if carriers[offset] > 0 || plan.escapes[offset] != Escape::None {
-                    return None;
-                }
-            }
-            let (op, variable, function) = (kind?, nodes[last].variable, nodes[last].function);
-            let private = readers == Readers::None
-                && carriers[last] == 1
-                && plan.escapes[last] != Escape::Many;
-            let identity = op.identity(int)?;
-            (private && (one_type || !matches!(op, Op::Min | Op::Max))).then_some(Self {
-                port,
-                offset: last,
-                op,
-                identity,
-                variable,
-                int,
-                function,
-            })
+        let reduction = |(port, last, distance): (usize, usize, usize)| {
+            let is_seen = |offset: usize| match offset == last {
+                true => carriers[last] > 1 || plan.escapes[last] == Escape::Many,
+                false => carriers[offset] > 0 || plan.escapes[offset] != Escape::None,
+            };
+            let chain = Self::along(nodes, &of_offset, (port, of_port[port], last), is_seen);
+            chain.filter(|_| distance == 1).ok_or(nodes[last].variable)
         };
-        carried
-            .map(|(port, offset, distance)| {
-                follow(port, offset).filter(|_| distance == 1).ok_or(nodes[offset].variable)
-            })
-            .collect()
+        carried.map(reduction).collect()
+    }
+
+    /// The old value must reach the new one, at `last`, along a chain that nothing else looks at.
+    pub fn along(
+        nodes: &[Node],
+        all_readers: &[Readers],
+        (port, mut readers, last): (usize, Readers, usize),
+        is_seen: impl Fn(usize) -> bool,
+    ) -> Option<Self> {
+        let Node { int, variable, site, .. } = nodes[last];
+        let (mut kind, mut one_type) = (None, true);
+        loop {
+            let Readers::One { offset, which } = readers else { return None };
+            let node = &nodes[offset];
+            let op = if node.op == Op::Subtract && which == 0 { Op::Add } else { node.op };
+            let agrees = op == Op::Cast || op != Op::Subtract && *kind.get_or_insert(op) == op;
+            // Wrapping into a type commutes with the operation, if no narrower one intervenes.
+            if !agrees || node.int.bits < int.bits || is_seen(offset) {
+                return None;
+            }
+            one_type &= node.int == int && op != Op::Cast;
+            readers = all_readers[offset];
+            if offset == last {
+                break;
+            }
+        }
+        let op = kind.filter(|op| one_type || !matches!(op, Op::Min | Op::Max))?;
+        let identity = op.identity(int).filter(|_| readers == Readers::None)?;
+        Some(Self { port, offset: last, op, identity, variable, int, site })
     }
 }
 
-impl Level<'_> {
+impl Level<'_, '_> {
     /// Joins the lanes' parts, which lie in `range`, and the value before the loop.
     pub(super) fn reduce(
         &mut self,
-        plan: &Plan,
         of: &Reduction,
+        first: Number,
         parts: &[Held],
         range: Range,
-    ) -> Outcome<()> {
+    ) -> Outcome<Held> {
         let read = |&part| Bits { word: self.store.read(part, range.format().width()), range };
         let mut parts = Vec::from_iter(parts.iter().map(read));
         let counts = Range { low: 0, high: parts.len() as i128 };
-        if of.op == Op::Add && range.fits(Int::BOOL) && parts.len() <= COUNTED_BITS {
+        if of.op == Op::Add
+            && range.fits(Int::BOOL)
+            && parts.len() <= COUNTED_BITS
+            && self.session.has_room()
+        {
             let mut columns = vec![Word::new(); counts.format().width()];
             columns[0].extend(parts.iter().map(|part| part.word[0]));
             let ands = parts.len() as u64 - u64::from(parts.len().count_ones());
-            *self.tally.entry(of.function).or_default() += ands;
+            *self.tally.entry((of.site, of.op)).or_default() += ands;
+            self.session.spend(GATES_A_BIT * parts.len())?;
             parts = vec![Bits { word: sum_columns(&mut self.builder, columns), range: counts }];
         }
         while parts.len() > 1 {
             parts = self.join_pairs(of, &parts)?;
         }
-        let first = self.store.bits(self.graph.number(plan.ports.sources[of.port][0]));
-        let total =
-            self.operate(of.op, of.int, [&first, &parts[0], &Bits::known(0)], of.function)?;
-        self.store.keep(plan.tiles.last() + of.offset, &total);
-        Ok(())
+        let first = self.store.bits(first);
+        let total = self.operate(of.op, of.int, [&first, &parts[0], &Bits::known(0)], of.site)?;
+        Ok(self.store.loose(&total.word, total.range.format()))
     }
 
     /// One level of the tree, as lanes.
@@ -133,7 +140,7 @@ impl Level<'_> {
         let (paired, odd) = parts.split_at(parts.len() & !1);
         let range = paired.iter().fold(paired[0].range, |range, part| range.join(part.range));
         let mut pair = Graph::default();
-        pair.function = of.function;
+        pair.site = of.site;
         let [a, b] = [(); 2].map(|()| pair.input(range));
         let joined: Number = pair.binary(of.op, of.int, a, b);
         let wider = pair.range(joined);

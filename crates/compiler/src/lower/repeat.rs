@@ -12,7 +12,7 @@ use super::tiles::{Ports, Tiles, all_equal};
 use crate::Loops;
 use crate::error::Outcome;
 use crate::explain::{Obstacle, Verdict};
-use crate::words::{Graph, Loop, Number, Operand, Range};
+use crate::words::{Graph, Loop, Number, Op, Operand, Range};
 
 /// The most iterations that a value may be carried over.
 const LONGEST_CARRY: usize = 64;
@@ -55,7 +55,7 @@ struct Body {
     each: Vec<(usize, usize)>,
 }
 
-impl Level<'_> {
+impl Level<'_, '_> {
     pub(super) fn repeat(&mut self, tiles: &Tiles, loops: &[Loop]) -> Outcome<Verdict> {
         let live = Vec::from_iter(
             (0..tiles.len).map(|offset| tiles.across(offset).any(|node| self.is_live(node))),
@@ -130,7 +130,7 @@ impl Level<'_> {
         Ok(Plan { tiles, kept, ports, flows, escapes })
     }
 
-    /// Splits off what no carried value reaches, if it multiplies or divides, to run as lanes first.
+    /// Splits off what no carried value reaches, if it has costly operations, to run as lanes first.
     fn split<'t>(&self, plan: &Plan<'t>, hoisted: &[bool]) -> Option<(Plan<'t>, Plan<'t>)> {
         let (graph, tiles) = (self.graph, plan.tiles);
         let (mut free, mut tied) = (vec![false; tiles.len], vec![false; tiles.len]);
@@ -143,9 +143,16 @@ impl Level<'_> {
                     .flatten()
                     .any(|inner| tied[inner]);
             free[offset] = !tied[offset];
+            // A call and its arguments stay together.
+            let first = tiles.starts[0];
+            if tied[offset] && matches!(graph.nodes[first + offset].op, Op::Call(_)) {
+                for argument in graph.argument_nodes(first + offset) {
+                    (free[argument - first], tied[argument - first]) = (false, true);
+                }
+            }
         }
         let nodes = &graph.nodes[tiles.starts[0]..];
-        free.iter().zip(nodes).find(|&(&free, node)| free && node.op.is_quadratic())?;
+        free.iter().zip(nodes).find(|&(&free, node)| free && node.op.is_heavy())?;
         let done =
             Vec::from_iter(free.iter().zip(hoisted).map(|(&free, &hoisted)| free || hoisted));
         let (mut independent, rest) =
@@ -234,7 +241,10 @@ impl Level<'_> {
         for (index, (column, offset)) in columns.into_iter().zip(offsets).enumerate() {
             match reductions.get(index) {
                 Some(reduction) => {
-                    self.reduce(plan, reduction, &column, body.graph.range(copies[offset]))?
+                    let first = self.graph.number(plan.ports.sources[reduction.port][0]);
+                    let total =
+                        self.reduce(reduction, first, &column, body.graph.range(copies[offset]))?;
+                    self.store.hold(plan.tiles.last() + offset, total);
                 }
                 None => self.hold_across(plan.tiles, offset, column),
             }

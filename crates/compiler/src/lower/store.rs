@@ -21,6 +21,13 @@ impl Held {
     }
 }
 
+/// A value for a list of wires.
+#[derive(Clone, Copy)]
+pub enum Slot {
+    Known(i128),
+    Held(Held),
+}
+
 /// Deals out a list of wires, value by value.
 pub struct Cursor {
     list: u32,
@@ -61,10 +68,10 @@ impl<'a> Store<'a> {
         self.held[node] = Some(held);
     }
 
-    pub fn keep(&mut self, node: usize, bits: &Bits) {
+    pub fn loose(&mut self, word: &[Wire], format: Int) -> Held {
         let start = self.loose.len() as u32;
-        self.loose.extend(&bits.word);
-        self.hold(node, Held { list: None, start, format: bits.range.format() });
+        self.loose.extend(word);
+        Held { list: None, start, format }
     }
 
     pub fn read(&self, held: Held, width: usize) -> Word {
@@ -77,28 +84,37 @@ impl<'a> Store<'a> {
 
     pub fn bits(&self, number: Number) -> Bits {
         let range = self.graph.range(number);
-        Bits { word: self.word(number, range.format().width()), range }
+        Bits { word: self.word(self.slot(number), range.format().width()), range }
     }
 
     /// A node that does not matter has no wires. It reads as zero, in an iteration that ignores it.
-    fn word(&self, number: Number, width: usize) -> Word {
+    pub fn slot(&self, number: Number) -> Slot {
         match number {
-            Number::Known(value) => constant(value, width),
-            Number::Secret(node) => {
-                self.held[node].map_or_else(|| constant(0, width), |held| self.read(held, width))
-            }
+            Number::Known(value) => Slot::Known(value),
+            Number::Secret(node) => self.held[node].map_or(Slot::Known(0), Slot::Held),
+        }
+    }
+
+    pub fn word(&self, slot: Slot, width: usize) -> Word {
+        match slot {
+            Slot::Known(value) => constant(value, width),
+            Slot::Held(held) => self.read(held, width),
         }
     }
 
     /// These values side by side, each on so many wires.
     pub fn bus(&self, values: impl Iterator<Item = (Number, usize)>) -> Wires {
+        self.bus_of(values.map(|(number, width)| (self.slot(number), width)))
+    }
+
+    pub fn bus_of(&self, values: impl Iterator<Item = (Slot, usize)>) -> Wires {
         enum Piece {
             Run(u32, Range<usize>),
             Loose(Word),
         }
         let mut pieces = Vec::new();
-        for (number, width) in values {
-            let held = if let Number::Secret(node) = number { self.held[node] } else { None };
+        for (slot, width) in values {
+            let held = if let Slot::Held(held) = slot { Some(held) } else { None };
             let whole = held.filter(|held| held.format.width() == width);
             match (whole.and_then(|held| Some((held.list?, held.places()))), pieces.last_mut()) {
                 (Some((list, places)), Some(Piece::Run(last, run)))
@@ -107,8 +123,8 @@ impl<'a> Store<'a> {
                     run.end = places.end;
                 }
                 (Some((list, places)), _) => pieces.push(Piece::Run(list, places)),
-                (None, Some(Piece::Loose(word))) => word.extend(self.word(number, width)),
-                (None, _) => pieces.push(Piece::Loose(self.word(number, width))),
+                (None, Some(Piece::Loose(word))) => word.extend(self.word(slot, width)),
+                (None, _) => pieces.push(Piece::Loose(self.word(slot, width))),
             }
         }
         let lists = pieces.into_iter().map(|piece| match piece {

@@ -98,11 +98,7 @@ impl Tiles {
                     Some(port) => values[port],
                     None => copies[inner[which].expect("an operand without a port is in the tile")],
                 });
-                body.function = node.function;
-                copies[offset] = body.emit(node.op, node.int, operands);
-                if let Number::Secret(copy) = copies[offset] {
-                    body.nodes[copy].variable = node.variable;
-                }
+                copies[offset] = body.like(node, operands, false);
             }
             places.push(body.nodes.len());
         }

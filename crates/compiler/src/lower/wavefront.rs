@@ -109,7 +109,7 @@ impl Table<'_> {
     }
 }
 
-impl Level<'_> {
+impl Level<'_, '_> {
     /// Lowers the rows as a wavefront, if they are one.
     pub(super) fn wavefront(&mut self, rows: &Tiles, loops: &[Loop]) -> Outcome<Option<Verdict>> {
         let graph = self.graph;
@@ -141,7 +141,9 @@ impl Level<'_> {
         before.into_iter().try_for_each(|node| self.flat(node))?;
         self.grid(&table, &ports, &strands, &inner.inner)?;
         after.into_iter().try_for_each(|node| self.flat(node))?;
-        self.session.verdicts.record(inner.at, Verdict::WavefrontColumns, table.columns);
+        inner.at.inspect(|&at| {
+            self.session.verdicts.record(at, Verdict::WavefrontColumns, table.columns)
+        });
         Ok(Some(Verdict::WavefrontRows))
     }
 

@@ -1,47 +1,34 @@
-//! The entry function, and the inputs and outputs that CBMC-GC's names mark.
+//! The entry function, from its inputs to its outputs.
 
-use std::collections::HashSet;
+use std::cell::RefCell;
 
 use hushgrid_circuit::{Audience, Party};
 
-use super::memory::{Handle, Memory};
+use super::memory::Handle;
 use super::pointer::Pointer;
-use super::{Tracer, Value};
+use super::ports::{Port, Ports, audience, input_owner};
+use super::{Shared, Tracer, Value};
 use crate::Options;
 use crate::error::{Outcome, Position, fault};
 use crate::explain::Verdicts;
 use crate::shape::{Shape, Typed};
 use crate::tree::{Function, Local, Unit, Variable};
-use crate::types::{Scalar, Type};
-use crate::words::{Graph, Int, Number};
+use crate::types::Type;
+use crate::words::{Graph, Int, Number, Routine};
 
 /// The output that tells both parties that `--unwind` was too small. No C variable has this name.
 pub const UNWIND_FLAG: &str = "--unwind";
 
 pub struct Trace {
     pub graph: Graph,
+    pub routines: Vec<Routine>,
     pub verdicts: Verdicts,
-    pub inputs: Vec<Typed<Party>>,
+    /// The public ones are the last.
+    pub inputs: Vec<Typed<Option<Party>>>,
     pub outputs: Vec<Typed<Audience>>,
     /// Each integer of the outputs, and its width.
     pub results: Vec<(Number, usize)>,
     pub entry: Position,
-}
-
-pub(super) fn input_owner(name: &str) -> Option<Party> {
-    match name.strip_prefix("INPUT_")?.as_bytes().first() {
-        Some(b'A') => Some(Party::A),
-        Some(b'B') => Some(Party::B),
-        _ => None,
-    }
-}
-
-fn audience(name: &str) -> Option<Audience> {
-    Some(match name.strip_prefix("OUTPUT")?.as_bytes() {
-        [b'_', b'A', ..] => Audience::Only(Party::A),
-        [b'_', b'B', ..] => Audience::Only(Party::B),
-        _ => Audience::Both,
-    })
 }
 
 fn find_entry(unit: &Unit, asked: Option<&str>) -> Outcome<usize> {
@@ -52,16 +39,31 @@ fn find_entry(unit: &Unit, asked: Option<&str>) -> Outcome<usize> {
         function.locals.iter().any(|x| !x.initialised && input_owner(&x.variable.name).is_some())
     };
     let last = defined().next_back().map_or(usize::MAX, |(_, function)| function.result.at);
-    if let Some(name) = asked {
+    let is_wanted = |name: &str| name == asked.unwrap_or("mpc_main");
+    if let Some((_, refusal)) = unit.refused.iter().find(|(name, _)| is_wanted(name)) {
+        return Err(refusal.clone());
+    } else if let Some(name) = asked {
         return named(name).map_or_else(
             || fault(last, format!("no function `{name}` is defined")),
             |(number, _)| Ok(number),
         );
     }
-    let usual = named("mpc_main").or_else(|| named("main"));
-    match (usual, &defined().filter(has_inputs).collect::<Vec<_>>()[..]) {
+    let with_inputs = Vec::from_iter(defined().filter(has_inputs));
+    // A `main` that could not be compiled, and has no inputs, is the program's own test.
+    let is_test = |main: &(usize, &Function)| {
+        matches!(main.1.body, Some(Err(_))) && !with_inputs.is_empty() && !has_inputs(main)
+    };
+    let usual = named("mpc_main").or_else(|| named("main").filter(|main| !is_test(main)));
+    match (usual, &with_inputs[..]) {
         (Some((number, _)), _) | (None, &[(number, _)]) => Ok(number),
         (None, []) => {
+            let bodies =
+                defined().filter_map(|(_, function)| function.body.as_ref()?.as_ref().err());
+            if let Some(refusal) =
+                unit.refused.iter().map(|(_, refusal)| refusal).chain(bodies).next()
+            {
+                return Err(refusal.clone());
+            }
             fault(last, "there is no `mpc_main`, `main` or function with inputs; use --entry")
         }
         (None, [_, (_, second), ..]) => {
@@ -70,14 +72,33 @@ fn find_entry(unit: &Unit, asked: Option<&str>) -> Outcome<usize> {
     }
 }
 
+/// For each function, whether the entry names it, directly or not.
+fn reachable(unit: &Unit, entry: usize) -> Vec<bool> {
+    let (mut reached, mut waiting) =
+        (vec![false; unit.functions.len()], [&unit.named[..], &[entry]].concat());
+    while let Some(number) = waiting.pop() {
+        if !std::mem::replace(&mut reached[number], true) {
+            waiting.extend(&unit.functions[number].named);
+        }
+    }
+    reached
+}
+
 pub fn trace(unit: &Unit, options: &Options) -> Outcome<Trace> {
     let entry = find_entry(unit, options.entry.as_deref())?;
     let function = &unit.functions[entry];
-    let parameters = function.parameters.as_deref().unwrap_or_default();
+    if let Some(Err(refusal)) = &function.body {
+        return Err(refusal.clone());
+    }
+    let (parameters, reached) = (&function.parameters, reachable(unit, entry));
     let mut ports = Ports::default();
     let mut statics = Vec::new();
     for object in &unit.statics {
-        let made = object.defined.then(|| ports.add(&object.variable, object.initial.is_some()));
+        let name = &object.variable.name;
+        let is_port = input_owner(name).is_some() || audience(name).is_some();
+        let is_used = is_port || object.function.is_none_or(|function| reached[function]);
+        let made = (object.defined && is_used)
+            .then(|| ports.add(&object.variable, object.initial.is_some()));
         statics.push(made.transpose()?);
     }
     let (mut locals, mut by_parameter) = (Vec::new(), Vec::new());
@@ -94,7 +115,7 @@ pub fn trace(unit: &Unit, options: &Options) -> Outcome<Trace> {
         } else if is_parameter && !is_port {
             return fault(
                 variable.at,
-                "name each parameter of the entry INPUT_A…, INPUT_B… or OUTPUT…",
+                "name each parameter of the entry INPUT_A…, INPUT_B…, INPUT_PUBLIC… or OUTPUT…",
             );
         } else if is_port && local.in_loop {
             return fault(variable.at, "an input or an output cannot be declared within a loop");
@@ -111,31 +132,15 @@ pub fn trace(unit: &Unit, options: &Options) -> Outcome<Trace> {
         by_parameter.extend(object.filter(|_| is_parameter).map(|object| (object, by_pointer)));
     }
 
-    let Ports { mut memory, inputs, outputs, .. } = ports;
+    let Ports { mut memory, mut inputs, outputs, .. } = ports;
     let at = function.result.at;
     let overrun = memory.allocate(&Type::Int(Int::BOOL), 0, at)?;
-    let mut tracer = Tracer {
-        unit,
-        unwind: options.unwind,
-        graph: Graph::default(),
-        verdicts: Verdicts::default(),
-        memory,
-        statics,
-        frames: Vec::new(),
-        scoped: Vec::new(),
-        guard: Number::ONE,
-        parked: Vec::new(),
-        parked_ever: 0,
-        targets: Vec::new(),
-        loops: Vec::new(),
-        operands: [Value::VOID, Value::VOID],
-        overrun,
-        at,
-        oldest_change: u32::MAX,
-        steps: 0,
-        depth: 0,
-    };
-    inputs.iter().try_for_each(|port| tracer.fill(port))?;
+    let shared = RefCell::default();
+    let mut tracer = Tracer::new((unit, options), &shared, memory, overrun);
+    tracer.statics = statics;
+    tracer.reach(at);
+    inputs.sort_by_key(|port| port.typed.owner.is_none());
+    tracer.fill(&inputs)?;
     for (number, object) in unit.statics.iter().enumerate() {
         if let (Some(handle), Some(initial)) = (tracer.statics[number], &object.initial) {
             tracer.initialise(handle, initial)?;
@@ -148,76 +153,21 @@ pub fn trace(unit: &Unit, options: &Options) -> Outcome<Trace> {
     let arguments =
         by_parameter.into_iter().zip(&function.locals).map(argument).collect::<Outcome<_>>()?;
     let returned = tracer.call(entry, arguments, locals)?;
-    tracer.graph.function = function.result.label;
+    tracer.reach(at);
     tracer.finish(&function.result, &returned, inputs, outputs)
 }
 
-struct Port<Owner> {
-    typed: Typed<Owner>,
-    object: Handle,
-    ty: Type,
-}
-
-#[derive(Default)]
-struct Ports {
-    memory: Memory,
-    inputs: Vec<Port<Party>>,
-    outputs: Vec<Port<Audience>>,
-    names: HashSet<String>,
-}
-
-impl<Owner> Port<Owner> {
-    fn new(variable: &Variable, owner: Owner, object: Handle) -> Outcome<Self> {
-        let Variable { name, ty, at, .. } = variable;
-        let Some(shape) = Shape::of(ty) else {
-            return fault(*at, "an input or an output cannot hold a pointer");
-        };
-        Ok(Self { typed: Typed { name: name.clone(), owner, shape }, object, ty: ty.clone() })
-    }
-
-    fn integers(&self) -> Vec<(usize, Int)> {
-        let mut list = Vec::new();
-        self.ty.scalars(0, &mut |offset, scalar| {
-            if let Scalar::Int(int) = scalar {
-                list.push((offset, int));
-            }
-        });
-        list
-    }
-}
-
-impl Ports {
-    /// Makes an object that lasts throughout, and lists it if its name says so.
-    fn add(&mut self, variable: &Variable, initialised: bool) -> Outcome<Handle> {
-        let Variable { name, ty, at, label } = variable;
-        if ty.size() == 0 {
-            return fault(*at, format!("the size of `{name}` is unknown"));
-        }
-        let object = self.memory.allocate(ty, *label, *at)?;
-        if name.starts_with("INPUT") && !initialised {
-            let Some(owner) = input_owner(name) else {
-                return fault(*at, "an input's name must start with INPUT_A or INPUT_B");
-            };
-            self.inputs.push(Port::new(variable, owner, object)?);
-        } else if let Some(owner) = audience(name) {
-            self.outputs.push(Port::new(variable, owner, object)?);
-        } else {
-            return Ok(object);
-        }
-        if !self.names.insert(name.clone()) {
-            return fault(*at, format!("two inputs or outputs are named `{name}`"));
-        }
-        Ok(object)
-    }
-}
-
 impl Tracer<'_> {
-    /// Sets cells directly, as the inputs must be the graph's first nodes.
-    fn fill(&mut self, port: &Port<Party>) -> Outcome<()> {
-        for (offset, int) in port.integers() {
-            let object = &mut self.memory[port.object];
-            let (cell, ..) = object.cell_at(offset);
-            object.cells[cell] = Value::Number(self.graph.input(int.range()));
+    /// The inputs must be the graph's first nodes.
+    fn fill(&mut self, inputs: &[Port<Option<Party>>]) -> Outcome<()> {
+        for (_, ty) in inputs.iter().flat_map(Port::numbers) {
+            self.graph.input(ty.int().expect("a port holds numbers").range());
+        }
+        let mut nodes = (0..).map(|node| Value::Number(Number::Secret(node)));
+        for port in inputs {
+            for ((offset, ty), value) in port.numbers().into_iter().zip(&mut nodes) {
+                self.store(&Pointer::to(port.object), offset, &ty, &value)?;
+            }
         }
         self.spend(1)
     }
@@ -226,7 +176,7 @@ impl Tracer<'_> {
         mut self,
         result: &Variable,
         returned: &Value,
-        inputs: Vec<Port<Party>>,
+        inputs: Vec<Port<Option<Party>>>,
         mut outputs: Vec<Port<Audience>>,
     ) -> Outcome<Trace> {
         if result.ty != Type::Void {
@@ -241,12 +191,13 @@ impl Tracer<'_> {
                 "the entry function returns nothing, and has no OUTPUT… variable",
             );
         }
-        let overrun = self.integer_at(self.overrun, 0, Int::BOOL)?;
+        let overrun = self.number_at(self.overrun, 0, &Type::Int(Int::BOOL))?;
         let mut results = Vec::new();
         for port in &outputs {
-            for (offset, int) in port.integers() {
+            for (offset, ty) in port.numbers() {
                 // A run that was cut short must not show its unfinished values.
-                let value = self.integer_at(port.object, offset, int)?;
+                let (value, int) =
+                    (self.number_at(port.object, offset, &ty)?, ty.int().expect("it is a number"));
                 results.push((self.graph.select(int, overrun, Number::ZERO, value), int.width()));
             }
         }
@@ -260,20 +211,17 @@ impl Tracer<'_> {
             });
         }
         let inputs = inputs.into_iter().map(|port| port.typed).collect();
-        Ok(Trace {
-            graph: self.graph,
-            verdicts: self.verdicts,
-            inputs,
-            outputs,
-            results,
-            entry: result.at,
-        })
+        let mut numbers = Vec::from_iter(results.iter().map(|&(number, _)| number));
+        let graph = self.graph.without_reads(&mut numbers)?;
+        results.iter_mut().zip(numbers).for_each(|(result, number)| result.0 = number);
+        let Shared { routines, verdicts, .. } = self.shared.take();
+        Ok(Trace { graph, routines, verdicts, inputs, outputs, results, entry: result.at })
     }
 
-    fn integer_at(&mut self, object: Handle, offset: usize, int: Int) -> Outcome<Number> {
-        match self.load_scalar(&Pointer::to(object), offset, Scalar::Int(int))? {
+    fn number_at(&mut self, object: Handle, offset: usize, ty: &Type) -> Outcome<Number> {
+        match self.load(&Pointer::to(object), offset, ty)? {
             Value::Number(number) => Ok(number),
-            _ => unreachable!("an integer was read"),
+            _ => unreachable!("a number was read"),
         }
     }
 }

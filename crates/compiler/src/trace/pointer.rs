@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Tracer;
 use super::memory::Handle;
-use crate::error::{Outcome, fault};
+use crate::error::Outcome;
 use crate::limits;
 use crate::words::{Int, Number, Op};
 
@@ -17,6 +17,7 @@ pub enum Pointer {
         offset: i64,
         terms: Option<Rc<Vec<Term>>>,
     },
+    Function(usize),
     Either(Rc<Choice>),
     /// Into too many objects to follow. Only using it is an error.
     Lost,
@@ -52,7 +53,14 @@ impl Pointer {
 }
 
 impl Tracer<'_> {
-    pub(super) fn moved(&mut self, pointer: Pointer, by: Term) -> Pointer {
+    pub(super) fn moved(&mut self, pointer: Pointer, mut by: Term) -> Pointer {
+        // Bytes that are counted in whole elements can reach only the start of each.
+        if let (None, Some((Op::Multiply, [index, Number::Known(size @ 1..=0xffff_ffff), _]))) =
+            (by.len, self.graph.exact_parts(by.index))
+            && let Some(stride) = by.stride.checked_mul(size as i64).filter(|x| x.abs() < 1 << 32)
+        {
+            by = Term { index, stride, len: None };
+        }
         match (pointer, by.index) {
             (Pointer::Into { object, offset, terms }, Number::Known(index)) => {
                 let offset = (i128::from(offset) + index * i128::from(by.stride)).clamp(-FAR, FAR);
@@ -60,7 +68,11 @@ impl Tracer<'_> {
             }
             (Pointer::Into { object, offset, terms }, _) => {
                 let mut terms = terms.map_or_else(Vec::new, Rc::unwrap_or_clone);
-                match terms.iter_mut().find(|term| term.len.or(by.len).is_none()) {
+                let is_column = |term: &Term| self.graph.is_column(term.index);
+                let merges = |term: &&mut Term| {
+                    term.len.or(by.len).is_none() && is_column(term) == is_column(&by)
+                };
+                match terms.iter_mut().find(merges) {
                     Some(term) => {
                         let stride = gcd(term.stride, by.stride);
                         *term = Term {
@@ -82,7 +94,7 @@ impl Tracer<'_> {
     }
 
     /// An offset as one number of `unit` bytes, which divides every part of it.
-    fn in_units(&mut self, offset: i64, terms: &[Term], unit: i64) -> Number {
+    pub(super) fn in_units(&mut self, offset: i64, terms: &[Term], unit: i64) -> Number {
         terms.iter().fold(Number::Known((offset / unit).into()), |sum, term| {
             let factor = Number::Known((term.stride / unit).into());
             let part = self.graph.binary(Op::Multiply, Int::LONG, term.index, factor);
@@ -106,7 +118,8 @@ impl Tracer<'_> {
                     .concat()
                     .iter()
                     .fold(offset - second, |unit, term| gcd(unit, term.stride))
-                    .abs();
+                    .abs()
+                    .max(1);
                 let base = offset.rem_euclid(stride);
                 let x = self.in_units(offset - base, lists[0], stride);
                 let y = self.in_units(second - base, lists[1], stride);
@@ -149,21 +162,24 @@ impl Tracer<'_> {
                 });
                 Ok((Number::ONE, self.graph.binary(Op::Subtract, Int::LONG, x, y)))
             }
+            (Pointer::Into { object, .. }, Pointer::Into { object: other, .. })
+                if self.may_be_another(*object) && self.may_be_another(*other) =>
+            {
+                self.fault("it compares pointers into different arguments; pass indices")
+            }
             _ => Ok((Number::Known((a == b).into()), Number::ZERO)),
         }
     }
 
     pub(super) fn same_pointer(&mut self, a: &Pointer, b: &Pointer) -> Outcome<Number> {
         let (related, distance) = self.relate(a, b)?;
+        self.note_gap(distance, Number::ZERO);
         let level = self.graph.binary(Op::Equal, Int::BOOL, distance, Number::ZERO);
         Ok(self.graph.both(related, level))
     }
 
     pub(super) fn lost<T>(&self) -> Outcome<T> {
-        fault(
-            self.at,
-            format!("this pointer has over {} possible targets", limits::POINTER_TARGETS),
-        )
+        self.fault(format!("this pointer has over {} possible targets", limits::POINTER_TARGETS))
     }
 }
 

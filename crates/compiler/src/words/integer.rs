@@ -1,6 +1,7 @@
 //! Integer types and operations. An operation is exact, and its result then wraps into a type.
 
 use super::Range;
+use crate::gates::float::{self, Format, Real};
 
 /// A width and a signedness: a C type, or the wires that a value needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,6 +76,19 @@ pub enum Op {
     Max,
     /// `if c { a } else { b }`, where `c` is 0 or 1.
     Select,
+    /// These two take a number of the operation's type, which is unsigned.
+    CountOnes,
+    LeadingZeros,
+    /// On the bits of floats, which are unsigned integers here.
+    Float(Real, Format),
+    /// Two more arguments of a call, after those of the third operand.
+    Argument,
+    /// Runs the routine of this number on the arguments that end in the first operand.
+    Call(u16),
+    /// Of the call in the first operand, the result that the second numbers.
+    Result,
+    /// The entry that the first operand numbers, of the snapshot that the second does.
+    Read,
 }
 
 impl Op {
@@ -97,12 +111,28 @@ impl Op {
             Self::Max => a.max(b),
             Self::Select if c == 0 => b,
             Self::Select => a,
+            Self::CountOnes => a.count_ones().into(),
+            Self::LeadingZeros => i128::from(a.leading_zeros()) + i128::from(int.bits) - 128,
+            Self::Float(real, format) => {
+                float::fold(real, format, [a, b], (int.width(), int.signed))
+            }
+            Self::Argument | Self::Call(_) | Self::Result | Self::Read => {
+                unreachable!("it is never folded")
+            }
         })
     }
 
-    /// Whether its gates grow with the square of the width.
-    pub fn is_quadratic(self) -> bool {
-        matches!(self, Self::Multiply | Self::Divide | Self::Remainder)
+    /// Whether it has far more gates than wires.
+    pub fn is_heavy(self) -> bool {
+        matches!(
+            self,
+            Self::Multiply | Self::Divide | Self::Remainder | Self::Float(..) | Self::Call(_)
+        )
+    }
+
+    /// Whether its range is given, and does not follow from those of its operands.
+    pub fn is_opaque(self) -> bool {
+        matches!(self, Self::Input | Self::Argument | Self::Call(_) | Self::Result | Self::Read)
     }
 
     /// The second operand that changes nothing, for operations that accumulate.

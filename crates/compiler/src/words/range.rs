@@ -22,7 +22,11 @@ impl Range {
     }
 
     pub fn fits(self, int: Int) -> bool {
-        self.join(int.range()) == int.range()
+        self.is_within(int.range())
+    }
+
+    pub fn is_within(self, other: Self) -> bool {
+        self.join(other) == other
     }
 
     pub fn join(self, other: Self) -> Self {
@@ -50,7 +54,8 @@ impl Range {
         Self::exact(op, a, b).filter(|range| range.fits(int)).unwrap_or(int.range())
     }
 
-    fn exact(op: Op, a: Self, b: Self) -> Option<Self> {
+    /// The results before they wrap, if that can be told.
+    pub fn exact(op: Op, a: Self, b: Self) -> Option<Self> {
         let span = |low, high| Some(Self { low, high });
         let corners = |f: fn(i128, i128) -> Option<i128>| {
             let ends = [f(a.low, b.low)?, f(a.low, b.high)?, f(a.high, b.low)?, f(a.high, b.high)?];
@@ -78,6 +83,9 @@ impl Range {
             Op::Min => span(a.low.min(b.low), a.high.min(b.high)),
             Op::Max => span(a.low.max(b.low), a.high.max(b.high)),
             Op::Select => Some(a.join(b)),
+            Op::CountOnes => span(0, a.format().bits.into()),
+            Op::LeadingZeros => span(0, 64),
+            Op::Float(..) | Op::Argument | Op::Call(_) | Op::Result | Op::Read => None,
         }
     }
 }

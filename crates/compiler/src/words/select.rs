@@ -4,7 +4,7 @@
 use super::{Graph, Int, Number, Op};
 
 /// How deeply two expressions are compared, as macros such as MIN write an operand twice.
-const COMPARED_DEPTH: usize = 4;
+pub const COMPARED_DEPTH: usize = 4;
 
 impl Graph {
     /// 1 if the number is not zero, else 0.
@@ -93,7 +93,8 @@ impl Graph {
         (own == int && self.range(term).fits(int)).then_some((op, term))
     }
 
-    fn same(&self, a: Number, b: Number, depth: usize) -> bool {
+    /// Whether two numbers are seen to be equal, by looking so deep.
+    pub fn same(&self, a: Number, b: Number, depth: usize) -> bool {
         a == b
             || self.parts(a).zip(self.parts(b)).is_some_and(|(a, b)| {
                 (depth > 0 && a.0 != Op::Input && (a.0, a.1) == (b.0, b.1))
@@ -101,11 +102,11 @@ impl Graph {
             })
     }
 
-    fn is_bit(&self, number: Number) -> bool {
+    pub fn is_bit(&self, number: Number) -> bool {
         self.range(number).fits(Int::BOOL)
     }
 
-    fn parts(&self, number: Number) -> Option<(Op, Int, [Number; 3])> {
+    pub fn parts(&self, number: Number) -> Option<(Op, Int, [Number; 3])> {
         let Number::Secret(node) = number else { return None };
         let node = &self.nodes[node];
         Some((node.op, node.int, node.operands.map(|operand| self.number(operand))))

@@ -1,15 +1,14 @@
 //! Random programs, the examples and each part of the language agree with the system's compiler.
 
-use hushgrid_compiler::Loops;
-
 use crate::generator;
-use crate::support::{agrees, agrees_in_all_forms, around, example, report};
+use crate::support::{ALL_FORMS, agrees, agrees_in_all_forms, around, example, report};
 
 #[test]
 fn random_programs() {
-    let count = std::env::var("HUSHGRID_PROGRAMS").map_or(32, |count| count.parse().unwrap());
+    let setting = |name, usual| std::env::var(name).map_or(usual, |number| number.parse().unwrap());
+    let (first, count) = (setting("HUSHGRID_SEED", 0), setting("HUSHGRID_PROGRAMS", 24));
     let mut reports = String::new();
-    for source in (0..count).map(generator::program) {
+    for source in (first..first + count).map(generator::program) {
         agrees_in_all_forms(&source);
         reports += &report(&source);
     }
@@ -33,14 +32,33 @@ fn examples() {
         ("mvmul", "uint64_t a[N][N], b[N], r[N]; READ(a); READ(b); mpc_main(a, b, r); WRITE(r);".into(), 2),
     ];
     for (name, driver, rounds) in drivers {
-        agrees(&example(name), &driver, &[Loops::Parallel, Loops::Sequential], rounds);
+        agrees(&example(name), &driver, &ALL_FORMS[..3], rounds);
+    }
+}
+
+fn check_cases(cases: &str) {
+    for case in cases.split("\n\n") {
+        let (definitions, statements) = case.split_once("// main\n").unwrap_or(("", case));
+        agrees_in_all_forms(&around(definitions, statements));
     }
 }
 
 #[test]
 fn language() {
-    for case in include_str!("cases/language.txt").split("\n\n") {
-        let (definitions, statements) = case.split_once("// main\n").unwrap_or(("", case));
-        agrees_in_all_forms(&around(definitions, statements));
-    }
+    check_cases(include_str!("cases/language.txt"));
+}
+
+#[test]
+fn library() {
+    check_cases(include_str!("cases/library.txt"));
+}
+
+#[test]
+fn networks_and_tables() {
+    check_cases(include_str!("cases/networks.txt"));
+}
+
+#[test]
+fn calls_and_loops_that_are_traced_once() {
+    check_cases(include_str!("cases/traced-once.txt"));
 }

@@ -27,8 +27,8 @@ fn damage_and_later_versions_are_named() {
         .step_by(7)
         .for_each(|len| assert!(message(&VERSION_1[..len]).contains("damaged")));
     let mut later = VERSION_1.to_vec();
-    later[13] = 2;
-    assert!(message(&later).contains("version 2"));
+    later[13] = 3;
+    assert!(message(&later).contains("version 3"));
 }
 
 #[test]

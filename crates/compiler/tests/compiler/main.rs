@@ -2,8 +2,10 @@
 
 mod differential;
 mod files;
+mod floats;
 mod generator;
 mod loops;
 mod refusals;
+mod scale;
 mod semantics;
 mod support;

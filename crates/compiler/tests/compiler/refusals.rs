@@ -17,11 +17,19 @@ fn refusal(statements: &str) -> String {
 #[test]
 fn errors_give_file_line_and_excerpt() {
     let cases = [
-        ("float y = 1;", "floating point"),
-        ("goto end; end:;", "goto"),
-        ("int v[x];", "variable length"),
-        ("int (*h)(int) = g;", "pointers to functions"),
-        ("struct { int b : 3; } s;", "bit-fields"),
+        ("long double y = 1;", "long double"),
+        ("x = 1.5 % x;", "does not take floats"),
+        ("start: if (x) goto start;", "only jump forward"),
+        ("goto inner; { inner: x++; }", "only jump forward"),
+        ("int v[x];", "must be known at compile time"),
+        ("int n = -1; int v[n];", "must be positive"),
+        ("int n = 2; int v[n] = {0};", "initialiser"),
+        ("long (*h)(long) = (long (*)(long))g; x = h(x);", "no function `g` with these parameters"),
+        ("int (*h)(int) = 0; x = h(x);", "does not point to a function"),
+        ("struct { char b : 9; } s;", "no wider than its type"),
+        ("struct { int b : 3; } s; int *p = &s.b;", "no address"),
+        ("int *p = malloc(4);", "no heap"),
+        ("char v[2]; memcpy(v, &x, 4);", "outside its array"),
         ("struct { int b __attribute__((packed)); } s;", "attribute"),
         ("x = (long)&x;", "pointers and integers"),
         ("x = y;", "`y` is not declared"),
@@ -38,7 +46,7 @@ fn errors_give_file_line_and_excerpt() {
         ("for (;;) {}", "no bound"),
         ("for (int i = 0; i < 9;) x++;", "never changes"),
         ("char v[1L << 40];", "MiB at most"),
-        ("#include <math.h>", "math.h"),
+        ("#include <pthread.h>", "pthread.h"),
     ];
     for (statements, wanted) in cases {
         let message = refusal(statements);

@@ -9,9 +9,19 @@ use hushgrid_channel::Link;
 use hushgrid_circuit::testing::Dice;
 use hushgrid_circuit::{Party, Program};
 use hushgrid_compiler::{Compiled, Loops, Options, compile, explain};
+use hushgrid_programs::Protocol;
 use serde_json::Value;
 
-pub const ALL_LOOPS: [Loops; 3] = [Loops::Parallel, Loops::Sequential, Loops::Unrolled];
+/// What loops may become, and whether calls and loops are traced once even in a small program.
+pub type Form = (Loops, bool);
+
+pub const ALL_FORMS: [Form; 5] = [
+    (Loops::Parallel, false),
+    (Loops::Parallel, true),
+    (Loops::Sequential, false),
+    (Loops::Sequential, true),
+    (Loops::Unrolled, false),
+];
 
 /// The default options, after `change`.
 pub fn options(change: impl FnOnce(&mut Options)) -> Options {
@@ -27,7 +37,11 @@ pub fn compiled(source: &str, options: &Options) -> Compiled {
 
 /// What `--explain` says.
 pub fn report(source: &str) -> String {
-    explain(Path::new("test.c"), source.as_bytes(), &Options::default()).unwrap().1
+    report_with(source, &Options::default())
+}
+
+pub fn report_with(source: &str, options: &Options) -> String {
+    explain(Path::new("test.c"), source.as_bytes(), options).unwrap().1
 }
 
 pub fn ands(source: &str) -> u64 {
@@ -45,7 +59,7 @@ pub fn example(name: &str) -> String {
 }
 
 /// Runs `driver`, which may `READ` and `WRITE` variables, natively on each of `rounds` inputs.
-fn natively(source: &str, driver: &str, inputs: &[u8], rounds: usize) -> Vec<u8> {
+pub fn natively(source: &str, driver: &str, inputs: &[u8], rounds: usize) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     let [text, program, data] = ["test.c", "test", "inputs"].map(|name| folder.path().join(name));
     let whole = format!(
@@ -55,8 +69,17 @@ fn natively(source: &str, driver: &str, inputs: &[u8], rounds: usize) -> Vec<u8>
     );
     fs::write(&text, whole).unwrap();
     fs::write(&data, inputs).unwrap();
-    let flags = ["-w", "-fwrapv", "-fsigned-char", "-fno-strict-aliasing", "-o"];
-    assert!(Command::new("cc").args(flags).args([&program, &text]).status().unwrap().success());
+    let flags =
+        ["-w", "-fwrapv", "-fsigned-char", "-ffp-contract=off", "-fno-strict-aliasing", "-o"];
+    assert!(
+        Command::new("cc")
+            .args(flags)
+            .args([&program, &text])
+            .arg("-lm")
+            .status()
+            .unwrap()
+            .success()
+    );
     let output = Command::new(&program).stdin(fs::File::open(&data).unwrap()).output().unwrap();
     assert!(output.status.success(), "{source}");
     output.stdout
@@ -77,10 +100,10 @@ fn random_bytes(dice: &mut Dice, len: usize, round: usize) -> Vec<u8> {
 }
 
 /// What each party learns. A's inputs come first in every program here.
-fn garbled(program: &Program, inputs: &[bool]) -> [Vec<bool>; 2] {
+fn between_parties(program: &Program, inputs: &[bool], protocol: Protocol) -> [Vec<bool>; 2] {
     let (a, b) = inputs.split_at(program.input_bits(Party::A));
     let mut options = hushgrid_programs::Options::default();
-    options.threads = Some(2);
+    (options.threads, options.protocol) = (Some(2), protocol);
     let side = |party, inputs, link| hushgrid_programs::run(program, party, inputs, link, &options);
     let (a, b) = Link::play_both(
         Duration::from_secs(60),
@@ -91,30 +114,32 @@ fn garbled(program: &Program, inputs: &[bool]) -> [Vec<bool>; 2] {
     [a.0, b.0]
 }
 
-/// Checks each form of the program against the system's compiler, in the clear and garbled.
-pub fn agrees(source: &str, driver: &str, forms: &[Loops], rounds: usize) {
-    let programs = forms
-        .iter()
-        .map(|&loops| compiled(source, &options(|o| (o.loops, o.unwind) = (loops, Some(70)))));
+/// Checks each form of the program against the system's compiler, in the clear; and the first two
+/// between two parties, one garbled and one on shares.
+pub fn agrees(source: &str, driver: &str, forms: &[Form], rounds: usize) {
+    let programs = forms.iter().map(|&form| {
+        compiled(source, &options(|o| ((o.loops, o.shares_all), o.unwind) = (form, Some(70))))
+    });
     let programs =
         Vec::from_iter(programs.map(|program| Compiled::from_bytes(&program.to_bytes()).unwrap()));
     let (len, mut dice) = (programs[0].program().circuit().inputs() / 8, Dice(source.len() as u64));
     let inputs = Vec::from_iter((0..rounds).map(|round| random_bytes(&mut dice, len, round)));
     let native = natively(source, driver, &inputs.concat(), rounds);
-    for (program, form) in programs.iter().zip(forms) {
+    let mut protocols = [Protocol::Garble, Protocol::Share];
+    protocols.rotate_left(source.len() % 2);
+    for (place, (program, form)) in programs.iter().zip(forms).enumerate() {
         let (program, answers) = (program.program(), native.chunks(native.len() / rounds));
         for (round, (input, answer)) in inputs.iter().zip(answers).enumerate() {
             let (input, mut expected) = (bits(input), bits(answer));
             expected.extend(
                 program.outputs().iter().filter(|port| port.name == "--unwind").map(|_| false),
             );
-            assert!(
-                program.circuit().evaluate(&input) == expected,
-                "{form:?}, round {round}:\n{source}"
-            );
-            if round == 0 {
-                let learned = garbled(program, &input);
-                assert!(learned == [expected.clone(), expected], "{form:?}, garbled:\n{source}");
+            let outputs = program.circuit().evaluate(&input);
+            let wrong = outputs.iter().zip(&expected).position(|(a, b)| a != b).map(|bit| bit / 64);
+            assert!(outputs == expected, "{form:?}, round {round}, word {wrong:?}:\n{source}");
+            if let (0, Some(&protocol)) = (round, protocols.get(place)) {
+                let learned = between_parties(program, &input, protocol);
+                assert!(learned == [expected.clone(), expected], "{form:?}, {protocol}:\n{source}");
             }
         }
     }
@@ -123,7 +148,7 @@ pub fn agrees(source: &str, driver: &str, forms: &[Loops], rounds: usize) {
 /// A whole program around statements that read `a[16]` and `b[16]` and write `out[16]`.
 pub fn around(definitions: &str, statements: &str) -> String {
     format!(
-        "#include <stdint.h>\n#include <stdbool.h>\n#include <string.h>\n{definitions}\n\
+        "#include <stdint.h>\n#include <stdbool.h>\n#include <string.h>\n#include <stdlib.h>\n#include <math.h>\n{definitions}\n\
          void mpc_main(uint64_t INPUT_A[16], uint64_t INPUT_B[16], uint64_t OUTPUT[16]) {{\n\
          uint64_t *a = INPUT_A, *b = INPUT_B, *out = OUTPUT;\n{statements}\n}}"
     )
@@ -133,5 +158,5 @@ pub fn around(definitions: &str, statements: &str) -> String {
 pub fn agrees_in_all_forms(source: &str) {
     let driver =
         "uint64_t a[16], b[16], out[16] = {0}; READ(a); READ(b); mpc_main(a, b, out); WRITE(out);";
-    agrees(source, driver, &ALL_LOOPS, 12);
+    agrees(source, driver, &ALL_FORMS, 12);
 }
