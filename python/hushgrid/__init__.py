@@ -12,7 +12,7 @@ One `bytes` stands for every row. A bad row gets its own status and never affect
 """
 
 from . import group, index, records
-from ._align import align
+from ._align import Hit, align
 from ._arithmetic import add, ecdh, field, hash_to_curve, mul
 from ._errors import DeviceError, Error, GuardError, InputError, PeerError, RowError
 from ._handshake import Handshake, handshake
@@ -35,6 +35,7 @@ __all__ = [
     "Error",
     "GuardError",
     "Handshake",
+    "Hit",
     "InputError",
     "Intersection",
     "Keys",

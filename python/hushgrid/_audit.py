@@ -34,7 +34,8 @@ def audited(
             line, exit = _begin(command, given | given.get("options", {}), link), 3
             try:
                 result = function(*arguments, **keywords)
-                exit = int(command in ("handshake", "records fetch") and not result)
+                is_beyond = given.get("max_distance") is not None and result is None
+                exit = int(is_beyond or (command in ("handshake", "records fetch") and not result))
                 return result
             except (GuardError, InputError, TypeError) as error:
                 exit = 4 if isinstance(error, GuardError) else 2

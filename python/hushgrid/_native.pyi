@@ -246,9 +246,11 @@ class Garbling:
 @final
 class Comparison:
     @staticmethod
-    def edit(alphabet: str) -> Comparison: ...
+    def edit(alphabet: str, max_distance: int | None) -> Comparison: ...
     @staticmethod
-    def local(matrix: _Path | None, gap_open: int, gap_extend: int) -> Comparison: ...
+    def local(
+        matrix: _Path | None, scores: tuple[int | None, int | None], gaps: tuple[int, int]
+    ) -> Comparison: ...
     def read(self, text: bytes | _Path, record: str | None) -> Symbols: ...
 
 @final
@@ -256,22 +258,35 @@ class Symbols:
     @property
     def warnings(self) -> list[str]: ...
     def compare(self, theirs: Symbols | None, link: Link | None, garbling: Garbling) -> int: ...
+    def search(
+        self, theirs: Collection | None, top: int, link: Link | None, garbling: Garbling
+    ) -> list[tuple[int, int]]: ...
+
+@final
+class Collection:
+    def __new__(cls, alphabet: str, text: bytes | _Path) -> Self: ...
+    @property
+    def warnings(self) -> list[str]: ...
+    def serve(
+        self, theirs: Symbols | None, top: int, link: Link | None, garbling: Garbling
+    ) -> None: ...
 
 @final
 class Program:
     @staticmethod
     def compile(
         file: str,
-        entry: str | None,
-        defines: Sequence[str],
-        includes: Sequence[str],
+        source: tuple[str | None, Sequence[str], Sequence[str]],
         unwind: int | None,
         loops: str,
+        explains: bool,
     ) -> Program: ...
     @staticmethod
     def read(
         file: str, fmt: str | None, split: int | None, msb_first: bool, reveal: str
     ) -> Program: ...
+    @property
+    def explanation(self) -> str | None: ...
     @property
     def and_gates(self) -> int: ...
     @property

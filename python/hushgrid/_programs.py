@@ -1,6 +1,7 @@
 """Compiling C, and running programs and circuits."""
 
 import json
+import math
 import os
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -45,6 +46,11 @@ class Program:
         """What each party learns."""
         return [Port(*port) for port in self._loaded.outputs]
 
+    @property
+    def explanation(self) -> str | None:
+        """After `compile(explain=True)`: what each loop became, and the most costly lines."""
+        return self._loaded.explanation
+
     @checked
     def save(self, file: FilePath) -> None:
         """Write a C program's compiled file, which `circuit` and the command read."""
@@ -69,14 +75,18 @@ def compile(
     includes: Sequence[FilePath] = (),
     unwind: int | None = None,
     loops: Literal["parallel", "sequential", "unrolled"] | None = None,
+    explain: bool = False,
 ) -> Program:
     """Compile a C file, or C `source`. `defines` are macros, and `includes` folders to search."""
     settings = (
-        entry,
-        [f"{name}={value}" for name, value in (defines or {}).items()],
-        [os.fspath(folder) for folder in includes],
+        (
+            entry,
+            [f"{name}={value}" for name, value in (defines or {}).items()],
+            [os.fspath(folder) for folder in includes],
+        ),
         _count("unwind", unwind),
         loops or "parallel",
+        bool(explain),
     )
     if program is not None and source is None:
         if not os.fspath(program).lower().endswith(".c"):
@@ -123,18 +133,21 @@ def run(
 ) -> dict[str, Any]:
     """Run a program with a peer, who sees none of `input`, and return this party's outputs.
 
+    Each party also gives the public inputs.
     Values go by their C names; arrays are lists and structs are dicts. Give a `link` to the peer,
     or the `other` party's input to play both sides.
     """
     theirs = None if other is None else _json(other)
     how = garbling(protocol, security, schedule, device, threads)
-    return dict(json.loads(_loaded(program).run(party, _json(input), theirs, link, how)))
+    return dict(
+        _with_floats(json.loads(_loaded(program).run(party, _json(input), theirs, link, how)))
+    )
 
 
 @checked
 def eval(program: Program | FilePath, input: Mapping[str, Any]) -> dict[str, Any]:
     """Run a program in the clear, on both parties' inputs."""
-    return dict(json.loads(_loaded(program).evaluate(_json(input))))
+    return dict(_with_floats(json.loads(_loaded(program).evaluate(_json(input)))))
 
 
 def _count(name: str, value: object) -> int | None:
@@ -153,6 +166,15 @@ def _json(values: Mapping[str, Any]) -> str:
     return json.dumps(_plain(values))
 
 
+def _with_floats(value: Any) -> Any:
+    """JSON has no numbers for infinities and NaN, so they travel as words."""
+    if isinstance(value, dict):
+        return {name: _with_floats(member) for name, member in value.items()}
+    if isinstance(value, list):
+        return [_with_floats(item) for item in value]
+    return float(value) if value in ("inf", "-inf", "nan") else value
+
+
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
@@ -162,5 +184,7 @@ def _plain(value: Any) -> Any:
         return [_plain(item) for item in value]
     if not isinstance(value, int | float | str | None):
         raise InputError(f"an input cannot be a {type(value).__name__}")
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
     # JSON's readers round larger numbers.
     return hex(value) if isinstance(value, int) and value >= 1 << 64 else value

@@ -42,6 +42,42 @@ def test_local_score():
         hushgrid.align("edit", "AC!T", other="ACGT")
 
 
+def test_a_bound_and_other_scores():
+    assert hushgrid.align("edit", "GATTACA" * 9, other="GATACA" * 9, max_distance=9) == 9
+    assert hushgrid.align("edit", "GATTACA" * 9, other="GATACA" * 9, max_distance=8) is None
+    assert hushgrid.align("local", "GGACGTT", other="ccacuttc", match=5, mismatch=-4) == 16
+    assert hushgrid.align("local", "WC", other="WC", matrix="pam250") == 17 + 12
+    with pytest.raises(hushgrid.InputError, match="takes no max_distance"):
+        hushgrid.align("local", "WC", other="WC", max_distance=1)
+
+
+def test_a_search_tells_only_party_a(meet, rng):
+    query, *records = ("".join(rng.choices("ACGT", k=rng.randint(8, 20))) for _ in range(30))
+    nearest = sorted((edit_distance(query, text), number) for number, text in enumerate(records, 1))
+    ends = meet(
+        lambda link: hushgrid.align("search", records, party="b", top=4, link=link),
+        lambda link: hushgrid.align("search", query, party="a", top=4, link=link),
+    )
+    expected = [(rank, number, far) for rank, (far, number) in enumerate(nearest[:4], 1)]
+    assert [end.result() for end in ends] == [None, expected]
+    assert hushgrid.align("search", "AC", party="a", other=">x\nGG\n>y\nAG\n")[0].record == 2
+
+
+def test_floats_and_public_inputs():
+    source = """void f(float INPUT_A, double INPUT_B, int INPUT_PUBLIC, double OUTPUT[3]) {
+        OUTPUT[0] = INPUT_A * INPUT_B + INPUT_PUBLIC;
+        OUTPUT[1] = -1 / (INPUT_A - INPUT_A), OUTPUT[2] = INPUT_B - INPUT_B; }"""
+    program = hushgrid.compile(source=source, explain=True)
+    assert program.inputs[-1] == ("INPUT_PUBLIC", "both", 32)
+    assert "source.c:2" in program.explanation
+    a, b = {"INPUT_A": np.float32(0.1), "INPUT_PUBLIC": 3}, {"INPUT_B": 1 / 3, "INPUT_PUBLIC": 3}
+    outputs = hushgrid.run(program, "a", a, other=b)["OUTPUT"]
+    assert outputs == [float(np.float32(0.1)) * (1 / 3) + 3, -np.inf, 0]
+    assert np.isnan(hushgrid.eval(program, a | {"INPUT_B": np.inf})["OUTPUT"][2])
+    with pytest.raises(hushgrid.Error, match="INPUT_PUBLIC"):
+        hushgrid.run(program, "a", a, other=b | {"INPUT_PUBLIC": 4})
+
+
 def test_a_program_compiles_saves_and_runs(meet, tmp_path):
     program = hushgrid.compile(source=DOT, defines={"N": 3})
     assert program.inputs == [("INPUT_A_x", "a", 48), ("INPUT_B_y", "b", 48)]

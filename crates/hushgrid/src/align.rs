@@ -1,7 +1,9 @@
-//! Private comparison of two sequences, by garbling or by secret sharing.
+//! Private comparison and search of sequences, by garbling or by secret sharing.
 //!
 //! Each side reads its [`Sequence`] for the same [`Comparison`], and calls [`compare`] over a
-//! [`Link`](crate::peer::Link). Both learn the answer and the other's length.
+//! [`Link`](crate::peer::Link). Both learn the answer and the other's length. To find the records
+//! of a [`Collection`] that are nearest to a sequence, one side calls [`search`] and the other
+//! [`serve_search`].
 //!
 //! ```
 //! use hushgrid::align::{Alphabet, Comparison, Options, compare};
@@ -20,7 +22,7 @@
 //! ```
 
 pub use hushgrid_circuit::Error as InputError;
-pub use hushgrid_circuit::align::{Alphabet, Comparison, Gaps, Matrix, Sequence};
+pub use hushgrid_circuit::align::{Alphabet, Collection, Comparison, Gaps, Hit, Matrix, Sequence};
 pub use hushgrid_programs::{
-    Options, Progress, Protocol, Schedule, Security, Summary, Times, compare,
+    Options, Progress, Protocol, Schedule, Security, Summary, Times, compare, search, serve_search,
 };

@@ -2,7 +2,7 @@
 
 use crate::{Loaded, Result, bad_input, parse_file};
 use hushgrid_circuit::{Audience, Builder, Party, Port, Program, Wires, format};
-use hushgrid_compiler::{Compiled, Loops, Options, compile};
+use hushgrid_compiler::{Compiled, Loops, Options, compile, explain};
 use std::path::{Path, PathBuf};
 
 /// How the wires of a circuit file map to the two parties' values.
@@ -42,6 +42,11 @@ pub fn load(path: &Path, source: Option<&Options>, wiring: &Wiring) -> Result<Lo
         )),
         typed => Ok(typed),
     }
+}
+
+/// A C file's program, and what `--explain` says of it.
+pub fn explained(path: &Path, options: &Options) -> Result<(Loaded, String)> {
+    build(path, options, explain).map(|(compiled, text)| (Loaded::Typed(compiled), text))
 }
 
 /// Gives a C file to `compile` or `explain`, whose messages name the file.

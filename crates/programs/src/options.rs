@@ -72,7 +72,10 @@ pub struct Options {
     /// Likewise, for sharing.
     #[doc(hidden)]
     pub sharing: Option<hushgrid_share::Processor>,
-    observer: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    /// The input wires in one batch of a search, for tests.
+    #[doc(hidden)]
+    pub batch_wires: Option<usize>,
+    pub(crate) observer: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
 }
 
 impl Options {

@@ -1,16 +1,14 @@
-//! Alignment, and programs in C or in circuit files.
+//! Programs in C or in circuit files.
 
 use std::io::Write;
 use std::path::PathBuf;
 
-use hushgrid::align::{self, Gaps, Matrix};
 use hushgrid::program::{CompileOptions, Options};
 use hushgrid_circuit::{Audience, Party, format};
 use hushgrid_files::Claim;
 use hushgrid_programs::{self as programs, Loaded, Wiring};
 use hushgrid_tables::Output;
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedBytes;
 use serde_json::{Map, Value};
 
 use crate::errors::{Result, bad_input};
@@ -18,7 +16,7 @@ use crate::interruptible::interruptible;
 use crate::link::{Link, play};
 
 #[pyclass(frozen, module = "hushgrid._native")]
-pub struct Garbling(Options);
+pub struct Garbling(pub Options);
 
 #[pymethods]
 impl Garbling {
@@ -39,77 +37,12 @@ impl Garbling {
 }
 
 #[pyclass(frozen, module = "hushgrid._native")]
-pub struct Comparison(align::Comparison);
-
-/// A file's content, or its path.
-#[derive(FromPyObject)]
-enum Text {
-    Bytes(PyBackedBytes),
-    File(PathBuf),
+pub struct Program {
+    loaded: Loaded,
+    #[pyo3(get)]
+    explanation: Option<String>,
+    _source: Option<Claim>,
 }
-
-impl Text {
-    fn parse<T>(
-        &self,
-        parse: impl Fn(&[u8]) -> std::result::Result<T, align::InputError>,
-    ) -> Result<T> {
-        let parse = |bytes: &[u8]| {
-            parse(bytes).map_err(|error| hushgrid::peer::Error::Input(error.to_string()))
-        };
-        Ok(match self {
-            Self::Bytes(bytes) => parse(bytes),
-            Self::File(path) => hushgrid_programs::parse_file(path, parse),
-        }?)
-    }
-}
-
-#[pyclass(frozen, module = "hushgrid._native", name = "Symbols")]
-pub struct Sequence(align::Sequence);
-
-#[pymethods]
-impl Sequence {
-    #[getter]
-    fn warnings(&self) -> Vec<String> {
-        self.0.warnings().to_vec()
-    }
-
-    fn compare(
-        &self,
-        py: Python,
-        theirs: Option<&Self>,
-        link: Option<&Link>,
-        garbling: &Garbling,
-    ) -> Result<u64> {
-        interruptible(py, || {
-            Ok(play(link, (self, theirs), |own, link| align::compare(&own.0, link, &garbling.0))?.0)
-        })
-    }
-}
-
-#[pymethods]
-impl Comparison {
-    #[staticmethod]
-    fn edit(alphabet: &str) -> Result<Self> {
-        Ok(Self(align::Comparison::edit(alphabet.parse().map_err(bad_input)?)))
-    }
-
-    /// With no matrix it takes BLOSUM62.
-    #[staticmethod]
-    fn local(matrix: Option<Text>, gap_open: u32, gap_extend: u32) -> Result<Self> {
-        let matrix =
-            matrix.map_or_else(|| Ok(Matrix::blosum62()), |text| text.parse(Matrix::parse))?;
-        align::Comparison::local(matrix, Gaps::new(gap_open, gap_extend))
-            .map(Self)
-            .map_err(bad_input)
-    }
-
-    fn read(&self, py: Python, text: Text, record: Option<&str>) -> Result<Sequence> {
-        py.detach(|| text.parse(|bytes| self.0.read(bytes, record)).map(Sequence))
-    }
-}
-
-#[pyclass(frozen, module = "hushgrid._native")]
-pub struct Program(Loaded, #[expect(dead_code)] Option<Claim>);
 
 fn object(json: &str) -> Result<Map<String, Value>> {
     serde_json::from_str(json).map_err(|error| bad_input(format!("the inputs: {error}")))
@@ -118,7 +51,7 @@ fn object(json: &str) -> Result<Map<String, Value>> {
 impl Program {
     fn json(&self, party: Option<Party>, outputs: &[bool]) -> Result<Vec<u8>> {
         let mut json = Vec::new();
-        self.0.print_outputs(&mut json, party, outputs)?;
+        self.loaded.print_outputs(&mut json, party, outputs)?;
         Ok(json)
     }
 }
@@ -129,19 +62,20 @@ impl Program {
     fn compile(
         py: Python,
         file: PathBuf,
-        entry: Option<String>,
-        defines: Vec<String>,
-        includes: Vec<PathBuf>,
+        source: (Option<String>, Vec<String>, Vec<PathBuf>),
         unwind: Option<usize>,
         loops: &str,
+        explains: bool,
     ) -> Result<Self> {
         let mut options = CompileOptions::default();
-        (options.entry, options.defines, options.includes) = (entry, defines, includes);
+        (options.entry, options.defines, options.includes) = source;
         (options.unwind, options.loops) = (unwind, programs::loops(loops).map_err(bad_input)?);
-        let source = Claim::reading(&file).map_err(bad_input)?;
-        let loaded =
-            interruptible(py, || Ok(programs::load(&file, Some(&options), &Wiring::default())?))?;
-        Ok(Self(loaded, Some(source)))
+        let _source = Some(Claim::reading(&file).map_err(bad_input)?);
+        let (loaded, explanation) = interruptible(py, || match explains {
+            true => Ok(programs::explained(&file, &options).map(|(x, text)| (x, Some(text)))?),
+            false => Ok((programs::load(&file, Some(&options), &Wiring::default())?, None)),
+        })?;
+        Ok(Self { loaded, explanation, _source })
     }
 
     #[staticmethod]
@@ -155,19 +89,26 @@ impl Program {
     ) -> Result<Self> {
         let reveal = programs::audience(reveal).map_err(bad_input)?;
         let wiring = Wiring { fmt, split, msb_first, reveal };
-        interruptible(py, || Ok(Self(programs::load(&file, None, &wiring)?, None)))
+        let loaded = interruptible(py, || Ok(programs::load(&file, None, &wiring)?))?;
+        Ok(Self { loaded, explanation: None, _source: None })
     }
 
     #[getter]
     fn and_gates(&self) -> u64 {
-        self.0.program().circuit().and_gates()
+        self.loaded.program().circuit().and_gates()
     }
 
     /// Each one's name, party and width.
     #[getter]
     fn inputs(&self) -> Vec<(&str, String, usize)> {
-        let ports = self.0.program().inputs().iter();
-        ports.map(|port| (&*port.name, port.owner.to_string(), port.width)).collect()
+        let ports = self.loaded.program().inputs().iter();
+        let public = self
+            .loaded
+            .program()
+            .public()
+            .iter()
+            .map(|port| (&*port.name, "both".into(), port.width));
+        ports.map(|port| (&*port.name, port.owner.to_string(), port.width)).chain(public).collect()
     }
 
     #[getter]
@@ -176,22 +117,24 @@ impl Program {
             Audience::Only(party) => party.to_string(),
             Audience::Both => "both".into(),
         };
-        let ports = self.0.program().outputs().iter();
+        let ports = self.loaded.program().outputs().iter();
         ports.map(|port| (&*port.name, name(port.owner), port.width)).collect()
     }
 
     fn describe(&self, py: Python, link: &str) -> Result<String> {
         let mut text = Vec::new();
-        py.detach(|| programs::describe(self.0.program(), link, &Options::default(), &mut text))?;
+        py.detach(|| {
+            programs::describe(self.loaded.program(), link, &Options::default(), &mut text)
+        })?;
         Ok(String::from_utf8_lossy(&text).into_owned())
     }
 
     fn bristol(&self, py: Python) -> Result<String> {
-        py.detach(|| format::write_bristol(self.0.program())).map_err(bad_input)
+        py.detach(|| format::write_bristol(self.loaded.program())).map_err(bad_input)
     }
 
     fn save(&self, path: PathBuf) -> Result<()> {
-        let Loaded::Typed(compiled) = &self.0 else {
+        let Loaded::Typed(compiled) = &self.loaded else {
             return Err(bad_input("only a C program has a compiled file; use to_bristol"));
         };
         let mut file = Output::create(Some(&path)).map_err(bad_input)?;
@@ -201,8 +144,8 @@ impl Program {
 
     fn evaluate(&self, py: Python, inputs: &str) -> Result<Vec<u8>> {
         interruptible(py, || {
-            let bits = self.0.encode(object(inputs)?, None)?;
-            self.json(None, &self.0.program().circuit().evaluate(&bits))
+            let bits = self.loaded.encode(object(inputs)?, None)?;
+            self.json(None, &self.loaded.program().circuit().evaluate(&bits))
         })
     }
 
@@ -216,11 +159,12 @@ impl Program {
         garbling: &Garbling,
     ) -> Result<Vec<u8>> {
         let party = programs::party(party).map_err(bad_input)?;
-        let read = |json, party| Result::Ok((party, self.0.encode(object(json)?, Some(party))?));
+        let read =
+            |json, party| Result::Ok((party, self.loaded.encode(object(json)?, Some(party))?));
         interruptible(py, || {
             let theirs = theirs.map(|json| read(json, party.peer())).transpose()?;
             let (outputs, _) = play(link, (read(ours, party)?, theirs), |(party, bits), link| {
-                programs::run(self.0.program(), party, &bits, link, &garbling.0)
+                programs::run(self.loaded.program(), party, &bits, link, &garbling.0)
             })?;
             self.json(Some(party), &outputs)
         })

@@ -1,6 +1,7 @@
 //! `hushgrid._native`. The package in `python/hushgrid` gives it its public face, and
 //! `_native.pyi` there describes it.
 
+mod align;
 mod audit;
 mod background;
 mod batch;
@@ -45,11 +46,12 @@ fn set_python_path(folders: Vec<PathBuf>) {
 mod _native {
     #[pymodule_export]
     use super::{
+        align::{Collection, Comparison, Sequence},
         audit::Audit,
         batch::{Engine, Operation, status_text},
         columns::{Cells, Memory},
         dlpack::Tensor,
-        garbling::{Comparison, Garbling, Program, Sequence},
+        garbling::{Garbling, Program},
         handshake::{Authority, Member, Rendezvous},
         index::{IndexServer, build_index, query_index},
         link::{Conversation, Link, identity},

@@ -19,9 +19,13 @@ use crate::{Error, Family, Measurement, Result, Route, Run, bad_input};
 use online::Pair;
 
 pub(crate) const FAMILY: Family = Family {
-    usual: || vec!["garble/and", "share/and", "edit/bytes-5000", "local/60", "local/1000"],
+    usual: || {
+        vec!["garble/and", "share/and", "edit/bytes-5000", "local/60", "local/1000", "search/10000"]
+    },
     claims: |name| {
-        ["garble/", "share/", "edit/", "local/", "schedule/"].iter().any(|it| name.starts_with(it))
+        ["garble/", "share/", "edit/", "local/", "search/", "schedule/"]
+            .iter()
+            .any(|it| name.starts_with(it))
     },
     run: Run::TwoParties(run),
 };
@@ -38,7 +42,7 @@ fn run(
 ) -> Result<Vec<Measurement>> {
     let unknown = || {
         Error::Input(format!(
-            "there is no benchmark {name:?}; try garble/and, share/and, edit/dna-2000, local/100 or schedule/coarse"
+            "there is no benchmark {name:?}; try garble/and, share/and, edit/dna-2000, local/100, search/1000 or schedule/coarse"
         ))
     };
     let (plain_name, protocol) = without_protocol(name);
@@ -96,6 +100,7 @@ fn run(
                 Comparison::local(Matrix::blosum62(), Gaps::new(12, 7)).map_err(bad_input)?;
             pair.alignment(&local, length(symbols)?, dice)
         }
+        ("search", records) => pair.search(length(records)?, dice),
         ("schedule", schedule) => {
             pair.options.schedule = schedule.parse()?;
             let program = suited_to(pair.options.schedule, size).map_err(bad_input)?;

@@ -4,13 +4,17 @@ use std::time::Instant;
 
 use hushgrid_algebra::{Device, Engine};
 use hushgrid_channel::Link;
-use hushgrid_circuit::align::{Comparison, plain};
+use hushgrid_circuit::align::{Alphabet, Collection, Comparison, MAX_RECORDS, plain};
 use hushgrid_circuit::testing::Dice;
 use hushgrid_circuit::{Party, Program, samples};
-use hushgrid_programs::{Options, Protocol, Security, Summary, compare, run};
+use hushgrid_programs::{Options, Protocol, Security, Summary, compare, run, search, serve_search};
 
 use super::{DUAL, RUNS, check, median};
 use crate::{Measurement, Result, Route, bad_input};
+
+/// Of a query and of each record, as a short read has.
+const SEARCHED_BASES: usize = 150;
+const NEAREST: usize = 5;
 
 /// No further run starts after this many seconds.
 const PATIENCE: f64 = 40.0;
@@ -107,6 +111,22 @@ impl<'a> Pair<'a> {
             };
             each.chunks(64 * samples::LANE_OWN_INPUTS).flat_map(some_lanes).collect()
         })
+    }
+
+    pub fn search(&self, records: usize, dice: &mut Dice) -> Result<Vec<Measurement>> {
+        let mut record = || [&b">\n"[..], &dice.picks(b"ACGT", SEARCHED_BASES), b"\n"].concat();
+        let query = Comparison::edit(Alphabet::Acgt).read(&record(), None).map_err(bad_input)?;
+        let file = Vec::from_iter((0..records.min(MAX_RECORDS + 1)).flat_map(|_| record()));
+        let collection = Collection::read(Alphabet::Acgt, &file).map_err(bad_input)?;
+        self.measure(
+            [plain::search(query.codes(), &collection, NEAREST), Vec::new()],
+            |party, link| match party {
+                Party::A => search(&query, NEAREST, link, &self.options),
+                Party::B => {
+                    Ok((Vec::new(), serve_search(&collection, NEAREST, link, &self.options)?))
+                }
+            },
+        )
     }
 
     pub fn alignment(

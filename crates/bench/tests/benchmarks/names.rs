@@ -57,6 +57,7 @@ fn two_party_benchmarks_run_and_check_themselves() {
         ("ot/silent", &["host"]),
         ("edit/dna-40-share", &["online"; 2]),
         ("local/9", &["online"; 2]),
+        ("search/3", &["online"; 2]),
     ] {
         let figures = run(&CPU, name, Some(130)).unwrap();
         assert_eq!(Vec::from_iter(figures.iter().map(|figure| &figure.scope)), scopes);
@@ -86,7 +87,7 @@ fn the_queue_keeps_to_its_load() {
 
 #[test]
 fn unknown_names_are_bad_input() {
-    let names = "garble/or share/or ot/loud edit/5 edit/dna-999999999 local/x schedule/fast psi/0 psi/1T psi/5G \
+    let names = "garble/or share/or ot/loud edit/5 edit/dna-999999999 local/x search/0 schedule/fast psi/0 psi/1T psi/5G \
         psi-x/1 index-build/0 index-build/x sign/1k layouts/eta97 pairing/eta98 pairing/eta97-wide field-mul/onb163 mul/x25519";
     for name in names.split_whitespace() {
         assert!(!run(&CPU, name, None).unwrap_err().is_peer_or_device_failure(), "{name}");

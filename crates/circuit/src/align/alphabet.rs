@@ -30,6 +30,11 @@ impl Alphabet {
         }
     }
 
+    /// Whether no symbol has the code of all ones.
+    pub(super) fn has_spare_code(self) -> bool {
+        matches!(self, Self::Dna | Self::Protein)
+    }
+
     pub(super) fn code(self, letter: u8) -> Option<u8> {
         let upper = letter.to_ascii_uppercase();
         let base = if upper == b'U' { b'T' } else { upper };

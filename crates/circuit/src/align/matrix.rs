@@ -3,38 +3,18 @@
 use sha2::{Digest, Sha256};
 
 use super::MAX_SCORE;
+use crate::error::require;
 use crate::text::{decode, lines, quote};
 use crate::{Error, Result};
 
-/// BLOSUM62 (Henikoff and Henikoff, 1992) is symmetric: these are its rows up to the diagonal.
-const BLOSUM62_LETTERS: &[u8] = b"ARNDCQEGHILKMFPSTWYVBZX*";
-#[rustfmt::skip]
-const BLOSUM62: [&[i8]; 24] = [
-    &[ 4],
-    &[-1, 5],
-    &[-2, 0, 6],
-    &[-2,-2, 1, 6],
-    &[ 0,-3,-3,-3, 9],
-    &[-1, 1, 0, 0,-3, 5],
-    &[-1, 0, 0, 2,-4, 2, 5],
-    &[ 0,-2, 0,-1,-3,-2,-2, 6],
-    &[-2, 0, 1,-1,-3, 0, 0,-2, 8],
-    &[-1,-3,-3,-3,-1,-3,-3,-4,-3, 4],
-    &[-1,-2,-3,-4,-1,-2,-3,-4,-3, 2, 4],
-    &[-1, 2, 0,-1,-3, 1, 1,-2,-1,-3,-2, 5],
-    &[-1,-1,-2,-3,-1, 0,-2,-3,-2, 1, 2,-1, 5],
-    &[-2,-3,-3,-3,-2,-3,-3,-3,-1, 0, 0,-3, 0, 6],
-    &[-1,-2,-2,-1,-3,-1,-1,-2,-2,-3,-3,-1,-2,-4, 7],
-    &[ 1,-1, 1, 0,-1, 0, 0, 0,-1,-2,-2, 0,-1,-2,-1, 4],
-    &[ 0,-1, 0,-1,-1,-1,-1,-2,-2,-1,-1,-1,-1,-2,-1, 1, 5],
-    &[-3,-3,-4,-4,-2,-2,-3,-2,-2,-3,-2,-3,-1, 1,-4,-3,-2,11],
-    &[-2,-2,-2,-3,-2,-1,-2,-3, 2,-1,-1,-2,-1, 3,-3,-2,-2, 2, 7],
-    &[ 0,-3,-3,-3,-1,-2,-2,-3,-3, 3, 1,-2, 1,-1,-2,-2, 0,-3,-1, 4],
-    &[-2,-1, 3, 4,-3, 0, 1,-1, 0,-3,-4, 0,-3,-3,-2, 0,-1,-4,-3,-3, 4],
-    &[-1, 0, 0, 1,-3, 3, 4,-2, 0,-3,-3, 1,-1,-3,-1, 0,-1,-3,-2,-2, 1, 4],
-    &[ 0,-1,-1,-1,-2,-1,-1,-1,-1,-1,-1,-1,-1,-1,-2, 0, 0,-2,-1,-1,-1,-1,-1],
-    &[-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4,-4, 1],
-];
+const NAMED: &str = include_str!("matrices.txt");
+const NAMED_LETTERS: &[u8] = b"ARNDCQEGHILKMFPSTWYVBZX*";
+const NUCLEOTIDES: &[u8] = b"ACGTRYSWKMBDHVN";
+
+/// Each name, with the rows under it.
+fn named() -> impl Iterator<Item = (&'static str, &'static str)> {
+    NAMED.split("\n\n").skip(1).filter_map(|matrix| matrix.split_once('\n'))
+}
 
 /// The score of each pair of letters. Rows are party A's letters, and columns party B's.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,7 +31,33 @@ pub(super) fn place(letters: &[u8], letter: u8) -> Option<u8> {
 impl Matrix {
     /// BLOSUM62, with the codes B, Z, X and `*`.
     pub fn blosum62() -> Self {
-        Self::sorted(BLOSUM62_LETTERS, |a, b| BLOSUM62[a.max(b)][a.min(b)].into())
+        Self::named("BLOSUM62").expect("it is built in")
+    }
+
+    /// The names of the built-in matrices.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        named().map(|(name, _)| name)
+    }
+
+    /// The built-in matrix of this name, in any case.
+    pub fn named(name: &str) -> Option<Self> {
+        let (_, rows) = named().find(|(known, _)| known.eq_ignore_ascii_case(name))?;
+        let scores: Vec<i32> =
+            rows.split_whitespace().map(|score| score.parse().ok()).collect::<Option<_>>()?;
+        Some(Self::sorted(NAMED_LETTERS, |a, b| scores[a.max(b) * (a.max(b) + 1) / 2 + a.min(b)]))
+    }
+
+    /// Equal bases score `reward`, and any other pair loses `penalty`, whichever its sign. An ambiguous
+    /// code such as N matches nothing, not even itself.
+    ///
+    /// # Errors
+    /// If the reward is not positive, or either is too large.
+    pub fn nucleotide(reward: i32, penalty: i32) -> Result<Self> {
+        require(
+            reward > 0 && reward.unsigned_abs().max(penalty.unsigned_abs()) <= MAX_SCORE,
+            || format!("--match must be from 1 to {MAX_SCORE}, and --mismatch no larger in size"),
+        )?;
+        Ok(Self::sorted(NUCLEOTIDES, |a, b| if a == b && a < 4 { reward } else { -penalty.abs() }))
     }
 
     /// Reads a line of letters, and then a row of whole numbers for each. `#` starts a comment.
@@ -112,8 +118,11 @@ impl Matrix {
     }
 
     pub(super) fn fingerprint(&self) -> String {
-        if *self == Self::blosum62() {
-            return "BLOSUM62".into();
+        let (low, high) = self.range();
+        if let Some(name) = Self::names().find(|name| Self::named(name).as_ref() == Some(self)) {
+            return name.into();
+        } else if Self::nucleotide(high, low).is_ok_and(|own| own == *self) {
+            return format!("--match {high} --mismatch {low}");
         }
         let mut hash = Sha256::new_with_prefix(&self.letters);
         self.scores.iter().flatten().for_each(|score| hash.update(score.to_le_bytes()));

@@ -1,16 +1,20 @@
-//! Comparing two private sequences: edit distance, and Smith-Waterman with affine gaps.
+//! Comparing private sequences: edit distance, Smith-Waterman with affine gaps, and search.
 
 mod alphabet;
+mod band;
 mod edit;
 mod local;
 mod lookup;
 mod matrix;
+mod nearest;
 pub mod plain;
 mod records;
+mod search;
 mod symbols;
 
 pub use alphabet::Alphabet;
 pub use matrix::Matrix;
+pub use search::{Collection, Hit, MAX_RECORDS, Search};
 
 use std::sync::Arc;
 
@@ -29,7 +33,7 @@ const MAX_SCORE: u32 = 10_000;
 
 /// What is computed of two sequences.
 #[derive(Clone, Debug)]
-pub struct Comparison(Arc<Method>);
+pub struct Comparison(Arc<Method>, Option<u64>);
 
 /// One side's sequence, checked for a comparison. It is wiped when dropped.
 #[derive(Clone)]
@@ -94,7 +98,19 @@ impl Gaps {
 impl Comparison {
     /// The fewest insertions, deletions and substitutions that make one sequence the other.
     pub fn edit(alphabet: Alphabet) -> Self {
-        Self(Arc::new(Method::Edit(alphabet)))
+        Self(Arc::new(Method::Edit(alphabet)), None)
+    }
+
+    /// The edit distance if it is at most `max_distance`, and else `max_distance + 1`. Its cost
+    /// follows that bound times the length, and not the square of the length.
+    pub fn edit_within(alphabet: Alphabet, max_distance: u64) -> Self {
+        Self(Arc::new(Method::Edit(alphabet)), Some(max_distance))
+    }
+
+    /// The alphabet, if this is edit distance with no bound.
+    #[doc(hidden)]
+    pub fn plain_alphabet(&self) -> Option<Alphabet> {
+        if let (Method::Edit(alphabet), None) = (&*self.0, self.1) { Some(*alphabet) } else { None }
     }
 
     /// The score of the best local alignment.
@@ -102,7 +118,7 @@ impl Comparison {
         require(gaps.open.max(gaps.extend) <= MAX_SCORE, || {
             format!("a gap cost may be at most {MAX_SCORE}")
         })?;
-        Ok(Self(Arc::new(Method::Local { lookup: Lookup::new(&matrix), matrix, gaps })))
+        Ok(Self(Arc::new(Method::Local { lookup: Lookup::new(&matrix), matrix, gaps }), None))
     }
 
     /// What both parties must agree on, under the names that users know.
@@ -110,7 +126,12 @@ impl Comparison {
     pub fn settings(&self) -> Vec<(&'static str, String)> {
         match &*self.0 {
             Method::Edit(alphabet) => {
-                vec![("method", "edit".into()), ("alphabet", alphabet.to_string())]
+                let bound = self.1.map_or("none".into(), |most| most.to_string());
+                vec![
+                    ("method", "edit".into()),
+                    ("alphabet", alphabet.to_string()),
+                    ("max-distance", bound),
+                ]
             }
             Method::Local { matrix, gaps, .. } => vec![
                 ("method", "local".into()),
@@ -165,7 +186,10 @@ impl Comparison {
     pub fn program(&self, lengths: [usize; 2]) -> Result<Program> {
         self.check_length(lengths[0].max(lengths[1]))?;
         let circuit = match &*self.0 {
-            Method::Edit(alphabet) => edit::circuit(alphabet.bits(), lengths)?,
+            Method::Edit(alphabet) => match self.1 {
+                None => edit::circuit(alphabet.bits(), lengths)?,
+                Some(most) => band::circuit(alphabet.bits(), lengths, most)?,
+            },
             Method::Local { matrix, gaps, lookup } => {
                 local::circuit(matrix, *gaps, lookup, lengths)?
             }

@@ -1,13 +1,27 @@
 //! The textbook recurrences on integers, against which benchmarks and tests check the circuits.
 
-use super::{Comparison, Gaps, Matrix, Method};
+use super::{Collection, Comparison, Gaps, Hit, Matrix, Method};
 
 /// The answer for two sequences of codes, A's and then B's.
 pub fn compare(comparison: &Comparison, a: &[u8], b: &[u8]) -> u64 {
     match &*comparison.0 {
-        Method::Edit(_) => edit_distance(a, b),
+        Method::Edit(_) => {
+            edit_distance(a, b).min(comparison.1.map_or(u64::MAX, |most| most.saturating_add(1)))
+        }
         Method::Local { matrix, gaps, .. } => local_score(matrix, *gaps, a, b),
     }
+}
+
+/// The `top` nearest records, with ties in their order.
+pub fn search(query: &[u8], collection: &Collection, top: usize) -> Vec<Hit> {
+    let hit = |number| Hit {
+        record: number + 1,
+        distance: edit_distance(query, collection.record(number)),
+    };
+    let mut hits = Vec::from_iter((0..collection.lengths().len()).map(hit));
+    hits.sort_by_key(|hit| hit.distance);
+    hits.truncate(top);
+    hits
 }
 
 fn edit_distance(a: &[u8], b: &[u8]) -> u64 {

@@ -1,4 +1,4 @@
-//! Finding one sequence in a file of FASTA, FASTQ or plain text.
+//! Finding sequences in a file of FASTA, FASTQ or plain text.
 
 use std::iter::{Peekable, from_fn};
 use std::ops::Range;
@@ -77,6 +77,21 @@ fn fastq<'a>(
         return Err(damaged(&format!("has {symbols} symbols, but not as many qualities")));
     }
     Ok(Record { header: header.trim_start(), lines: line + 1..end })
+}
+
+/// Gives `visit` the numbered lines of each record, and whether it has a header.
+pub(super) fn for_each<'a>(
+    text: &'a str,
+    mut visit: impl FnMut(&mut dyn Iterator<Item = (usize, &'a str)>, bool) -> Result<()>,
+) -> Result<()> {
+    let mut rest = lines(text).filter(|line| !starts(line.1, ';')).peekable();
+    records(text).try_for_each(|record| {
+        let (wanted, mut has_header) = (record?.lines, false);
+        while rest.next_if(|line| line.0 < wanted.start).is_some() {
+            has_header = true;
+        }
+        visit(&mut from_fn(|| rest.next_if(|line| line.0 < wanted.end)), has_header)
+    })
 }
 
 /// The numbered lines of one record. Nothing is kept for the others, which may be a whole genome's.

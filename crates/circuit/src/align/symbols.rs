@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Alphabet, Matrix, Method, records};
+use super::{Alphabet, MAX_RECORDS, Matrix, Method, records};
 use crate::error::require;
 use crate::text::decode;
 use crate::{Error, Result};
@@ -22,30 +22,47 @@ pub(super) fn read(
     {
         return Ok((file[..file.len().min(most + 1)].to_vec(), vec![]));
     }
-    require(!file.starts_with(&[0x1f, 0x8b]), || "it is compressed; unpack it with gunzip".into())?;
+    check_unpacked(file)?;
     let (mut codes, mut tally) = (Vec::new(), Tally::default());
-    for (line, letters) in records::choose(&text, record)? {
-        for (column, letter) in (1..).zip(letters.chars()).filter(|(_, l)| !l.is_whitespace()) {
-            let byte = u8::try_from(letter).ok().filter(u8::is_ascii);
-            match byte.and_then(|byte| tally.code(method, byte)) {
-                Some(code) => codes.push(code),
-                None if byte.is_some_and(|byte| GAPS.contains(&byte)) => tally.gaps += 1,
-                None => {
-                    let position = codes.len() + 1;
-                    let place = format!("at position {position} (line {line}, column {column})");
-                    return Err(Error::new(format!(
-                        "{letter:?} {place} is not in {}",
-                        known(method)
-                    )));
-                }
-            }
-            if codes.len() > most {
-                return Ok((codes, vec![]));
-            }
-        }
-    }
+    tally.append(method, records::choose(&text, record)?, most, &mut codes)?;
     let warnings = tally.warnings(method, codes.len());
     Ok((codes, warnings))
+}
+
+/// Appends every record's codes. Gives where each starts and where the last ends, and warnings.
+pub(super) fn read_all(
+    method: &Method,
+    file: &[u8],
+    most: usize,
+    codes: &mut Vec<u8>,
+) -> Result<(Vec<usize>, Vec<String>)> {
+    check_unpacked(file)?;
+    let (mut bounds, mut tally, mut empty) = (vec![0], Tally::default(), 0);
+    records::for_each(&decode(file), |lines, has_header| {
+        let (number, start, mut count) = (bounds.len(), codes.len(), 0);
+        require(number <= MAX_RECORDS, || format!("it has over {MAX_RECORDS} records"))?;
+        let read = tally.append(method, lines.inspect(|_| count += 1), most, codes);
+        read.map_err(|error| Error::new(format!("record {number}: {error}")))?;
+        require(has_header || count == 1, || {
+            "its first lines have no header, so they could be one record or several; start each record with a line such as >name".into()
+        })?;
+        empty += usize::from(codes.len() == start);
+        bounds.push(codes.len());
+        require(codes.len() - start <= most, || {
+            format!("record {number} is too long: it may have {most} symbols")
+        })
+    })?;
+    require(bounds.len() > 1, || "it holds no records".into())?;
+    let mut warnings = tally.warnings(method, codes.len());
+    warnings.extend(
+        (empty > 0 && !codes.is_empty())
+            .then(|| format!("has records with no symbols: {empty} in all")),
+    );
+    Ok((bounds, warnings))
+}
+
+fn check_unpacked(file: &[u8]) -> Result<()> {
+    require(!file.starts_with(&[0x1f, 0x8b]), || "it is compressed; unpack it with gunzip".into())
 }
 
 fn known(method: &Method) -> String {
@@ -65,6 +82,39 @@ struct Tally {
 }
 
 impl Tally {
+    /// Adds one record's codes, and stops once it has more than `most`.
+    fn append<'a>(
+        &mut self,
+        method: &Method,
+        lines: impl Iterator<Item = (usize, &'a str)>,
+        most: usize,
+        codes: &mut Vec<u8>,
+    ) -> Result<()> {
+        let start = codes.len();
+        for (line, letters) in lines {
+            for (column, letter) in (1..).zip(letters.chars()).filter(|(_, l)| !l.is_whitespace()) {
+                let byte = u8::try_from(letter).ok().filter(u8::is_ascii);
+                match byte.and_then(|byte| self.code(method, byte)) {
+                    Some(code) => codes.push(code),
+                    None if byte.is_some_and(|byte| GAPS.contains(&byte)) => self.gaps += 1,
+                    None => {
+                        let position = codes.len() - start + 1;
+                        let place =
+                            format!("at position {position} (line {line}, column {column})");
+                        return Err(Error::new(format!(
+                            "{letter:?} {place} is not in {}",
+                            known(method)
+                        )));
+                    }
+                }
+                if codes.len() - start > most {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn code(&mut self, method: &Method, letter: u8) -> Option<u8> {
         let matrix = match method {
             Method::Edit(alphabet) => return alphabet.code(letter),
@@ -89,7 +139,7 @@ impl Tally {
         } else if matches!(method, Method::Local { matrix, .. } if is_for_proteins(matrix))
             && 10 * self.bases >= 9 * symbols
         {
-            let cure = "give a nucleotide matrix with --matrix FILE";
+            let cure = "give --match and --mismatch, or a nucleotide matrix with --matrix FILE";
             warnings.push(format!("looks like DNA or RNA, but is scored as protein; {cure}"));
         }
         if !self.read_as_x.is_empty() {

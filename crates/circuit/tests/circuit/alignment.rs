@@ -14,7 +14,7 @@ pub fn blosum62(open: u32, extend: u32) -> Comparison {
 }
 
 /// A sequence, and a copy with runs changed, dropped and added.
-fn relatives(dice: &mut Dice, symbols: &[u8], longest: usize) -> [Vec<u8>; 2] {
+pub fn relatives(dice: &mut Dice, symbols: &[u8], longest: usize) -> [Vec<u8>; 2] {
     let length = dice.below(longest + 1);
     let first = dice.picks(symbols, length);
     let mut second = first.clone();

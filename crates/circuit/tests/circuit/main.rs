@@ -4,6 +4,7 @@ mod alignment;
 mod formats;
 mod gadgets;
 mod model;
+mod search;
 mod shallow;
 mod support;
 mod vectors;

@@ -39,6 +39,40 @@ fn align_prints_the_number_alone_and_reports_its_cost() {
 }
 
 #[test]
+fn align_takes_a_bound_and_scores_and_searches_a_collection() {
+    let folder = Folder::new();
+    folder.write("q.fa", ">q\nGATTACAGATTACA\n");
+    folder.write("r.fa", ">r\nGATACAGATTTCA\n");
+    folder.write(
+        "all.fa",
+        ">far\nCCCC\n>near\nGATACAGATTTCA\n>same\nGATTACAGATTACA\n>tie\nGATTACAGATTA\n",
+    );
+    for (arguments, code, answer) in [
+        ("edit q.fa --with r.fa --max-distance 2", 0, "2\n"),
+        ("edit q.fa --with r.fa --max-distance 1", 1, ">1\n"),
+        ("local q.fa --with r.fa --match 1 --mismatch -9", 0, "8\n"),
+        ("local q.fa --with r.fa --match 5 --mismatch 4 --gap-open 0 --gap-extend 1", 0, "57\n"),
+        ("local q.fa --with q.fa --matrix PAM30 --quiet", 0, "96\n"),
+        ("search q.fa --party a --with all.fa", 0, "rank,record,distance\n1,3,0\n"),
+        (
+            "search q.fa --party a --with all.fa --top 3",
+            0,
+            "rank,record,distance\n1,3,0\n2,2,2\n3,4,2\n",
+        ),
+        ("search all.fa --party b --with q.fa", 0, ""),
+    ] {
+        assert_eq!(
+            folder.run(&format!("align {arguments}")).exits(code).stdout,
+            answer,
+            "{arguments}"
+        );
+    }
+    folder.run("align search all.fa --party a --with q.fa").is_refused("--record");
+    folder.run("align search all.fa --party b --with q.fa -o hits.csv").is_refused("only party a");
+    folder.run("align local q.fa --with r.fa --matrix BLOSUM63").is_refused("BLOSUM62, BLOSUM80");
+}
+
+#[test]
 fn bad_sequences_are_refused_before_connecting() {
     let (folder, [a, _]) = parties();
     folder.write("n.fa", ">x\nACG\nTN\n");

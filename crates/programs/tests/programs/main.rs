@@ -4,4 +4,5 @@ mod alignment;
 mod disagreement;
 mod protocols;
 mod schedules;
+mod search;
 mod support;
