@@ -113,7 +113,9 @@ impl Party {
 
     /// Meets the peer and finds the shared keys. The peer is no longer needed when it returns.
     pub fn intersect(self, engine: &Engine, link: Link) -> Result<Intersection> {
-        let memory = Arc::new(Memory::of(engine, &self.options));
+        let may_use_shares = self.options.answer == Answer::Count || self.options.min_shared > 0;
+        let memory = if may_use_shares { Memory::for_shares } else { Memory::of };
+        let memory = Arc::new(memory(engine, &self.options));
         let Self { input, options, curve } = self;
         let ((channel, has_gpu), (mut table, keys, census)) =
             meet_while_reading(engine, link, &options, &curve, |stop| {

@@ -18,6 +18,8 @@ use crate::settings::{Settings, Table, counts, create};
 type Asked<'py> = (Bound<'py, PyAny>, Bound<'py, PyAny>);
 /// The summed columns with their places, the column to group by, and the groups or their slots.
 type Columns<Group> = (Vec<(String, u32)>, Option<String>, Vec<Group>);
+/// A group's name, count and sums.
+type Row = (Option<String>, i64, Vec<String>);
 
 fn read((settings, question): Asked, output: Option<&PathBuf>) -> Result<(Options, Question)> {
     let (from, mut question) = (Settings(question), Question::default());
@@ -32,8 +34,7 @@ fn read((settings, question): Asked, output: Option<&PathBuf>) -> Result<(Option
 pub struct Totals {
     columns: Vec<String>,
     places: Vec<u32>,
-    /// Each group's name, count and sums.
-    rows: Option<Vec<(Option<String>, i64, Vec<String>)>>,
+    rows: Option<Vec<Row>>,
     counts: Vec<(&'static str, u64)>,
     warnings: Vec<String>,
 }

@@ -68,38 +68,20 @@ def measure(
     asked = settings, Question.of(sum, group_by, min_group, clip, epsilon)
     sources = sources_in(Path(folder))
     spread = Spread.of(sources, buckets, workers, first_port, timeout)
-    cutting = _Cutting(sources, asked, spread.buckets)
-    cutting.warn()
+    tally = Tally(sources, asked, spread.buckets)
+    tally.warn()
     job = f"measure in buckets, with key cleaning {_native.KEY_CLEANING}"
     peer = _native.Conversation(link, job, [])
     try:
         spread = spread.agreed(peer)
-        if spread.buckets != len(cutting.buckets):
-            cutting = _Cutting(sources, asked, spread.buckets)
-        table = asked, cutting.heading, cutting.keys, spread.buckets
-        # A second try at the last step would show the same totals under other noise.
-        once, rounds = (spread.rounds(peer, _Worker, tries, *table) for tries in (1, TRIES))
-        [size] = once.match([("agree",)])
-        settings.announce(size)
-        shares = rounds.match([("share", *parts) for parts in cutting.buckets], progress)
-        [(totals, counts)] = once.match([("conclude", *(share for share, _, _ in shares))])
+        if spread.buckets != len(tally.buckets):
+            tally = Tally(sources, asked, spread.buckets)
+        found = tally.measure(peer, spread, progress)
         peer.end(went_well=True)
     finally:
         peer.end(went_well=False)
 
-    for _, sent, received in shares:
-        counts["bytes_sent"] += sent
-        counts["bytes_received"] += received
-    return ClusterMeasurement(
-        frame_of("pyarrow", *totals),
-        cutting.keys,
-        cutting.invalid_keys,
-        counts["peer_keys"],
-        spread.buckets,
-        rounds.retries,
-        counts["bytes_sent"],
-        counts["bytes_received"],
-    )
+    return found
 
 
 def _cut(source: Source, asked: Asked, buckets: int) -> tuple[Any, ...]:
@@ -123,12 +105,13 @@ def _account(asked: Asked, heading: Any, *parts: Any) -> tuple[int, int, list[in
     return _bucket(asked, heading, 1, parts).account()
 
 
-class _Cutting:
+class Tally:
     """This side's files, cut into buckets and checked. Ray cuts a file again if it is lost."""
 
     def __init__(self, sources: list[Source], asked: Asked, buckets: int) -> None:
         cut = ray.remote(_cut).options(num_returns=buckets + 2)
         *parts, groups, accounts = zip(*(cut.remote(source, asked, buckets) for source in sources))
+        self._asked = asked
         self.buckets = [(*each, *groups) for each in parts]
         sums, [group_by, *_], names, self._faults = zip(*get(list(accounts)))
         widest = [max(column, key=lambda found: found[1]) for column in zip(*sums)]
@@ -144,6 +127,34 @@ class _Cutting:
         warn_of(self._faults, self.keys)
         if self._regrouped:
             warnings.warn(self._regrouped, stacklevel=4)
+
+    def measure(
+        self,
+        peer: _native.Conversation,
+        spread: Spread,
+        progress: Callable[[int, int], None] = lambda done, total: None,
+    ) -> ClusterMeasurement:
+        """Compute the totals with the peer's workers."""
+        table = self._asked, self.heading, self.keys, spread.buckets
+        # A second try at the last step would show the same totals under other noise.
+        once, rounds = (spread.rounds(peer, _Worker, tries, *table) for tries in (1, TRIES))
+        [size] = once.match([("agree",)])
+        Settings.announce(size)
+        shares = rounds.match([("share", *parts) for parts in self.buckets], progress)
+        [(totals, counts)] = once.match([("conclude", *(share for share, _, _ in shares))])
+        for _, sent, received in shares:
+            counts["bytes_sent"] += sent
+            counts["bytes_received"] += received
+        return ClusterMeasurement(
+            frame_of("pyarrow", *totals),
+            self.keys,
+            self.invalid_keys,
+            counts["peer_keys"],
+            spread.buckets,
+            rounds.retries,
+            counts["bytes_sent"],
+            counts["bytes_received"],
+        )
 
 
 class _Worker(Meeter):

@@ -13,11 +13,13 @@ import ray
 from .. import _native
 from .._audit import audited
 from .._errors import InputError
+from .._measure import Question
 from .._operation import FilePath
-from .._tables import KeyOptions, Settings
+from .._tables import GuardedOptions, Settings
 from . import _buckets
 from ._buckets import Source
 from ._driver import TRIES, Spread, get, sources_in, warn_of
+from ._measure import Tally
 from ._rounds import exchange
 from ._worker import Matched, Worker
 
@@ -54,7 +56,7 @@ def psi(
     first_port: int | None = None,
     timeout: float = 120,
     progress: Callable[[int, int], None] = lambda done, total: None,
-    **options: Unpack[KeyOptions],
+    **options: Unpack[GuardedOptions],
 ) -> ClusterIntersection:
     """Write to the new folder `output` the rows of a Parquet `folder` whose key the peer has too.
 
@@ -63,8 +65,7 @@ def psi(
     side they take ports from `first_port` up, or any. A bucket is tried again if its worker dies,
     or is silent for `timeout` seconds. `progress` is given the buckets done, and their total.
     """
-    # A guard would need the whole table's counts, and a bucket has only its own.
-    settings = Settings.of(key, "rows", options, but=("peer_keys", "min_shared", "security"))
+    settings = Settings.of(key, "rows", {"reveal": reveal, **options}, but=("security",))
     sources, target = sources_in(Path(folder)), Path(output).absolute()
     if target.exists() or not target.parent.is_dir():
         raise InputError(f"{target} must not exist yet, and its parent must")
@@ -80,7 +81,12 @@ def psi(
         spread = spread.agreed(peer)
         buckets = spread.buckets
         cutting = _Cutting(sources, settings, buckets)
-        [their_size] = exchange(peer, [cutting.size], int)
+        guards = int(settings.peer_keys is not None or settings.min_shared != 0)
+        their_size, their_guards = exchange(peer, [cutting.size, guards], int)
+        if guards or their_guards:
+            # A bucket cannot apply them alone. The count goes only to who will learn the rows.
+            counting = settings, Question.of((), None, 1, None, None)
+            Tally(sources, counting, buckets).measure(peer, spread)
         # Each bucket holds the peer to what it declared here.
         size = f"{their_size}:{their_size}"
         each = {"reveal": reveal, "security": "malicious", "peer_keys": size}

@@ -9,11 +9,11 @@ import time
 
 import clusters
 import hushgrid.ray
-from hushgrid.ray._rounds import Rounds
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import ray
+from hushgrid.ray._rounds import Rounds
 
 pytestmark = pytest.mark.usefixtures("cluster")
 
@@ -143,8 +143,12 @@ def test_totals_in_buckets_are_those_of_one_machine(against, rng):
     assert found.rows == alone.rows and 3 < len(alone.rows) < 23 and found.buckets == 3
     assert account["rows"] == str(alone.rows.to_pydict()) and account["keys"] == found.peer_keys
 
-    with pytest.raises(hushgrid.GuardError, match="peer-keys"):
-        against(ours, theirs, "id", {"peer_keys": ":9"}, "measure")
+
+def test_the_peers_guard_stops_a_cluster_before_it_learns_any_row(against, tmp_path):
+    ours, theirs = pa.table({"id": [1, 2]}), pa.table({"id": [2, 3]})
+    with pytest.raises(hushgrid.GuardError, match="fewer than 2"):
+        against(ours, theirs, "id", {"min_shared": 2})
+    assert not (tmp_path / "our-rows").exists() and not (tmp_path / "their-rows").exists()
 
 
 def test_a_bad_cell_stops_a_cluster_before_it_meets_its_peer(tmp_path, trust):

@@ -45,7 +45,7 @@ fn find_mark(mantissa: &str) -> Result<DecimalMark, NoKey> {
 
 /// Drops thousands separators if they stand where such separators can, Indian style included.
 fn ungroup(whole: &str) -> Option<String> {
-    let groups: Vec<_> = whole.split(|c: char| matches!(c, ' ' | ',' | '.' | '\'')).collect();
+    let groups: Vec<_> = whole.split([' ', ',', '.', '\'']).collect();
     let plausible = match groups[..] {
         [first, ref middle @ .., last] => {
             (1..=3).contains(&first.len())

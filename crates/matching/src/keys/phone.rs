@@ -95,7 +95,7 @@ impl Written {
             let at_home = region.map(|region| PLANS.parse(digits, Some(region)));
             at_home
                 .into_iter()
-                .chain(abroad.into_iter().map(|rest| PLANS.parse(&format!("+{rest}"), None)))
+                .chain(abroad.into_iter().map(|rest| PLANS.parse(format!("+{rest}"), None)))
         });
         let mut first = None;
         for number in readings.flatten() {

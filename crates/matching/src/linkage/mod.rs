@@ -71,7 +71,8 @@ impl Party {
         }
         (options.keys, options.answer) = (rules.fields.clone(), Answer::Rows);
         let mut table = Table::new(source.open(&options, |_| {})?, &options)?;
-        let fields = Fields::read(&mut table, &options, &Arc::new(Memory::of(engine, &options)))?;
+        let fields =
+            Fields::read(&mut table, &options, &Arc::new(Memory::for_shares(engine, &options)))?;
         Ok(Self { table, fields, rules, options })
     }
 

@@ -80,7 +80,7 @@ impl Plan {
 
     fn traffic(&self) -> u64 {
         let products = (self.network.switches() + 2 * self.rows()) as u64;
-        let each = 100 * self.layout.shape.widths[0] as u64 + 45;
+        let each = 100 * self.layout.shape.widths[0] as u64 + 31;
         self.layout.traffic() + self.layout.shape.sets * products * each / 100
     }
 }
@@ -96,6 +96,10 @@ pub(super) fn link(
     let (count, all) = (rules.rules.len(), terms.keys + terms.peer_keys);
     options.report(Stage::Matching, 0, all);
     let mut matcher = Matcher::start(engine, channel, ots, (terms.listens, terms.salt), layout)?;
+    matcher
+        .computer
+        .foresee_products(terms.listens, count * (plan.network.switches() + plan.rows()));
+    matcher.computer.foresee_products(!terms.listens, count * plan.rows());
     let tokens = shuffled(if terms.listens { 0 } else { fields.rows })?;
     let mut best = vec![0u64; plan.rows()];
     for rule in (0..count).rev() {

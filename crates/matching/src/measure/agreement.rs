@@ -166,14 +166,17 @@ impl Agreement {
         self.terms.need(layout.needed_bytes() + self.group_bytes()).map(|()| layout)
     }
 
+    pub fn grouping_products(&self, layout: &Layout) -> usize {
+        let groupings =
+            layout.batches().map(|all| Grouping::new(self.slots, all.len() * layout.bins));
+        groupings.map(Grouping::products).sum()
+    }
+
     /// About the bytes of a run, both ways together.
     pub fn traffic(&self, layout: &Layout) -> u64 {
         let row = self.widths().iter().sum::<usize>() + 1;
         let sent = layout.shape.widths[layout.shape.led..].iter().sum::<usize>();
-        let grouping = |buckets: std::ops::Range<usize>| {
-            Grouping::new(self.slots, buckets.len() * layout.bins).products()
-        };
-        let products = layout.all_bins() + layout.batches().map(grouping).sum::<usize>();
+        let products = layout.all_bins() + self.grouping_products(layout);
         let groups = self.slots * (4 * row + 100 + self.name_bytes);
         let noise = self.slots as u64 * Computer::noise_bytes(&self.scales);
         layout.traffic() + noise + (products * row + layout.all_bins() * sent + groups) as u64

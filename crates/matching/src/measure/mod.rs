@@ -162,7 +162,7 @@ impl Party {
     }
 
     fn read(engine: &Engine, reader: Reader, options: Options, question: Question) -> Result<Self> {
-        let memory = Arc::new(Memory::of(engine, &options));
+        let memory = Arc::new(Memory::for_shares(engine, &options));
         let (shelf, width) = (Shelf::new(&memory)?, records::width(question.sums.len()));
         let shelve = |words: Vec<u64>| shelve(&shelf, &words, width).map(|()| Vec::new());
         let (found, census) = records::read(reader, &options, &question, &memory, shelve, drop)?;

@@ -36,7 +36,8 @@ pub fn cut(
     (options, question): (&Options, &Question),
     buckets: usize,
 ) -> Result<(Vec<Vec<u8>>, Found, Digests)> {
-    let (reader, memory) = (question.open(source, options, false)?, Memory::of(engine, options));
+    let (reader, memory) =
+        (question.open(source, options, false)?, Memory::for_shares(engine, options));
     let (mut parts, width) = (vec![Vec::new(); buckets], records::width(question.sums.len()));
     // A digest's high half places it within its bucket, so its low half chooses the bucket.
     let deal = |words: Vec<u64>| {
@@ -71,7 +72,7 @@ impl Bucket {
         heading: Heading,
         parts: &[Part<'_>],
     ) -> Result<Self> {
-        let shelf = Shelf::new(&Arc::new(Memory::of(engine, &options)))?;
+        let shelf = Shelf::new(&Arc::new(Memory::for_shares(engine, &options)))?;
         let slots = heading.slots.iter().zip(0u64..);
         let slots =
             HashMap::<_, _>::from_iter(slots.filter_map(|(name, n)| Some((name.as_ref()?, n))));

@@ -33,13 +33,14 @@ pub(super) fn add_up<'a>(
     let (receives, all) = (listener_receives == terms.listens, terms.keys + terms.peer_keys);
     options.report(Stage::Matching, 0, all);
     let mut matcher = Matcher::start(engine, channel, ots, (receives, terms.salt), layout)?;
+    let with_senders = if layout.shape.led < widths.len() { layout.all_bins() } else { 0 };
+    matcher.computer.foresee_products(receives, with_senders + agreement.grouping_products(layout));
+    matcher.computer.foresee_products(!receives, layout.all_bins());
     let mut totals = vec![0; agreement.slots * widths.len()];
     for buckets in layout.batches() {
         let load = |bucket| ledger.keys(layout.partitions(bucket), receives);
         let Matches { flags, mut cells, labels } = matcher.run(buckets.clone(), load)?;
-        let (computer, bins_left) =
-            (&mut matcher.computer, (layout.buckets - buckets.start) * layout.bins);
-        computer.foresee_products(!receives, bins_left);
+        let computer = &mut matcher.computer;
         computer.select(&flags, (widths, layout.shape.led), &mut cells)?;
         computer.add_by_group(widths, (cells, &labels), &mut totals)?;
         options.report(Stage::Matching, all * buckets.end as u64 / layout.buckets as u64, all);

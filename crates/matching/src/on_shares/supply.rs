@@ -10,9 +10,7 @@ use hushgrid_runtime::{Gpu, Site};
 use std::sync::Arc;
 use zeroize::Zeroizing;
 
-/// An order of up to this many OTs runs in small rounds, which take 14 MB as labels and not 250.
-const SMALL_ORDER: u64 = 1 << 21;
-/// The working space from which triples come in large rounds.
+/// The working space from which triples come in large rounds. Those of labels would take 250 MB.
 const ROOMY_BYTES: u64 = 128 << 20;
 /// The ANDs for each thread from which a GPU repays its start.
 const GPU_ANDS_A_THREAD: u64 = 1 << 25;
@@ -69,7 +67,8 @@ pub(super) struct Labels<'a> {
 struct Queue {
     form: Form,
     processor: Processor,
-    largest_order: u64,
+    /// About the most in a batch, unless the rounds are large.
+    small_batch: Option<usize>,
     /// OTs that are sure to be wanted.
     foreseen: u64,
     /// An order, and how much of it is still to come.
@@ -92,20 +91,20 @@ impl<'a> Supply<'a> {
             true => Role::Sender(ots.sender(stream, *delta)?),
             false => Role::Receiver(ots.receiver(stream)?),
         };
-        let queue = |form, processor: &Processor, largest_order, foreseen| {
+        let queue = |form, processor: &Processor, small_batch, foreseen| {
             let (processor, order, batch) = (processor.clone(), None, None);
-            Queue { form, processor, largest_order, foreseen, order, batch, used: 0 }
+            Queue { form, processor, small_batch, foreseen, order, batch, used: 0 }
         };
-        let most_bits = if working_bytes >= ROOMY_BYTES { 1 << 40 } else { SMALL_ORDER };
-        let most_labels = (working_bytes / 128).clamp(SMALL_ORDER / 8, SMALL_ORDER);
+        let small_bits = (working_bytes < ROOMY_BYTES).then_some(usize::MAX);
+        let small_labels = Some(working_bytes as usize / 128);
         Ok(Self {
             stream,
             role,
             delta,
             cipher: Cipher::new(hash(&[b"pads", &[stream.index() as u8], &salt.to_le_bytes()])),
-            bits: queue(Form::Bits, for_bits, most_bits, ands),
+            bits: queue(Form::Bits, for_bits, small_bits, ands),
             planes: Zeroizing::default(),
-            labels: queue(Form::Labels, for_labels, most_labels, 0),
+            labels: queue(Form::Labels, for_labels, small_labels, 0),
             labels_used: 0,
         })
     }
@@ -180,8 +179,13 @@ impl Queue {
             Some(order) if order.1 > 0 => order,
             order => {
                 *order = None;
-                let count = self.foreseen.min(self.largest_order).next_multiple_of(128);
-                let extension = Extension::start(stream, role, &self.processor, count, self.form)?;
+                let (count, on) = (self.foreseen.next_multiple_of(128), &self.processor);
+                let extension = match self.small_batch {
+                    Some(batch) => {
+                        Extension::start_small(stream, role, on, (count, batch), self.form)
+                    }
+                    None => Extension::start(stream, role, on, count, self.form),
+                }?;
                 order.insert((extension, count))
             }
         };

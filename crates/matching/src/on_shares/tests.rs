@@ -34,9 +34,9 @@ impl Transcript {
                 (ones - 4.0 * bytes.len() as f64).abs() / (2.0 * bytes.len() as f64).sqrt();
             let place = format!("{} bytes from side {side} on stream {stream}", bytes.len());
             assert!(deviations < 7.0, "{place} are biased");
-            // The VOLE's first message ends in a block of zeros.
+            // A query starts with its store's public seed, and the VOLE's set-up ends in zeros.
             assert!(
-                bytes[..bytes.len() - 16].chunks_exact(8).all(|word| seen.insert(word)),
+                bytes[16..bytes.len() - 16].chunks_exact(8).all(|word| seen.insert(word)),
                 "{place} repeat others"
             );
             count += 1;

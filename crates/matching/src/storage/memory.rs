@@ -11,12 +11,16 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// The program, its threads and the channel's buffers.
 const FIXED: u64 = 24 << 20;
+/// What computing on shares keeps of its oblivious transfers, beside its working space.
+const TRANSFERS: u64 = 32 << 20;
 const WORKING_SHARE: u64 = 4;
 
 /// Of what is not fixed, two fifths hold shelves' full blocks and a quarter is working space. The rest is
 /// for blocks being filled, the marks on rows, and the allocator's slack.
 pub(crate) struct Memory {
     free: u64,
+    /// The most in full blocks.
+    shelved: u64,
     /// Full blocks in memory.
     held: AtomicU64,
     spare_blocks: Mutex<Vec<BytesMut>>,
@@ -31,6 +35,7 @@ impl Memory {
         let (free, held, spilled) = (limit.saturating_sub(FIXED), 0.into(), 0.into());
         Self {
             free,
+            shelved: free / 5 * 2,
             held,
             spare_blocks: Mutex::default(),
             pages: Mutex::default(),
@@ -43,6 +48,13 @@ impl Memory {
     /// The limit of `options`, for an engine's threads.
     pub fn of(engine: &Engine, options: &Options) -> Self {
         Self::new(options.memory, &options.spill_folder, engine.install(rayon::current_num_threads))
+    }
+
+    /// The same for a job that computes on shares, whose shelves get less. Its buffers come and go,
+    /// so the allocator keeps more slack.
+    pub fn for_shares(engine: &Engine, options: &Options) -> Self {
+        let memory = Self::of(engine, options);
+        Self { shelved: (memory.free / 4).saturating_sub(TRANSFERS), ..memory }
     }
 
     pub fn spilled(&self) -> u64 {
@@ -78,7 +90,7 @@ impl Memory {
 
     /// Counts one more full block, unless the limit is reached.
     pub fn may_hold_block(&self) -> bool {
-        let most = self.free / 5 * 2 / (8 * self.block_words() as u64);
+        let most = self.shelved / (8 * self.block_words() as u64);
         self.held.fetch_update(Relaxed, Relaxed, |held| (held < most).then_some(held + 1)).is_ok()
     }
 

@@ -4,4 +4,5 @@ mod hostile_peer;
 mod intersection;
 mod real_files;
 mod security;
+mod sending;
 mod support;

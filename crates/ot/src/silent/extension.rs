@@ -4,6 +4,7 @@ use hushgrid_channel::{Stream, random};
 use zeroize::Zeroizing;
 
 use super::abi::Keys;
+use super::ferret::Parameters;
 use super::{Batch, Ferret, Form, Processor, SMALL, device_failure, portable};
 use crate::symmetric::mask;
 use crate::{Blocks, Receiver, Result, Sender, SoftSpoken, Source};
@@ -123,6 +124,26 @@ impl Extension {
             processor.site().commands(false)?.write(&mut memory, bytes).map(|()| memory)
         };
         Ok(Self(State::Whole(Some(Batch { count, memory: store().map_err(device_failure)? }))))
+    }
+
+    /// Like [`start`](Self::start), but in small rounds of about `batch` OTs, or as near to that as
+    /// they can be. They take little memory, and up to 0.25 bytes an OT.
+    pub fn start_small(
+        stream: Stream<'_>,
+        role: &mut Role,
+        processor: &Processor,
+        (count, batch): (u64, usize),
+        form: Form,
+    ) -> Result<Self> {
+        if count < FEWEST_SILENT {
+            return Self::start(stream, role, processor, count, form);
+        }
+        let trees = (batch >> SMALL.depth).clamp(SMALL.trees / 4, SMALL.trees);
+        let (salt, delta, base) = role.base(stream, Ferret::BASE)?;
+        let base = base.first_chunk().expect("that many were asked for");
+        let (shape, keys) = (Parameters { trees, ..SMALL }, Keys::new(salt, delta));
+        let ferret = Box::new(Ferret::within(shape, processor, keys, base, count, form)?);
+        Ok(Self(State::Rounds { ferret, is_sender: delta.is_some(), message: Blocks::default() }))
     }
 
     /// The next batch, if there is one. `spare` may be an earlier batch, to use again.

@@ -50,7 +50,8 @@ pub(super) struct Round {
 impl Round {
     /// The round of this shape, when `wanted` OTs are still to come.
     fn new(shape: Parameters, wanted: u64, largest: Parameters) -> Self {
-        let next = if shape == LARGE || wanted > MOST_IN_SMALL_ROUNDS { largest } else { SMALL };
+        let is_ending = largest == LARGE && shape != LARGE && wanted <= MOST_IN_SMALL_ROUNDS;
+        let next = if is_ending { SMALL } else { largest };
         match wanted.div_ceil(1 << shape.depth) {
             trees if trees <= shape.trees as u64 => {
                 Self { shape, kept: 0, given: trees as usize, next }
@@ -147,7 +148,7 @@ impl Ferret {
         form: Form,
     ) -> Result<Self> {
         let labels = |count: usize| processor.site().region(16 * count).map_err(device_failure);
-        let base_room = largest.base().next_multiple_of(1 << largest.depth);
+        let base_room = largest.base().max(Self::BASE).next_multiple_of(1 << largest.depth);
         let mut ferret = Self {
             processor: processor.clone(),
             commands: processor.site().commands(false).map_err(device_failure)?,
@@ -157,7 +158,7 @@ impl Ferret {
             most_given: (count.min((largest.trees << largest.depth) as u64) as usize)
                 .next_multiple_of(1 << LARGE.depth)
                 + (1 << LARGE.depth),
-            shape: SMALL,
+            shape: if largest == LARGE { SMALL } else { largest },
             largest,
             rows: 0,
             base: labels(base_room)?,

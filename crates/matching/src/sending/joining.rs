@@ -1,43 +1,21 @@
-//! Columns that go to the peer with the matching rows, once both sides know the matches.
-//!
-//! Rows travel in the order of their keys' digests, so their order in the file stays private. A
-//! record is a key of two words, a length, and that many bytes of cells.
+//! Putting the peer's rows beside this side's.
 
-use crate::keys::Digester;
+use super::{NULL, SEPARATOR, in_order};
 use crate::storage::bits::Bits;
 use crate::storage::memory::Memory;
-use crate::storage::shelf::{Batch, PARTITIONS, Shelf, partition_of};
-use crate::tables::output::{pack, unpack, write};
+use crate::storage::shelf::{PARTITIONS, Shelf};
+use crate::tables::output::{pack, write};
 use crate::tables::table::Table;
-use crate::terms::{Terms, in_turn, swap_names};
 use crate::{Error, Options, Result};
-use hushgrid_channel::{Channel, violation};
+use hushgrid_channel::violation;
 use hushgrid_tables::{Chunk, CsvFormat};
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-
-/// The most columns that a side may send.
-pub(crate) const MOST_COLUMNS: usize = 1000;
-/// The most in one partition, which makes 64 GiB in all.
-const MOST_PARTITION_BYTES: u64 = 64 << 20;
-/// What stands between two cells, and for a null. UTF-8 has neither byte.
-const SEPARATOR: u8 = 0xff;
-const NULL: &[u8] = &[0xfe];
-
-/// This side's matching rows, by their keys.
-pub(crate) struct Outgoing {
-    /// Each one's digest and number.
-    rows: Shelf,
-    cells: Shelf,
-    /// The words of `cells` in each partition.
-    words: Vec<u64>,
-}
 
 /// What the peer sent, not yet joined to this side's rows.
 pub(crate) struct Incoming {
-    columns: Vec<String>,
-    rows: Shelf,
-    cells: Shelf,
+    pub(super) columns: Vec<String>,
+    pub(super) rows: Shelf,
+    pub(super) cells: Shelf,
 }
 
 /// The peer's cells for each of this side's matching rows.
@@ -45,103 +23,6 @@ pub(crate) struct Received {
     pub columns: Vec<String>,
     /// Records whose key is a row's number, in partitions of consecutive rows.
     pairs: Shelf,
-}
-
-fn largest_partition(working_bytes: u64) -> u64 {
-    MOST_PARTITION_BYTES.min(working_bytes / 4)
-}
-
-impl Outgoing {
-    pub fn read(
-        table: &mut Table,
-        options: &Options,
-        memory: &Arc<Memory>,
-        matching: &Bits,
-    ) -> Result<Self> {
-        table.rewind()?;
-        let (rows, cells) = (Shelf::new(memory)?, Shelf::new(memory)?);
-        let (keys, sent) = (table.key_columns.clone(), table.sent_columns.clone());
-        let sort_chunk = |chunk: &Chunk| {
-            let mut digester = Digester::new(&options.keys, &keys, &options.conventions);
-            let (mut batches, mut sizes) = ([Batch::default(), Batch::default()], Vec::new());
-            let (mut text, mut record) = (Vec::new(), Vec::new());
-            for (number, row) in (chunk.first_row()..).zip(chunk.rows()) {
-                // A row that has lost its key means a changed file, which the pass reports.
-                let Some(Ok(key)) = matching.get(number).then(|| digester.digest(row)) else {
-                    continue;
-                };
-                let (digest, partition) = (key.digest, partition_of(key.digest));
-                batches[0].push(partition, &[(digest >> 64) as u64, digest as u64, number]);
-                text.clear();
-                for &column in &sent {
-                    text.extend(row.get(column).map_or(NULL, str::as_bytes));
-                    text.push(SEPARATOR);
-                }
-                if text.pop().is_some() {
-                    pack(digest, &text, &mut record);
-                    batches[1].push(partition, &record);
-                    sizes.push((partition, record.len() as u64));
-                }
-            }
-            Ok((batches, sizes))
-        };
-        let mut words = vec![0; PARTITIONS];
-        table.pass(options, memory, &AtomicBool::new(false), sort_chunk, |(batches, sizes)| {
-            sizes.into_iter().for_each(|(partition, size)| words[partition] += size);
-            rows.add(&batches[0]).and_then(|()| cells.add(&batches[1]))
-        })?;
-        Ok(Self { rows, cells, words })
-    }
-
-    /// `names` are this side's columns. The peer's wish in `terms` is how many it sends.
-    pub fn exchange(
-        self,
-        channel: &Channel,
-        terms: &Terms,
-        names: &[String],
-        options: &Options,
-    ) -> Result<Incoming> {
-        if terms.peer_wish > MOST_COLUMNS as u64 {
-            return Err(violation("it sends too many columns"));
-        }
-        let columns = swap_names(channel, names, terms.peer_wish as usize)?;
-        let stream = channel.stream(0);
-        let sizes = in_turn(channel, || stream.send(&self.words), || stream.receive(PARTITIONS))?;
-        let most = largest_partition(terms.working_bytes);
-        if self.words.iter().chain(&sizes).any(|&words| words > most / 8) {
-            return Err(Error::Input(format!(
-                "the sent rows of one key, or of a thousandth of the keys, take over {} MiB; send \
-                 fewer columns, or raise --memory on both sides up to 1G",
-                most >> 20
-            )));
-        }
-        options.foretell(8 * self.words.iter().chain(&sizes).sum::<u64>());
-        let send = || {
-            (0..PARTITIONS).try_for_each(|partition| {
-                let words = self.cells.take(partition)?;
-                let (mut records, mut sorted, mut record) = (in_order(&words), vec![], vec![]);
-                for ([high, low], text) in records.drain(..) {
-                    pack(u128::from(high) << 64 | u128::from(low), text, &mut record);
-                    sorted.extend_from_slice(&record);
-                }
-                stream.send::<u64>(&sorted)
-            })
-        };
-        let cells = Shelf::new(&self.rows.memory)?;
-        let receive = || {
-            let mut sizes = sizes.iter().enumerate();
-            sizes.try_for_each(|(at, &words)| cells.append(at, &stream.receive(words as usize)?))
-        };
-        in_turn(channel, send, receive)?;
-        Ok(Incoming { columns, rows: self.rows, cells })
-    }
-}
-
-/// Records of one key keep their order.
-fn in_order(words: &[u64]) -> Vec<([u64; 2], &[u8])> {
-    let mut records = Vec::from_iter(unpack(words));
-    records.sort_by_key(|&(key, _)| key);
-    records
 }
 
 fn cells_of(text: &[u8]) -> impl Iterator<Item = Result<Option<&str>>> {
@@ -204,7 +85,10 @@ impl Incoming {
 impl Received {
     fn partition(&self, partition: usize) -> Result<Vec<(u64, Vec<u8>)>> {
         let mut words = Vec::new();
-        self.pairs.scan(partition, |block| Ok(words.extend_from_slice(block)))?;
+        self.pairs.scan(partition, |block| {
+            words.extend_from_slice(block);
+            Ok(())
+        })?;
         Ok(in_order(&words).into_iter().map(|([_, row], text)| (row, text.to_vec())).collect())
     }
 
@@ -261,5 +145,38 @@ impl Received {
             }
             write(out, &bytes)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::Arc;
+
+    type Sent = [(u128, &'static [u8])];
+
+    #[test]
+    fn rows_that_no_honest_peer_sends_are_refused() {
+        let join = |sent: &Sent, cut: usize| {
+            let memory = Arc::new(Memory::new(Options::LEAST_MEMORY, &std::env::temp_dir(), 1));
+            let (rows, cells, mut record) =
+                (Shelf::new(&memory)?, Shelf::new(&memory)?, Vec::new());
+            rows.append(0, &[0, 7, 0])?;
+            for &(key, text) in sent {
+                pack(key, text, &mut record);
+                cells.append(0, &record[..record.len() - cut])?;
+            }
+            Incoming { columns: vec!["a".into(), "b".into()], rows, cells }.join(1)
+        };
+        assert!(join(&[(7, b"x\xff\xfe")], 0).is_ok());
+        let faults: [(&Sent, usize); 6] = [
+            (&[], 0),
+            (&[(8, b"x\xffy")], 0),
+            (&[(7, b"x\xffy"), (8, b"x\xffy")], 0),
+            (&[(7, b"x")], 0),
+            (&[(7, b"x\xff\xc3")], 0),
+            (&[(7, b"x\xffy")], 1),
+        ];
+        assert!(faults.iter().all(|&(sent, cut)| matches!(join(sent, cut), Err(Error::Peer(_)))));
     }
 }
