@@ -50,6 +50,19 @@ pub fn play_tapped<A, B: Send>(
     both(|| finishing(first, listener), || finishing(second, connector))
 }
 
+/// Gives a side whose peer has written these bytes to their one connection, and then hung up.
+pub fn hearing(bytes: &[u8]) -> Channel {
+    let pipes = Arc::<[Pipe; 2]>::default();
+    let unread = Vec::from(bytes).into();
+    *pipes[1].state.lock() = State { unread, written: 0, is_closed: true };
+    let trunk =
+        Box::new(End { pipes, side: Side::Listener, index: 1, tap: Arc::new(|_, _, _| {}) });
+    Channel::start(
+        Side::Listener,
+        Shared::new(trunk, Duration::ZERO, PATIENCE, Interrupt::default()),
+    )
+}
+
 #[derive(Default)]
 struct Pipe {
     state: Mutex<State>,

@@ -38,22 +38,30 @@ impl std::fmt::Debug for Proxy {
 impl Proxy {
     /// A connection on which the next byte is the peer's.
     pub(crate) fn tunnel(&self, host: &str, port: u16, end: Instant) -> io::Result<TcpStream> {
-        let unreachable = |error: io::Error| {
-            io::Error::other(format!("the proxy {self:?} does not answer: {error}"))
-        };
+        let unreachable = |error| self.unreachable(&error);
         let addresses = self.0.socket_addrs(|| None).map_err(unreachable)?;
         let mut socket = dial(&addresses[..], end).map_err(unreachable)?;
         socket.write_all(self.request(host, port)?.as_bytes()).map_err(unreachable)?;
-        let (mut reply, end) = (Vec::new(), Instant::now() + HANDSHAKE_TIME);
         socket.set_read_timeout(Some(HANDSHAKE_TIME))?;
+        self.await_consent(&socket).map(|()| socket)
+    }
+
+    fn unreachable(&self, error: &io::Error) -> io::Error {
+        io::Error::other(format!("the proxy {self:?} does not answer: {error}"))
+    }
+
+    /// Reads the reply to a request for a tunnel.
+    #[doc(hidden)]
+    pub fn await_consent(&self, mut socket: impl Read) -> io::Result<()> {
+        let (mut reply, end) = (Vec::new(), Instant::now() + HANDSHAKE_TIME);
         // A byte at a time, so that none of the peer's is taken.
         while reply.len() < MOST_REPLY_BYTES && Instant::now() < end {
             let mut byte = [0];
-            socket.read_exact(&mut byte).map_err(unreachable)?;
+            socket.read_exact(&mut byte).map_err(|error| self.unreachable(&error))?;
             reply.extend(byte);
             match status(&reply).map_err(|_| invalid(format!("{self:?} is not an HTTP proxy")))? {
                 None => {}
-                Some(200..300) => return Ok(socket),
+                Some(200..300) => return Ok(()),
                 // The proxy could not reach the listener, which may not have started yet.
                 Some(code @ 500..) => {
                     return Err(io::Error::other(format!("the proxy answered with status {code}")));

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use hushgrid_algebra::Device;
 use hushgrid_channel::{Error, Result};
-use hushgrid_channel::{Link, tampering};
+use hushgrid_channel::{Link, Proxy, memory, tampering};
 use hushgrid_circuit::align::{Alphabet, Comparison};
 use hushgrid_matching::{Options, Party, Protocol};
 use hushgrid_members::handshake::Member;
@@ -27,6 +27,27 @@ pub(crate) const PARSERS: &[Parser] = &[
     }),
     on_the_wire("handshake", |changes| survives(changes, 4, shake_hands)),
     on_the_wire("look-up", |changes| survives(changes, 11, look_up)),
+    Parser {
+        name: "frames",
+        feed: |bytes| {
+            let channel = memory::hearing(bytes);
+            let heard = [0, 9].map(|stream| channel.stream(stream).receive_one::<u16>());
+            heard.iter().all(Result::is_ok) && channel.finish().is_ok()
+        },
+        // A sign of life, data on two streams, a credit, a move and the goodbye.
+        seeds: || {
+            vec![b"\0\0\0\0\x02\0\0\x10ab\x02\0\0\x19cd\0\0\0\x31\0\0\0\x22\0\0\0\x40".to_vec()]
+        },
+        quick_rounds: 300,
+    },
+    Parser {
+        name: "proxy",
+        feed: |bytes| {
+            "http://127.0.0.1".parse::<Proxy>().is_ok_and(|it| it.await_consent(bytes).is_ok())
+        },
+        seeds: || vec![b"HTTP/1.1 200 Connection established\r\nVia: 1.1 a\r\n\r\n".to_vec()],
+        quick_rounds: 300,
+    },
 ];
 
 /// Parties that each wait for the other are not dead, so they are stopped after this long.

@@ -44,7 +44,9 @@ impl<'a> Direction<'a> {
             chosen().for_each(|input| shares.extend(input.shares()));
             shares
         });
-        let labels = [self.role.garblers_inputs(&garblers)?, self.import(&others)?];
+        // The OTs go first, so that the evaluator's choices travel with its last message.
+        let imported = self.import(&others)?;
+        let labels = [self.role.garblers_inputs(&garblers)?, imported];
         let mut unused = labels.each_ref().map(|labels| &labels[..]);
         for input in inputs {
             let own = unused[usize::from(!is_garblers(input))].split_off(..input.width());

@@ -12,7 +12,7 @@ use crate::{Error, Options, Protocol, Result};
 pub const USUAL_LINK: &str = "1Gbit,20ms";
 
 /// Round trips for the connections, the greetings, the plan and the outputs.
-const OTHER_ROUND_TRIPS: f64 = 10.0;
+const OTHER_ROUND_TRIPS: f64 = 5.0;
 
 /// Describes a program, with the time to expect on `link` if both sides have the `options`' threads.
 pub fn describe(

@@ -106,3 +106,24 @@ fn a_benchmark_gives_its_link_as_its_scope() {
     }
     assert!(run("sign/p256").unwrap_err().to_string().contains("--link does not apply"));
 }
+
+/// The time that a long round trip adds, so that a busy machine counts for little.
+#[test]
+fn a_small_job_takes_fewer_than_seven_round_trips() {
+    let (engine, program) = (Engine::new(Device::Cpu).unwrap(), samples::lanes_program(1).unwrap());
+    let psi = |link: &str| {
+        let side = |link| {
+            let options = hushgrid_matching::Options::new(["id".parse()?]);
+            let party = hushgrid_matching::Party::from_stream("table", &b"id\na\n"[..], options)?;
+            party.intersect(&engine, link).map(drop)
+        };
+        let started = Instant::now();
+        link.parse::<Route>().unwrap().play_both(side, side).unwrap();
+        started.elapsed().as_secs_f64()
+    };
+    let circuit = |link: &str| relayed(link, &program, Protocol::Auto, Schedule::Auto).0;
+    for job in [&psi as &dyn Fn(&str) -> f64, &circuit] {
+        let round_trips = (job("1Gbit,600ms") - job("1Gbit,0ms")) / 0.6;
+        assert!((4.0..7.0).contains(&round_trips), "{round_trips}");
+    }
+}

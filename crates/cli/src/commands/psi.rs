@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 pub struct Args {
     /// A table, a folder of its parts, or - for standard input
     file: Option<PathBuf>,
-    /// The key's columns, which must all match: `--key a --key b` means both, not either.
+    /// The key's columns, which must all match: `--key a --key b` means both; for either, see `linkage`.
     /// KIND is text (the default), exact, name, id, email, phone, date, number, email-sha256,
     /// phone-sha256, soundex or prefixN
     #[arg(long, required = true, num_args = 1.., value_name = "COLUMN[:KIND]")]

@@ -62,8 +62,8 @@ fn a_peer_chooses_no_allocation() {
             greet(stream, 1);
             stream.send(&[7u128]).unwrap();
             let mut sender = SoftSpoken.sender(stream, 1).unwrap();
-            stream.send(&[8u128]).unwrap();
             sender.correlated(stream, 4).unwrap();
+            stream.send(&[8u128]).unwrap();
             stream.send(&[length]).unwrap();
         });
         assert!(complaint.contains(reason), "{complaint}");

@@ -166,6 +166,27 @@ fn near_misses_of_shared_keys_show_nothing_of_delta() {
 }
 
 #[test]
+fn a_sender_cannot_hide_keys_in_its_padding() {
+    let side = |keys| {
+        move |channel: &Channel| {
+            let ((mut plan, keys), options) =
+                (agree(channel, 0..keys, 1 << 30)?, &Options::new([]));
+            // The larger side alone learns, and the other claims fewer keys than it has.
+            (plan.receives, plan.receiver, plan.sender) =
+                (!plan.receives, plan.sender, plan.receiver);
+            (plan.sender.keys, plan.sender_learns) = (8, false);
+            let (engine, keys_done) = (&Engine::new(Device::Cpu)?, 0.into());
+            intersect(
+                &Run { engine, channel, ots: &Checked, plan: &plan, options, keys_done },
+                keys,
+            )
+        }
+    };
+    let error = play(side(12), side(20_000)).err().expect("it was believed");
+    assert!(error.to_string().contains("than it declared"), "{error}");
+}
+
+#[test]
 fn little_memory_takes_several_voles_and_loses_no_key() {
     let memory = Memory::limit_for(8 * Size::bytes_held(7000) as u64);
     let side = |first| move |channel: &Channel| honest(channel, first..first + 40_000, memory);
