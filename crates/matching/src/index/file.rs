@@ -36,7 +36,7 @@ pub(super) struct Head {
 }
 
 impl Head {
-    fn encode(&self) -> Vec<u8> {
+    pub fn encode(&self) -> Vec<u8> {
         let mut bytes = FORMAT.start(0).to_vec();
         bytes.extend(self.publisher.oprf_key.iter().chain(&self.publisher.verifier));
         bytes.extend(self.shape.keys.to_le_bytes());
@@ -45,7 +45,7 @@ impl Head {
         bytes
     }
 
-    fn parse(bytes: &[u8]) -> Parsed<Self> {
+    pub fn parse(bytes: &[u8]) -> Parsed<Self> {
         let mut fields = FORMAT.open(bytes)?;
         let publisher = Publisher { oprf_key: fields.array()?, verifier: fields.array()? };
         let shape = Shape { keys: fields.wide()?, low_bits: fields.number()? };

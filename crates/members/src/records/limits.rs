@@ -73,6 +73,17 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_folder_that_cannot_be_written_brings_a_warning_and_the_limits_still_hold() {
+        let (folder, member) = (tempfile::tempdir().unwrap(), Name::new("a").unwrap());
+        let options = RouterOptions { lookups_per_hour: 1, ..RouterOptions::default() };
+        // Root can write to any folder that is there.
+        let limits = Limits::open(&folder.path().join("absent/store"), &options).unwrap();
+        assert_eq!([(); 2].map(|()| limits.take_lookup(&member).unwrap().is_none()), [true, false]);
+        assert!(limits.warning.is_some());
+        assert!(Limits::open(&folder.path().join("store"), &options).unwrap().warning.is_none());
+    }
+
+    #[test]
     fn a_network_is_an_address_or_a_64() {
         let network = |text: &str| network_of(text.parse().unwrap());
         assert_eq!(network("2001:db8::1"), network("2001:db8::ffff:2"));

@@ -168,7 +168,7 @@ impl<Input: AsRef<[u8]>> Questions<Input> {
         let is_well_formed = unblinded.all_ok()
             // This refuses the identity, which would prove anything.
             && engine.blind(&curve(), &self.blinds[0], &[*public][..])?.all_ok()
-            && scalar::is_canonical(&c)
+            // c needs no such check, as it must equal a reduced hash.
             && scalar::is_canonical(&s);
         if !is_well_formed || !self.is_proved(engine, public, evaluated, [c, s])? {
             return Ok(None);

@@ -1,6 +1,7 @@
 //! The file: against a second reading of its format, damaged, and forged.
 
 use super::*;
+use crate::MOST_ROWS;
 use crate::index::block::{self, Block};
 use crate::index::file::{Head, Row, Writer};
 use crate::index::tag::Shape;
@@ -180,10 +181,14 @@ fn a_forgers_signature_opens_no_limit_and_passes_no_server() {
             refusal(ask(0..1, &sound, &remote(address, 0))).contains("not this server's index")
         );
     });
+    for keys in [MOST_ROWS, MOST_ROWS + 1] {
+        let (shape, kinds) = (Shape { keys, low_bits: 60 }, "text".into());
+        let head = Head { publisher, shape, cleaning: KEY_CLEANING, kinds };
+        assert_eq!(Head::parse(&head.encode()).is_ok(), keys == MOST_ROWS);
+    }
     for (fault, forged) in [
         ("short tags", forge((2, 39), "text", &[2], |_| {})),
         ("long tags", forge((0, 65), "text", &[0], |_| {})),
-        ("endless keys", forge((u64::MAX, 60), "text", &[], |_| {})),
         ("a terminal's code", forge((2, 60), "\x1b[2J", &[2], |_| {})),
         ("more tags than slots", forge((2, 60), "text", &[3], |_| {})),
         ("a huge block", forge((16384, 60), "text", &[16384, 0, 0, 0], |_| {})),
