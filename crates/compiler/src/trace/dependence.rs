@@ -29,23 +29,26 @@ pub fn independent(view: &View, object: &Object, count: usize) -> usize {
     let cells = Vec::from_iter((STRIDED..).zip(&view.strided).map(|(cell, (offsets, _))| {
         (cell, offsets, read.contains(&cell), view.written.contains(&cell), links.get(&cell))
     }));
-    /// The last turn in which an element was used, and whether it was written; then the last turn
-    /// in which it was written, and by which cell.
-    type History = (Option<(usize, bool)>, Option<(usize, usize)>);
-    let mut histories = FxHashMap::<usize, History>::default();
+    // For each element, counting turns from 1: the last in which it was used, and whether it was then
+    // written; and the last in which it was written, and by which cell. Untouched zeros take no memory.
+    let mut histories = vec![[0u32; 4]; object.cell_at(object.size - 1).0 + 1];
+    const EVERY_TURN: u32 = u32::MAX;
+    let fixed = read.iter().chain(&view.written).filter(|&&cell| cell < STRIDED);
+    fixed
+        .for_each(|cell| histories[*cell] = [EVERY_TURN, view.written.contains(cell).into(), 0, 0]);
+    let name = |cell: usize| (cell - STRIDED) as u32;
     let mut holds = |&turn: &usize| {
         cells.iter().all(|&(cell, offsets, reads, writes, link)| {
-            let element = object.cell_at(offsets.at(turn) as usize).0;
-            let (used, written) = histories.entry(element).or_default();
-            let has_two_names = view.written.contains(&element)
-                || writes && read.contains(&element)
-                || used.is_some_and(|(last, wrote)| last == turn && (writes || wrote));
-            let expected = link.filter(|_| turn > 0).map(|&writer| (turn - 1, writer));
+            let (element, now) = (object.cell_at(offsets.at(turn) as usize).0, turn as u32 + 1);
+            let [used, wrote, written @ ..] = &mut histories[element];
+            let has_two_names = *used >= now && (writes || *wrote == 1);
+            let expected =
+                link.filter(|_| turn > 0).map_or([0; 2], |&writer| [now - 1, name(writer)]);
             let is_stale = reads && *written != expected;
-            (*used, *written) =
-                (Some((turn, writes)), if writes { Some((turn, cell)) } else { *written });
+            (*used, *wrote) = (now.max(*used), writes.into());
+            *written = if writes { [now, name(cell)] } else { *written };
             !has_two_names && !is_stale
         })
     };
-    (0..count).take_while(&mut holds).count()
+    (0..count.min(EVERY_TURN as usize - 1)).take_while(&mut holds).count()
 }

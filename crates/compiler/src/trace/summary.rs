@@ -109,8 +109,11 @@ impl Tracer<'_> {
         let (views, count) = (std::mem::take(&mut template.views), template.count());
         let Some(ports) = template.ports(&views) else { return Ok(Err(UNSTEADY)) };
         let Ports { shared, each, state, next, results } = &ports;
-        let strided_writes: usize = views.iter().map(|x| x.written.range(STRIDED..).count()).sum();
-        if count.saturating_mul(each.len() / 2 + strided_writes) > limits::OPERATIONS {
+        let strided = Vec::from_iter(views.iter().flat_map(|view| {
+            let written = view.written.range(STRIDED..);
+            written.map(|cell| (view.source, &view.strided[cell - STRIDED].0, &view.cells[cell]))
+        }));
+        if count.saturating_mul(each.len() / 2 + strided.len()) > limits::OPERATIONS {
             return Ok(Err(TOO_MUCH));
         }
         views.iter().try_for_each(|view| self.depend_on(view, count))?;
@@ -159,17 +162,14 @@ impl Tracer<'_> {
         let (last, each_turn) = outputs.split_at(next.len());
         let places: FxHashMap<_, _> = next.iter().copied().zip(last.iter().copied()).collect();
         let mut each_turn = each_turn.iter().copied();
-        for turn in 0..if strided_writes == 0 { 0 } else { count } {
-            for view in &views {
-                for &cell in view.written.range(STRIDED..) {
-                    let offset = view.strided[cell - STRIDED].0.at(turn) as usize;
-                    let known = template.known_at(&view.cells[&cell], turn);
-                    let value = known.or_else(|| each_turn.next().map(Value::Number));
-                    let element = self.memory[view.source].cell_at(offset).0;
-                    self.write(view.source, element, value.expect("each secret has a result"))?;
-                }
+        for turn in 0..if strided.is_empty() { 0 } else { count } {
+            for &(object, offsets, value) in &strided {
+                let value =
+                    template.known_at(value, turn).or_else(|| each_turn.next().map(Value::Number));
+                let element = self.memory[object].cell_at(offsets.at(turn) as usize).0;
+                self.write(object, element, value.expect("each secret has a result"))?;
             }
-            self.work.steps += strided_writes as u64;
+            self.work.steps += strided.len() as u64;
         }
         for view in &views {
             for (cell, value) in changes(view).filter(|&(cell, _)| cell < STRIDED) {

@@ -29,6 +29,8 @@ pub struct Operand(u32);
 
 impl Operand {
     const CONSTANT: u32 = 1 << 31;
+    /// A constant from 0 up to this is held in place. Any other has this bit, and its number in a list.
+    const LISTED: u32 = 1 << 30;
     pub const ZERO: Self = Self(Self::CONSTANT);
 
     pub fn of(node: usize) -> Self {
@@ -133,10 +135,10 @@ pub struct Graph {
 
 impl Graph {
     pub fn number(&self, operand: Operand) -> Number {
-        match (operand.node(), (operand.0 & !Operand::CONSTANT) as usize) {
+        match (operand.node(), operand.0 & !Operand::CONSTANT) {
             (Some(node), _) => Number::Secret(node),
-            (None, 0) => Number::ZERO,
-            (None, place) => Number::Known(self.constants[place - 1]),
+            (None, small @ ..Operand::LISTED) => Number::Known(small.into()),
+            (None, place) => Number::Known(self.constants[(place - Operand::LISTED) as usize]),
         }
     }
 
@@ -227,10 +229,12 @@ impl Graph {
     pub fn operand(&mut self, number: Number) -> Operand {
         match number {
             Number::Secret(node) => Operand::of(node),
-            Number::ZERO => Operand::ZERO,
+            Number::Known(small) if (0..Operand::LISTED.into()).contains(&small) => {
+                Operand(Operand::CONSTANT | small as u32)
+            }
             Number::Known(value) => *self.interned.entry(value).or_insert_with(|| {
                 self.constants.push(value);
-                Operand(Operand::CONSTANT | self.constants.len() as u32)
+                Operand(Operand::CONSTANT | Operand::LISTED | (self.constants.len() - 1) as u32)
             }),
         }
     }
