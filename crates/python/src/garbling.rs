@@ -69,7 +69,8 @@ impl Program {
     ) -> Result<Self> {
         let mut options = CompileOptions::default();
         (options.entry, options.defines, options.includes) = source;
-        (options.unwind, options.loops) = (unwind, programs::loops(loops).map_err(bad_input)?);
+        (options.unwind, options.loops) =
+            (unwind, programs::loops(loops).map_err(|cause| bad_input(format!("loops: {cause}")))?);
         let _source = Some(Claim::reading(&file).map_err(bad_input)?);
         let (loaded, explanation) = interruptible(py, || match explains {
             true => Ok(programs::explained(&file, &options).map(|(x, text)| (x, Some(text)))?),
