@@ -18,4 +18,4 @@ pub use claim::{Claim, Run};
 pub use compression::{Compression, Compressor, Stream, decompress, peek};
 pub use error::{Error, Fault};
 pub use input::{open, read, read_decompressed, read_or_stdin, read_start, starts_with};
-pub use output::{Output, create_secret, replace_secret};
+pub use output::{Output, create_secret, replace_secret, sync_folder_of};

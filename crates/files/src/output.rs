@@ -119,7 +119,12 @@ fn write_secret(target: &Path, bytes: &[u8], may_replace: bool) -> io::Result<()
     file.set_permissions(Permissions::from_mode(OWNER_ONLY))?;
     file.write_all(bytes)?;
     publish(&file, target, may_replace)?;
-    File::open(folder_of(target))?.sync_all()
+    sync_folder_of(target)
+}
+
+/// Makes the name of a file outlast a power cut.
+pub fn sync_folder_of(file: &Path) -> io::Result<()> {
+    File::open(folder_of(file))?.sync_all()
 }
 
 fn cannot_write(error: io::Error, name: &str) -> Error {

@@ -6,7 +6,7 @@ use crate::storage::key_set::Marks;
 use crate::storage::memory::Memory;
 use crate::tables::table::{self, Table};
 use crate::terms::{Proposal, in_step};
-use crate::{Answer, Intersection, Options, Protocol, Security, Summary};
+use crate::{Answer, Intersection, Options, Protocol, Reveal, Security, Summary};
 use crate::{Error, Result};
 use hushgrid_algebra::{Curve, Engine};
 use hushgrid_channel::threads::join;
@@ -136,6 +136,10 @@ impl Party {
                 let terms = proposal.settle(channel, "keys")?;
                 if plan.peer().keys != terms.peer_keys {
                     return Err(hushgrid_channel::violation("it gave two numbers for its keys"));
+                }
+                let may_send = (options.answer, options.reveal) == (Answer::Rows, Reveal::Both);
+                if terms.peer_wish != 0 && !may_send {
+                    return Err(hushgrid_channel::violation("it sends columns where none belong"));
                 }
                 let summary =
                     Summary::new(&census, &keys, terms.peer_keys, plan.protocol(&options));

@@ -94,6 +94,10 @@ fn questions_that_do_not_fit_are_refused_on_both_sides() {
         connector.is_refused(reason);
     }
     alone([SHOP; 2], "--key customer --sum spend --epsilon 1").is_refused("needs --clip");
+    for (clip, is_warned) in [("0:9", true), ("0:9.000000", false)] {
+        let flags = format!("--key customer --sum spend --epsilon 1 --clip {clip}");
+        assert_eq!(alone([SHOP; 2], &flags).exits(0).stderr.contains("decimal place"), is_warned);
+    }
     alone([SHOP; 2], "--key customer --epsilon 0").is_refused("--epsilon is a number from");
     let groups = String::from_iter((0..100_001).map(|n| format!("{n},g{n}\n")));
     alone([&format!("id,g\n{groups}"), "id\n"], "--key id --group-by g")

@@ -10,7 +10,7 @@
 
 use super::fields::Fields;
 use super::{MOST_ROWS, Rules};
-use crate::on_shares::{Computer, Network, Word, bit, shuffled};
+use crate::on_shares::{Computer, Network, Word, bit, random_blocks, shuffled};
 use crate::protocols::COUNT_BYTES;
 use crate::protocols::circuit_psi::{EMPTY, Keys, Layout, Matcher, Shape};
 use crate::terms::{Proposal, Terms};
@@ -150,6 +150,11 @@ fn try_rule(
                 keys.cells.extend(tokens.get(row as usize).map(|&token| u64::from(token) << 1));
             }
         });
+        // Random keys fill the bucket, so that its time does not show the blanks and repeats.
+        let room = if leads { layout.receiver_capacity } else { layout.sender_capacity };
+        keys.digests.extend(random_blocks(room.saturating_sub(keys.digests.len()))?);
+        keys.labels.resize(keys.digests.len(), EMPTY);
+        keys.cells.resize(if leads { 0 } else { keys.digests.len() }, 0);
         Ok(keys)
     };
     let (mut shares, mut targets) = (Vec::with_capacity(network.size), Vec::new());

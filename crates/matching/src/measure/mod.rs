@@ -212,6 +212,15 @@ impl Party {
                 ledger::regrouped(regrouped)
             ));
         }
+        let clip = self.question.clip.filter(|_| self.question.epsilon.is_some());
+        for (column, places) in &self.heading.sums {
+            if clip.is_some_and(|clip| clip.places < *places) {
+                summary.warnings.push(format!(
+                    "the peer learns that column {column:?} has {places} decimal place(s), and noise \
+                     does not hide that; write the bounds of --clip with as many"
+                ));
+            }
+        }
         summary
     }
 }

@@ -102,6 +102,9 @@ impl Outgoing {
         if columns.is_empty() && sizes.iter().any(|&words| words > 0) {
             return Err(violation("it sends rows and no column"));
         }
+        if (0..PARTITIONS).any(|at| sizes[at] > 0 && self.rows.is_empty(at)) {
+            return Err(violation("it sends rows that match none of this side's"));
+        }
         let most = largest_partition(terms.working_bytes);
         if self.words.iter().chain(&sizes).any(|&words| words > most / 8) {
             return Err(Error::Input(format!(

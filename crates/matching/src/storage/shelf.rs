@@ -123,6 +123,11 @@ impl Shelf {
         partition.open.as_ref().map_or(Ok(()), |bytes| visit(cast_slice(bytes)))
     }
 
+    pub fn is_empty(&self, partition: usize) -> bool {
+        let Partition { closed, open } = &*self.partitions[partition].lock();
+        closed.is_empty() && open.is_none()
+    }
+
     /// Removes a partition, and gives all its words.
     pub fn take(&self, partition: usize) -> Result<Vec<u64>> {
         let mut words = Vec::new();

@@ -4,21 +4,31 @@ use crate::support::*;
 use hushgrid_algebra::Curve;
 use hushgrid_channel::Result;
 use hushgrid_channel::{Channel, Job, Link, Stream};
-use hushgrid_matching::Protocol;
+use hushgrid_matching::{Protocol, Reveal};
 use sha2::{Digest, Sha256};
 
 const TABLE: &str = "id\nalpha\nbeta\n";
 
 fn claim(link: Link, protocol: Protocol, keys: u64) -> Result<Channel> {
+    greet(link, protocol, Reveal::Both, [keys, keys, 0])
+}
+
+/// It gives its number of keys to the guards and to the plan, and then its number of sent columns.
+fn greet(
+    link: Link,
+    protocol: Protocol,
+    reveal: Reveal,
+    [guarded, keys, sent]: [u64; 3],
+) -> Result<Channel> {
     let job = Job::new("psi, with key cleaning 2")
         .with("--key (kinds)", "text")
         .with("the answer (--count, --aligned)", "rows")
-        .with("--reveal", "both")
+        .with("--reveal", reveal)
         .with("--protocol", protocol)
         .with("--security", if protocol == Protocol::Dh { "semi-honest" } else { "malicious" })
         .with("--curve", Curve::named("ristretto255").unwrap().name());
     let channel = Channel::open(link, &job)?;
-    channel.stream(1).exchange([keys, 0, u64::MAX, 0, u64::MAX, 0, 0, 0])?;
+    channel.stream(1).exchange([guarded, 0, u64::MAX, 0, u64::MAX, sent, 0, 0])?;
     channel.stream(0).exchange([keys, u64::MAX, u64::MAX, 1, 0, 0])?;
     Ok(channel)
 }
@@ -32,6 +42,22 @@ fn against<T: Send>(
     let links = Link::loopback(LONG).unwrap();
     let hostile = || script(claim(links.1, protocol, claimed_keys)?.stream(0));
     together(|| peer_failure(play(party(TABLE, &options(&["id"], protocol)), links.0)), hostile)
+}
+
+#[test]
+fn a_peer_gets_round_neither_a_guard_nor_its_own_blindness() {
+    for (claims, complaint) in
+        [([3, 9, 0], "two numbers"), ([3, 3, 1], "columns where none belong")]
+    {
+        let (mut options, links) =
+            (options(&["id"], Protocol::Auto), Link::loopback(LONG).unwrap());
+        options.reveal = Reveal::Listener;
+        let (message, _) = together(
+            || peer_failure(play(party(TABLE, &options), links.0)),
+            || greet(links.1, Protocol::Auto, Reveal::Listener, claims).and_then(Channel::finish),
+        );
+        assert!(message.contains(complaint), "{message}");
+    }
 }
 
 #[test]

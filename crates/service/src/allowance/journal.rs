@@ -100,6 +100,8 @@ impl Journal {
             }
             let _claim = hushgrid_files::Claim::reading(&self.path).map_err(refused)?;
             let file = File::options().read(true).write(true).open(&self.path).map_err(failed)?;
+            // Another server may just have put it there, and not yet have made that last.
+            hushgrid_files::sync_folder_of(&self.path).map_err(failed)?;
             (self.file, self.read, *books) = (Some(file.into()), 0, Books::default());
         }
     }
