@@ -173,7 +173,7 @@ HG_INLINE void encode(const Work& work, const Cipher& code, u64 first_row, const
   for (u64 row = 0; row < kGroup; ++row) {
     __m128i sum = as_register(leaves + row);
     HG_UNROLL
-    for (u64 place = 0; place < 2 * kBlockPlaces; ++place) {
+    for (u64 place = 0; place < u64{2} * kBlockPlaces; ++place) {
       const u64* halves = places.halves + 4 * row + 2 * (place / kBlockPlaces);
       sum ^= as_register(entry(work, halves[0], halves[1], place % kBlockPlaces));
     }

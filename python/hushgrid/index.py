@@ -130,6 +130,7 @@ def query(
         None if _tables.is_path(table) else _frames.take(table, numbers),
         numbers,
         protocol="dh",
+        security="malicious",
         aligned_row_numbers=None,
         warnings=_warn(doubts, 4),
         **dict(counts),

@@ -190,7 +190,7 @@ pub fn invert(a: u128) -> u128 {
 
 /// Σ x^i·`elements[i]`.
 pub(crate) fn gather(elements: &[u128]) -> u128 {
-    let doubled = |sum: u128| sum << 1 ^ (sum >> 127) * OVERFLOW;
+    let doubled = |sum: u128| (sum << 1) ^ ((sum >> 127) * OVERFLOW);
     elements.iter().rev().fold(0, |sum, element| doubled(sum) ^ element)
 }
 

@@ -55,8 +55,6 @@ pub(crate) struct Executor {
     combs: Mutex<Vec<(CombKey, Arc<Table>)>>,
 }
 
-/// These caches are whole after every change, so a panic elsewhere leaves them usable.
-
 impl Executor {
     pub fn new(backend: Backend) -> Self {
         let floating = match &backend {

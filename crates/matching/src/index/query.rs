@@ -11,7 +11,7 @@ use crate::storage::memory::Memory;
 use crate::storage::shelf::Shelf;
 use crate::tables::table::Table;
 use crate::threads::map_in_order;
-use crate::{Error, Intersection, Options, Protocol, Result, Source, Summary};
+use crate::{Error, Intersection, Options, Protocol, Result, Security, Source, Summary};
 use hushgrid_algebra::Engine;
 use hushgrid_service::stored::unusable;
 use std::io::Read;
@@ -75,6 +75,7 @@ impl Query {
             shared_keys: Some(marks.keys.load(Relaxed)),
             matching_rows: Some(marks.rows.count()),
             protocol: Protocol::Dh,
+            security: Security::Malicious,
             device: engine.device_used(),
             bytes_sent,
             bytes_received,

@@ -225,10 +225,13 @@ fn workers(shelf: &Shelf, keys: u64) -> usize {
     shelf.memory.workers((1 << 20) + keys / PARTITIONS as u64 * WORKING_BYTES)
 }
 
-/// The first record of each spelling, with its key's high half in front and sorted; and the number
-/// of all records. Repeats go as it reads, so a key on every row takes no room.
-fn spellings(shelf: &Shelf, partition: usize) -> Result<(Vec<(u64, u64, u64)>, usize)> {
-    let tidy = |items: &mut Vec<(u64, u64, u64)>| {
+/// A record with its key's high half in front, so that it sorts by its key.
+type Spelling = (u64, u64, u64);
+
+/// The first record of each spelling, sorted; and the number of all records.
+/// Repeats go as it reads, so a key on every row takes no room.
+fn spellings(shelf: &Shelf, partition: usize) -> Result<(Vec<Spelling>, usize)> {
+    let tidy = |items: &mut Vec<Spelling>| {
         sort_uniform(&items.clone(), items, |item| (item.0 << PARTITION_BITS >> 32) as u32);
         items.dedup_by_key(|item| (item.0, item.1, item.2 >> 32));
     };

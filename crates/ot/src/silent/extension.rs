@@ -74,7 +74,8 @@ impl Role {
         let mut ferret =
             Ferret::within(SMALL, &processor, keys, first, count as u64, Form::Labels)?;
         drop(base);
-        let memory = processor.site().region(16 * TREES << SMALL.depth).map_err(device_failure)?;
+        let memory =
+            processor.site().region((16 * TREES) << SMALL.depth).map_err(device_failure)?;
         let mut piece = Batch { count: 0, memory };
         while let blocks @ 1.. = ferret.message_blocks() {
             let mut message = Blocks::new(vec![0; blocks]);

@@ -24,7 +24,7 @@ fn the_correlation_holds_at_every_size_and_no_element_repeats() {
     // From SoftSpoken; from silent OT; and from two rounds, with a segment across them.
     for (segments, length) in [(1, 1), (3, 400), (2, 4000), (43, 19_000)] {
         let (sides, mut seen) = (sides(&Checked, Size { segments, length }), HashSet::new());
-        let (mut ones, chosen) = ([0; 128], (0..segments).filter(|&it| it < 2 || it > 39));
+        let (mut ones, chosen) = ([0; 128], (0..segments).filter(|it| !(2..40).contains(it)));
         for segment in chosen.clone() {
             let [a, b, c] = open(&sides, segment).unwrap();
             assert!((0..length).all(|i| c[i] == b[i] ^ multiply(a[i], sides.0.delta())));

@@ -85,8 +85,8 @@ impl Commands {
     pub fn write(&self, target: &mut Region, source: &[u8]) -> Result<()> {
         match &mut target.0 {
             Memory::Host(bytes) => bytes[..source.len()].copy_from_slice(source),
-            // SAFETY: `source` is borrowed until the stream completes.
             Memory::Card(memory) => {
+                // SAFETY: `source` is borrowed until the stream completes.
                 self.stream().complete(|q| unsafe { q.upload(source, memory) })?
             }
         }
@@ -98,8 +98,8 @@ impl Commands {
         match &source.0 {
             Memory::Host(bytes) => target.copy_from_slice(&bytes[..target.len()]),
             Memory::Card(_) if target.is_empty() => {}
-            // SAFETY: `target` is borrowed until the stream completes.
             Memory::Card(from) => {
+                // SAFETY: `target` is borrowed until the stream completes.
                 self.stream().complete(|q| unsafe { q.download(from, 0, target) })?
             }
         }

@@ -20,7 +20,10 @@ fn random_circuits_are_right_on_every_pairing_of_devices() {
         circuits.extend((0..4).map(|_| dice.busy_circuit(5_000..60_000)));
         let spent =
             check(&circuits, [&processors[pairing / 2], &processors[pairing % 2]], &mut dice);
-        assert_eq!(spent.rounds, circuits.iter().map(|circuit| Profile::of(circuit).depth()).sum());
+        assert_eq!(
+            spent.rounds,
+            circuits.iter().map(|circuit| Profile::of(circuit).depth()).sum::<u64>()
+        );
     }
 }
 

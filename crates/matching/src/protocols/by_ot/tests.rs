@@ -48,12 +48,10 @@ fn honest(channel: &Channel, numbers: Range<u64>, memory: u64) -> Result<Vec<u64
 
 /// A frame's sender, its stream, and its number among those.
 type Frame = (End, usize, usize);
+type Found = [Vec<u64>; 2];
 
 /// What the receiver and the sender find if one bit is flipped, and every frame with its length.
-fn tampered(
-    keys: u64,
-    flip: Option<(Frame, usize)>,
-) -> (Result<[Vec<u64>; 2]>, Vec<(Frame, usize)>) {
+fn tampered(keys: u64, flip: Option<(Frame, usize)>) -> (Result<Found>, Vec<(Frame, usize)>) {
     let frames = Arc::new(Mutex::new(Vec::<(Frame, usize)>::new()));
     let log = Arc::clone(&frames);
     let tap = move |end, stream, bytes: &mut [u8]| {

@@ -63,6 +63,9 @@ pub(crate) struct Matches<W> {
     pub labels: Vec<u32>,
 }
 
+/// The sender's reply to a query, and its store.
+type Answer = (Reply, Vec<u8>);
+
 enum Role {
     Receiver(VoleReceiver),
     Sender(VoleSender),
@@ -205,7 +208,7 @@ impl Work<'_> {
         let answers = asked.into_iter().map(|kept| (kept, receive()));
         // Another thread may be waiting for an answer, so a failure must close the channel.
         let failure = FirstFailure::new(channel);
-        let read = |(index, (kept, answer)): (usize, (Asked<W>, Result<(Reply, Vec<u8>)>))| {
+        let read = |(index, (kept, answer)): (usize, (Asked<W>, Result<Answer>))| {
             let (reply, store) = answer?;
             let read = |bucket: Bucket<'_>, space: Scratch<'_>| {
                 Ok(bucket.read(&bucket.oprf.open(vole, kept.head, reply)?, kept, &store, space))
