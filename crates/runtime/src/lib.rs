@@ -39,7 +39,7 @@ pub use gpu::{
 pub use interrupt::Interrupt;
 pub use job::{Job, Slot, Stage};
 pub use kernel::{Code, Kernel, Source};
-pub use memory::wipe;
+pub use memory::{keep_no_freed_buffers, wipe};
 pub use nvrtc::{NvrtcInfo, compile_cubin, set_python_path};
 pub use outcome::Outcome;
 pub use size::parse_size;

@@ -35,6 +35,16 @@ pub(crate) fn zeroed(bytes: usize) -> Result<Vec<u8>> {
     Ok(unsafe { Vec::from_raw_parts(data, bytes, bytes) })
 }
 
+/// Has the whole process give large buffers back to the system when they are freed. By default glibc
+/// keeps megabytes for each thread, which is faster and would overrun a small limit on memory.
+pub fn keep_no_freed_buffers() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it sets one number of the allocator's, under the allocator's lock.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
+    }
+}
+
 /// Faulting in results 4 KiB at a time takes longer than a GPU does to compute them.
 fn ask_for_huge_pages(data: *mut u8, bytes: usize) {
     const HUGE_PAGE: usize = 2 << 20;

@@ -14,6 +14,9 @@ use std::thread;
 /// A run that sends this much is announced before it starts.
 const LONG_RUN_BYTES: u64 = 10_000_000;
 
+/// Up to here, what the allocator keeps would be a large part of `--memory`.
+const TIGHT_MEMORY: u64 = 256 << 20;
+
 #[derive(clap::Args)]
 pub struct MatchingArgs {
     #[command(flatten)]
@@ -113,6 +116,9 @@ impl OwnArgs {
         (options.sheet, options.no_header) = (table.sheet, table.no_header);
         options.escape_formulas = !context.args.csv_format().raw;
         options.memory = self.memory;
+        if self.memory <= TIGHT_MEMORY {
+            hushgrid_runtime::keep_no_freed_buffers();
+        }
         if let Some(folder) = &self.temp_dir {
             if !folder.is_dir() {
                 return Err(Failure::input(format!(

@@ -33,7 +33,10 @@ fn a_mismatch_is_named_on_both_sides() {
 /// What an evaluator with a sequence of one base says of a garbler that follows `script`.
 fn complaint_about(script: impl FnOnce(Stream) + Send) -> String {
     let (listener, connector) = Link::loopback(TIMEOUT).unwrap();
-    let job = Job::new("align").with("method", "edit").with("alphabet", "dna");
+    let job = Job::new("align")
+        .with("method", "edit")
+        .with("alphabet", "dna")
+        .with("max-distance", "none");
     let job = job.with("garbling version", 2).with("sharing version", 1);
     let job =
         job.with("schedule", "auto").with("--security", "semi-honest").with("--protocol", "garble");

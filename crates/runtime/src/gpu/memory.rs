@@ -34,6 +34,18 @@ impl DeviceMemory {
         Ok(Self { context: Arc::clone(context), address, length, secret })
     }
 
+    /// Fills it with zeros, and waits.
+    pub(super) fn zeroed(self) -> Result<Self> {
+        // SAFETY: the range is this allocation, and null is the default stream.
+        let fill =
+            || unsafe { sys::cuMemsetD8Async(self.address, 0, self.length, ptr::null_mut()) };
+        self.context.call("zero memory", fill)?;
+        // SAFETY: it only waits.
+        self.context
+            .call("zero memory", || unsafe { sys::cuStreamSynchronize(ptr::null_mut()) })?;
+        Ok(self)
+    }
+
     pub(super) fn len(&self) -> usize {
         self.length
     }

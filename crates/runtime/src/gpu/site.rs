@@ -17,7 +17,7 @@ pub enum Site {
     Card(Arc<Gpu>),
 }
 
-/// Bytes at a site, aligned for any kernel, and wiped when dropped. Their first values are unknown.
+/// Bytes at a site, aligned for any kernel. They start as zeros, and are wiped when dropped.
 pub struct Region(Memory);
 
 enum Memory {
@@ -34,7 +34,9 @@ impl Site {
         Ok(Region(match self {
             Self::Host => Memory::Host(AlignedBytes::new(bytes, true)?),
             Self::Card(gpu) => Memory::Card(
-                gpu.lanes.making_room(|| DeviceMemory::new(&gpu.context, bytes.max(1), true))?,
+                gpu.lanes
+                    .making_room(|| DeviceMemory::new(&gpu.context, bytes.max(1), true))?
+                    .zeroed()?,
             ),
         }))
     }

@@ -93,6 +93,11 @@ impl Side<'_> {
         outcome.map(drop).map_err(|echo| failure.cause(echo))
     }
 
+    /// Each thread adds to the memory that the allocator keeps, so they follow the workers.
+    fn set_up_threads(&self) -> usize {
+        (2 * self.layout.workers).min(self.run.plan.own().threads as usize)
+    }
+
     /// Buckets take the streams in turn, since one connection cannot fill a long link.
     fn stream_of(&self, bucket: usize) -> Stream<'_> {
         self.run.channel.stream(2 + bucket % self.layout.stripes)

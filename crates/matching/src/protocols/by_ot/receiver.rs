@@ -33,7 +33,7 @@ impl Side<'_> {
         let stream = run.channel.stream(0);
         let commitments = stream.receive::<[u8; 32]>(stores.len())?;
         let size = Size { segments: stores.len(), length: layout.columns };
-        let vole = &VoleReceiver::set_up(stream, run.ots, run.plan.own().threads as usize, size)?;
+        let vole = &VoleReceiver::set_up(stream, run.ots, self.set_up_threads(), size)?;
 
         let (remember, remembered) = mpsc::channel();
         let ask = move |(store, message): (usize, Vec<u128>)| {

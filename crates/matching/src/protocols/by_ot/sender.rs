@@ -35,7 +35,7 @@ impl Side<'_> {
         random::fill(&mut coins)?;
         stream.send(&Vec::from_iter(coins.iter().copied().map(commitment)))?;
         let size = Size { segments: stores.len(), length: layout.columns };
-        let vole = VoleSender::set_up(stream, run.ots, run.plan.own().threads as usize, size)?;
+        let vole = VoleSender::set_up(stream, run.ots, self.set_up_threads(), size)?;
 
         let mut latest = None;
         let lists = layout.lists_of(&stores).map(|list| {
