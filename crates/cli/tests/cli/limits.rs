@@ -101,7 +101,7 @@ fn c_source() {
     refuses_to_compile(10, "#include \"/dev/zero\"", "memory");
     refuses_to_compile(10, "#include \"silent\"", "over 10 seconds");
     let types = numbered(65, |n| format!("typedef t{n} t{}[1];", n + 1));
-    refuses_to_compile(10, &format!("typedef int t0; {types} t65 v;{}", entry("")), "types nest");
+    refuses_to_compile(10, &format!("typedef int t0; {types} {}", entry("t65 v;")), "types nest");
 }
 
 #[test]
@@ -116,10 +116,21 @@ fn c_data() {
 
 #[test]
 fn c_work() {
-    let endless = |body| entry(&format!("for (long i = 0; i < 1L << 40; i++) {{ {body} }}"));
-    refuses_to_compile(60, &endless(""), "268435456 steps");
-    refuses_to_compile(60, &endless("x = x * x + x;"), "16777216 operations");
-    refuses_to_compile(60, &entry(&"x = x * x / (x + 1);".repeat(6000)), "8388608 gates");
+    // `s` takes no fixed step, so the loop cannot be compiled once.
+    let endless = |body| {
+        entry(&format!(
+            "long s = 1; for (long i = 0; i < 1L << 40; i++) {{ s = s * 3 + i; {body} }}"
+        ))
+    };
+    refuses_to_compile(20, &endless("x = s;"), "268435456 steps");
+    refuses_to_compile(20, &endless("x = x * x + s;"), "16777216 operations");
+    let selecting = "int v[256]; for (int i = 0; i < 256; i++) v[i] = x + i * i;
+        for (int i = 0; i < 255; i++) {
+            int m = i;
+            for (int j = i + 1; j < 256; j++) if (v[j] < v[m]) m = j;
+            x = v[m]; v[m] = v[i];
+        }";
+    refuses_to_compile(60, &entry(selecting), "8388608 gates");
 }
 
 #[test]
