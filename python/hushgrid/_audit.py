@@ -4,7 +4,8 @@ import functools
 import inspect
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, ParamSpec, TypeVar
 
 from . import _native
@@ -14,7 +15,7 @@ _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 # The first of these that a function has is its input.
-_INPUTS = ("table", "folder", "sequence", "input", "credentials")
+_INPUTS = ("table", "folder", "sequence", "input", "store", "credentials")
 # These may hold data, so the line has none of them.
 _DATA = {*_INPUTS, "other", "other_record", "token", "link", "audit", "output", "options"}
 
@@ -48,6 +49,21 @@ def audited(
     return decorate
 
 
+@contextmanager
+def serving_audited(command: str, **given: Any) -> Iterator[None]:
+    """The same for a server, whose line is written when it stops."""
+    line, exit = _begin(command, given, None) if given["audit"] else None, 3
+    try:
+        yield
+        exit = 0
+    except InputError:
+        exit = 2
+        raise
+    finally:
+        if line is not None:
+            line.end(exit, exit != 2)
+
+
 def _begin(command: str, given: dict[str, Any], link: _native.Link | None) -> _native.Audit:
     def path(name: str) -> Any:
         is_text_a_path = name != "sequence" and (name != "other" or command != "align")
@@ -65,7 +81,11 @@ def _begin(command: str, given: dict[str, Any], link: _native.Link | None) -> _n
     if "method" in settings:
         command = f"{command} {settings.pop('method')}"
     peer = link._peer if link else given.get("peer", given.get("connect"))
-    files = [file for name in ("other", "output", "program", "identity") if (file := path(name))]
+    files = [
+        file
+        for name in ("other", "output", "program", "identity", "secret", "counts", "credentials")
+        if (file := path(name))
+    ]
     indexes = given.get("index", ())
     files += [indexes] if path("index") else indexes
     input = next(filter(None, map(path, _INPUTS)), None)

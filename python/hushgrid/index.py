@@ -11,7 +11,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from . import _frames, _native, _tables
-from ._audit import audited
+from ._audit import audited, serving_audited
 from ._engine import engine
 from ._errors import InputError, checked
 from ._operation import FilePath
@@ -78,6 +78,7 @@ def serve(
     peer: str | Sequence[str],
     quota: int | None = None,
     counts: FilePath | None = None,
+    audit: FilePath | None = None,
     timeout: float = 120,
     device: str = "auto",
     threads: int | None = None,
@@ -88,12 +89,16 @@ def serve(
     """
     trust, limits = (identity, _tables.texts("peer", peer)), (quota, counts, timeout)
     start, runner = checked(_native.IndexServer), engine(device, threads)
-    serving = start(runner, secret, listen, trust, limits, _log.warning)
-    server = Server(serving.port)
-    try:
-        yield server
-    finally:
-        server.queries, server.keys, server.over_quota, server.failed_calls = serving.close()
+    files = {"secret": secret, "identity": identity, "counts": counts, "audit": audit}
+    with serving_audited(
+        "index serve", **files, listen=listen, peer=" ".join(trust[1]), quota=quota
+    ):
+        serving = start(runner, secret, listen, trust, limits, _log.warning)
+        server = Server(serving.port)
+        try:
+            yield server
+        finally:
+            server.queries, server.keys, server.over_quota, server.failed_calls = serving.close()
 
 
 @audited("index query")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from . import _native
-from ._audit import audited
+from ._audit import audited, serving_audited
 from ._engine import engine
 from ._errors import InputError, checked
 from ._operation import FilePath
@@ -79,6 +79,7 @@ def serve(
     rate_limit: int = 600,
     failure_limit: int = 100,
     counts: FilePath | None = None,
+    audit: FilePath | None = None,
     timeout: float = 30,
     device: str = "auto",
     threads: int | None = None,
@@ -87,12 +88,15 @@ def serve(
     rates = (_count("rate_limit", rate_limit), _count("failure_limit", failure_limit))
     limits = (*rates, timeout, counts)
     runner = engine(device, threads)
-    serving = _native.Router(runner, store, credentials, listen, limits, _log.warning)
-    router = Router(serving.port)
-    try:
-        yield router
-    finally:
-        router.lookups, router.failed_calls = serving.close()
+    files = {"store": store, "credentials": credentials, "counts": counts, "audit": audit}
+    terms = {"listen": listen, "rate_limit": rate_limit, "failure_limit": failure_limit}
+    with serving_audited("records serve", **files, **terms):
+        serving = _native.Router(runner, store, credentials, listen, limits, _log.warning)
+        router = Router(serving.port)
+        try:
+            yield router
+        finally:
+            router.lookups, router.failed_calls = serving.close()
 
 
 @audited("records fetch")

@@ -18,7 +18,7 @@ def test_files_and_frames_find_their_rows_within_a_lasting_quota(examples, tmp_p
     index.build(patients[1:2], KEY, secret=secret, output=added)
 
     own = {"secret": secret, "listen": "127.0.0.1:0", **trust[0]}
-    with index.serve(quota=1000, **own) as server:
+    with index.serve(quota=1000, audit=tmp_path / "served", **own) as server:
         there = {"connect": f"127.0.0.1:{server.port}", **trust[1]}
         found = index.query(patients, KEY, index=listed, **there)
         assert found.rows["record"].tolist() == ["C-01", "C-03", "C-06", "C-07", "C-08"]
@@ -27,6 +27,7 @@ def test_files_and_frames_find_their_rows_within_a_lasting_quota(examples, tmp_p
         assert both.row_numbers.tolist() == [0, 1, 2, 5, 6, 7] and both.rows is None
         assert pd.read_csv(tmp_path / "out")["record"][1] == "C-02"
     assert (server.queries, server.failed_calls) == (2, 0)
+    assert json.loads((tmp_path / "served").read_text())["settings"]["quota"] == 1000
 
     with index.serve(quota=server.keys + 1, **own) as server:
         there["connect"] = f"127.0.0.1:{server.port}"

@@ -1,4 +1,5 @@
 import csv
+import json
 
 import hushgrid
 import pytest
@@ -14,7 +15,8 @@ def test_a_clinic_fetches_what_its_token_names(member, examples, tmp_path, caplo
     assert (present.has_record, absent.has_record) == (True, False)
 
     own, clinic, stranger = member("router", count=5), member("clinic"), member("west", of="guild")
-    with records.serve(store, credentials=own, listen="127.0.0.1:0") as router:
+    log = tmp_path / "log"
+    with records.serve(store, credentials=own, listen="127.0.0.1:0", audit=log) as router:
         there = {"connect": f"127.0.0.1:{router.port}", "timeout": 30}
         assert records.fetch(present.text, credentials=clinic, **there) == rows[1]
         assert records.fetch(absent, credentials=clinic, **there) is None
@@ -24,6 +26,8 @@ def test_a_clinic_fetches_what_its_token_names(member, examples, tmp_path, caplo
             records.fetch("hgt1", credentials=clinic, **there)
     assert (router.lookups, router.failed_calls) == (2, 1)
     assert "pseudonym" in caplog.text
+    line = json.loads(log.read_text())
+    assert (line["command"], line["exit"], len(line["input_sha256"])) == ("records serve", 0, 64)
 
 
 def test_a_router_without_a_store_does_not_start(member, tmp_path):

@@ -1,4 +1,5 @@
 use crate::args::seconds;
+use crate::audit::AuditArgs;
 use crate::context::Context;
 use crate::outcome::{Answer, Result};
 use crate::signals;
@@ -31,6 +32,8 @@ pub struct Args {
     /// How long to wait for each message of a peer
     #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = seconds)]
     timeout: Duration,
+    #[command(flatten)]
+    _audit: AuditArgs,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Answer> {
