@@ -41,8 +41,8 @@ impl DeviceMemory {
             || unsafe { sys::cuMemsetD8Async(self.address, 0, self.length, ptr::null_mut()) };
         self.context.call("zero memory", fill)?;
         // SAFETY: it only waits.
-        self.context
-            .call("zero memory", || unsafe { sys::cuStreamSynchronize(ptr::null_mut()) })?;
+        let wait = || unsafe { sys::cuStreamSynchronize(ptr::null_mut()) };
+        self.context.call("zero memory", wait)?;
         Ok(self)
     }
 
