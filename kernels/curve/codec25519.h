@@ -6,8 +6,9 @@
 namespace hg {
 
 // The mode of a kernel on edwards25519. kMontgomeryU reads Edwards points and
-// writes X25519's u.
-enum Mode25519 : u8 { kEdwardsY, kRistretto, kMontgomeryU };
+// writes X25519's u. The last two are Ed25519's other rules of verification,
+// which read a key however it is spelt.
+enum Mode25519 : u8 { kEdwardsY, kRistretto, kMontgomeryU, kStrictRules, kZip215Rules };
 
 struct Codec25519 {
   using G = Edwards;
@@ -20,15 +21,17 @@ struct Codec25519 {
 
   static HG_INLINE Integer load(const u8* bytes) { return load_little_endian<G::kLimbs>(bytes); }
 
-  // RFC 8032's decoding, which refuses every encoding but the canonical one.
-  static HG_CALLED Decoded<G> decode_edwards_var(const u8* bytes) {
+  // RFC 8032's decoding refuses every encoding but the canonical one. A lenient
+  // one also takes a y that is not reduced, and a sign on an x of zero.
+  static HG_CALLED Decoded<G> decode_edwards_var(const u8* bytes, bool is_lenient = false) {
     Integer y_integer = load(bytes);
     const Mask x_is_odd = mask_of_bit(y_integer.limb[kLast] >> (kLimbBits - 1));
     y_integer.limb[kLast] &= ~kTopBit;
     const F y = F::reduce(y_integer);
     const F yy = y.squared();
     const auto x = Ristretto::root_of_ratio(yy - F::one(), F::in_slot(kD) * yy + F::one());
-    if ((F::is_reduced(y_integer) & x.exists & ~(x.value.is_zero() & x_is_odd)) == 0) {
+    const Mask is_canonical = F::is_reduced(y_integer) & ~(x.value.is_zero() & x_is_odd);
+    if (x.exists == 0 || (is_canonical == 0 && !is_lenient)) {
       return {G::generator(), Status::kNotOnCurve};
     }
     return {G::affine(x.value.negated_if(x_is_odd), y), Status::kOk};
@@ -41,7 +44,7 @@ struct Codec25519 {
       return {G::generator(), Status::kPointEncoding};
     }
     if (mode(batch) != kRistretto) {
-      const Decoded<G> decoded = decode_edwards_var(cells.at(row));
+      const Decoded<G> decoded = decode_edwards_var(cells.at(row), mode(batch) >= kStrictRules);
       if (has(batch, kFinite) && G::has_small_order(decoded.point) != 0) {
         return {G::generator(), Status::kSmallOrder};
       }

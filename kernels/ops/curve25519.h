@@ -36,8 +36,11 @@ HG_INLINE void ed25519_respond(const Batch& batch, const Lane& lane) {
 }
 
 // cells: key, signature, the challenge's hash. tables: see PublicSums.
-// Checks 8 (S B - k A - R) = 0, for canonical A, R and S, and an A that is not
-// of small order.
+// S must be reduced. With D = k A + R - S B, each mode demands:
+//   kEdwardsY     8 D = 0, and canonical A and R
+//   kStrictRules  D = 0, and a canonical R that is not of small order
+//   kZip215Rules  8 D = 0
+// kFinite also refuses an A of small order.
 template <class Codec>
 HG_INLINE void ed25519_verify(const Batch& batch, const Lane& lane) {
   PublicSums<Edwards> sums;
@@ -47,18 +50,25 @@ HG_INLINE void ed25519_verify(const Batch& batch, const Lane& lane) {
   const auto factors = [&](int item) {
     const auto s = Codec::load(signature(item) + 32);
     require(batch, lane.row(item), Codec::S::is_reduced(s) != 0, Status::kSignatureRange);
-    const auto minus_k = -Codec::reduce_wide(batch.cells[2].at(lane.row(item)));
-    return Factors<Edwards::kLimbs>{s, minus_k.integer()};
+    // Negating k instead would change the part of A that lies outside the subgroup.
+    const auto k = Codec::reduce_wide(batch.cells[2].at(lane.row(item)));
+    return Factors<Edwards::kLimbs>{difference(Codec::S::modulus(), s), k.integer()};
   };
   for_each_pack(lane, [&](const Pack& pack) {
     Edwards::Point found[Pack::kSize];
     sums.sum_var(batch, pack, factors,
                  [&](int item, const auto& sum) { found[item % Pack::kSize] = sum; });
-    const auto decode = [&](int item) { return Codec::decode_edwards_var(signature(item)); };
+    const auto decode = [&](int item) {
+      return Codec::decode_edwards_var(signature(item), mode(batch) == kZip215Rules);
+    };
     pack.deal(pack.collect_with_roots(decode), [&](int item, const auto& r) {
-      const auto rest = Edwards::add(found[item % Pack::kSize], Edwards::negated(r.point));
+      const auto rest = Edwards::add(found[item % Pack::kSize], r.point);
       require(batch, lane.row(item), r.status == Status::kOk, Status::kSignatureEncoding);
-      require(batch, lane.row(item), Edwards::has_small_order(rest) != 0, Status::kMismatch);
+      const bool is_strict = mode(batch) == kStrictRules;
+      const bool is_small = Edwards::has_small_order(is_strict ? r.point : rest) != 0;
+      require(batch, lane.row(item), !(is_strict && is_small), Status::kSmallOrder);
+      require(batch, lane.row(item), is_strict ? rest.y.equals(rest.z) != 0 : is_small,
+              Status::kMismatch);
     });
   });
 }

@@ -14,6 +14,7 @@ mod names;
 mod number;
 mod ops;
 mod plan;
+pub mod polynomial;
 pub mod prepared;
 mod rows;
 mod status;
@@ -27,8 +28,8 @@ pub use field::Field;
 pub use hushgrid_runtime::{Column, ColumnBuf, Interrupt, Survey, survey};
 pub use names::variant;
 pub use ops::{
-    BlsSuite, FieldOperation, Hash, Keys, Message, Profile, Recovered, Scheme, SignatureFormat,
-    SignatureOptions, UnaryOperation,
+    BlsSuite, Ed25519Rules, FieldOperation, Hash, Keys, Message, Profile, Recovered, Scheme,
+    SignatureFormat, SignatureOptions, UnaryOperation,
 };
 pub use rows::Rows;
 pub use status::Status;

@@ -29,6 +29,12 @@ impl Rows {
         Self::new(vec![status as u8], vec![], 0, false)
     }
 
+    /// Rows with no results.
+    #[doc(hidden)]
+    pub fn of_verdicts(statuses: impl IntoIterator<Item = Status>) -> Self {
+        Self::new(statuses.into_iter().map(|status| status as u8).collect(), vec![], 0, false)
+    }
+
     /// The number of rows.
     pub fn len(&self) -> usize {
         self.status.len()
@@ -107,7 +113,8 @@ impl Rows {
     }
 
     /// Overrules a row's status. The cells must still have one width.
-    pub(crate) fn set_status(&mut self, row: usize, status: Status) {
+    #[doc(hidden)]
+    pub fn set_status(&mut self, row: usize, status: Status) {
         self.status[row] = status as u8;
         if !status.is_ok() {
             self.data[row * self.width..][..self.width].fill(0);
@@ -115,7 +122,8 @@ impl Rows {
     }
 
     /// Gives each row that failed in `earlier` its status from there.
-    pub(crate) fn take_failures(&mut self, earlier: &Self) {
+    #[doc(hidden)]
+    pub fn take_failures(&mut self, earlier: &Self) {
         for row in (0..earlier.len()).filter(|&row| earlier.status[row] != 0) {
             self.set_status(row, earlier.status(row));
         }

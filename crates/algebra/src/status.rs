@@ -48,13 +48,29 @@ statuses! {
     Unreduced = 13, "value not below the modulus", "A field element is empty or unreduced.";
     NotInvertible = 14, "zero has no inverse", "The value to invert is zero.";
     NotSquare = 15, "not a square", "The value has no square root.";
-    SmallOrder = 16, "point of small order", "A Curve25519 key is of small order.";
+    SmallOrder = 16, "point of small order", "A Curve25519 key, or a strict signature's R, is of small order.";
     UnluckyNonce = 17, "nonce gave a zero", "The nonce made r or s zero, as one in about n does.";
     NotOne = 18, "product is not one", "The points are valid, and the pairing check fails.";
     NotInTarget = 19, "value not in the target group", "A value is no pairing's result.";
     RepeatedMessage = 20, "repeated message", "The basic suite's aggregate has a message twice.";
     NotTheKey = 21, "message is not the key", "A proof of possession came with another message.";
     SecretHalves = 22, "secret does not end in its public key", "It is not libsodium's 64 bytes.";
+    // No kernel sets those from 64 on.
+    AddressEncoding = 64, "malformed address", "An Ethereum address is not 20 bytes long.";
+    TransactionEncoding = 65, "malformed transaction", "It is not a signed transaction's RLP.";
+    TransactionType = 66, "unknown transaction type", "A transaction's type is not from 1 to 4.";
+    TokenEncoding = 67, "malformed token", "It is not a JWS in compact form.";
+    CriticalHeader = 68, "token needs an extension", "A token's header has `crit`.";
+    UnknownKey = 69, "no key for the token", "No key of the set, or more than one, fits its `kid`.";
+    WrongAlgorithm = 70, "algorithm is not the key's", "A token's `alg` is not that of its key.";
+    Rsa = 71, "RSA is not supported", "A token or a key is RSA's.";
+    OtherCurve = 72, "key of another kind", "A SubjectPublicKeyInfo names another curve or algorithm.";
+    BlobLength = 73, "blob is not 131072 bytes", "A blob has another length.";
+    ProofMismatch = 74, "proof does not match", "The proof is well formed, but not valid.";
+    ProofEncoding = 75, "malformed proof", "It is not a Groth16 proof on the key's curve.";
+    InputEncoding = 76, "malformed public inputs", "They are not a JSON list of whole numbers.";
+    InputCount = 77, "wrong number of public inputs", "They are more or fewer than the key takes.";
+    InputRange = 78, "public input not below the order", "It would stand for a smaller one.";
     Fault = 255, "device fault", "The device returned a status that no kernel sets.";
 }
 

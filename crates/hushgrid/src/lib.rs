@@ -48,8 +48,8 @@ pub mod queue;
 pub mod records;
 
 pub use hushgrid_algebra::{
-    BlsSuite, Column, ColumnBuf, Curve, Device, Engine, Error, Field, FieldOperation, Group, Hash,
-    Keys, Message, Profile, Recovered, Result, Rows, Scheme, SignatureFormat, SignatureOptions,
-    Status, Strength, Survey, UnaryOperation, survey,
+    BlsSuite, Column, ColumnBuf, Curve, Device, Ed25519Rules, Engine, Error, Field, FieldOperation,
+    Group, Hash, Keys, Message, Profile, Recovered, Result, Rows, Scheme, SignatureFormat,
+    SignatureOptions, Status, Strength, Survey, UnaryOperation, survey,
 };
 pub use hushgrid_operations::Operation;

@@ -105,7 +105,8 @@ impl<'a> Column<'a> {
     }
 
     /// The bytes from the start of the first cell to the end of the last.
-    pub(crate) fn bytes(&self) -> &'a [u8] {
+    #[doc(hidden)]
+    pub fn bytes(&self) -> &'a [u8] {
         match self.shape {
             Shape::Variable { offsets } => {
                 &self.data[offsets[0] as usize..offsets[offsets.len() - 1] as usize]

@@ -29,6 +29,8 @@ pub(crate) const X_ONLY: u32 = mode(2);
 pub(crate) const EDWARDS_Y: u32 = mode(0);
 pub(crate) const RISTRETTO: u32 = mode(1);
 pub(crate) const MONTGOMERY_U: u32 = mode(2);
+pub(crate) const STRICT_RULES: u32 = mode(3);
+pub(crate) const ZIP215_RULES: u32 = mode(4);
 
 // PairingMode in kernels/pairing/codec.h. The others are those of `Encoding`.
 pub(crate) const AS_LIMBS: u32 = mode(4);

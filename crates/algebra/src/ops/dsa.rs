@@ -52,6 +52,9 @@ impl Settings<'_> {
             return plan.sized(message.column(), 1..=MAX_NUMBER_BYTES, Status::DigestLength);
         };
         let mut parts = vec![plan.input(messages)];
+        if self.prefixes_messages {
+            parts.insert(0, ethereum::prefixes(plan, messages));
+        }
         if let Some(key) = uncompressed_key.filter(|_| self.hashes_key(message)) {
             let prefix = plan.constant(self.identity_prefix());
             parts

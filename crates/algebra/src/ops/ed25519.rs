@@ -1,10 +1,40 @@
 //! The stages of Ed25519.
 
+use strum::{Display, IntoStaticStr, VariantArray};
+
 use super::options::Settings;
 use crate::error::invalid;
 use crate::kernel::{Arithmetic, flags};
+use crate::names::parsed_by_name;
 use crate::plan::{Cell, Comb, CombUse, Plan};
-use crate::{Column, Curve, Hash, Message, Result, Scheme, Status};
+use crate::{Column, Hash, Message, Result, Scheme, Status};
+
+/// Which Ed25519 signatures are valid. The rules agree on every signature that an honest signer
+/// makes, and all demand an S below the order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+#[non_exhaustive]
+pub enum Ed25519Rules {
+    /// The cofactored equation, with canonical points and a key that is not of small order.
+    Rfc8032,
+    /// ed25519-dalek's `verify_strict`: the equation without the cofactor, with a canonical R, and
+    /// neither point of small order.
+    Strict,
+    /// ZIP-215: the cofactored equation, with points of any order and in any spelling.
+    Zip215,
+}
+parsed_by_name!(Ed25519Rules, "rules");
+
+impl Ed25519Rules {
+    /// The flags of a kernel that reads keys and signatures by these rules.
+    pub(crate) fn flags(self) -> u32 {
+        match self {
+            Self::Rfc8032 => flags::EDWARDS_Y | flags::FINITE,
+            Self::Strict => flags::STRICT_RULES | flags::FINITE,
+            Self::Zip215 => flags::ZIP215_RULES,
+        }
+    }
+}
 
 fn whole_messages<'a>(plan: &mut Plan<'a>, message: Message<'a>) -> Result<Cell> {
     match message {
@@ -17,16 +47,17 @@ fn whole_messages<'a>(plan: &mut Plan<'a>, message: Message<'a>) -> Result<Cell>
 
 fn check(
     plan: &mut Plan,
-    curve: &Curve,
+    settings: &Settings,
     [key, signature, message]: [Cell; 3],
     key_comb: Option<Comb>,
 ) {
+    let curve = settings.curve;
     let challenge = plan.digest(Hash::Sha512, &[signature.part(0, 32), key, message]);
     plan.compute(
         Arithmetic::Ed25519Verify,
         &curve.domain,
         &[key, signature, challenge],
-        flags::FINITE,
+        settings.rules.flags(),
     )
     .combs = [curve.generator_comb(CombUse::PublicGenerator)].into_iter().chain(key_comb).collect();
 }
@@ -57,7 +88,7 @@ pub(super) fn sign<'a>(
         0,
     );
     if settings.deterministic {
-        check(plan, curve, [key, signature, message], None);
+        check(plan, settings, [key, signature, message], None);
     }
     Ok(())
 }
@@ -71,6 +102,6 @@ pub(super) fn verify<'a>(
 ) -> Result<()> {
     let signature = plan.sized(signature, 64..=64, Status::SignatureEncoding);
     let cells = [plan.input(public), signature, whole_messages(plan, message)?];
-    check(plan, settings.curve, cells, key_comb);
+    check(plan, settings, cells, key_comb);
     Ok(())
 }

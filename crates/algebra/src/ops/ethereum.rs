@@ -1,8 +1,11 @@
-//! Ethereum's other ways of writing a signature's recovery id.
+//! Ethereum's prefix for messages, and its other ways of writing a signature's recovery id.
+
+use std::io::Write;
 
 use super::der;
 use super::options::Settings;
-use crate::SignatureFormat;
+use crate::plan::{Cell, Plan};
+use crate::{Column, SignatureFormat, Status};
 
 pub(super) const COMPACT_BYTES: usize = 64;
 /// EIP-155's v is this, plus twice the chain's id, plus the parity of y.
@@ -12,6 +15,17 @@ impl Settings<'_> {
     /// Under another format, 64 bytes are an r‖s that has lost its v, and must not give a key.
     pub(crate) fn reads_ethereum_forms(&self) -> bool {
         self.format == SignatureFormat::Ethereum && self.curve.has_addresses()
+    }
+}
+
+/// What EIP-191 puts before each of these messages. It ends in the message's length.
+pub(super) fn prefixes(plan: &mut Plan, messages: Column) -> Cell {
+    const PREFIX: &str = "\x19Ethereum Signed Message:\n";
+    match messages.width() {
+        Some(length) => plan.constant(format!("{PREFIX}{length}")),
+        None => plan.converted(messages, 0, Status::Fault, |message, prefix| {
+            write!(prefix, "{PREFIX}{}", message.len()).is_ok()
+        }),
     }
 }
 

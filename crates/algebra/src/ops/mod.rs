@@ -21,6 +21,7 @@ pub(crate) mod signatures;
 pub(crate) mod warm_up;
 
 pub use bls::BlsSuite;
+pub use ed25519::Ed25519Rules;
 pub use field::{FieldOperation, UnaryOperation};
 pub use hashing::Hash;
 pub use keys::Keys;

@@ -4,7 +4,7 @@ use strum::{Display, IntoStaticStr, VariantArray};
 
 use crate::error::invalid;
 use crate::names::parsed_by_name;
-use crate::{BlsSuite, Column, Curve, Hash, Result};
+use crate::{BlsSuite, Column, Curve, Ed25519Rules, Hash, Result};
 
 /// SM2 counts the bits of an ID in two bytes.
 const MAX_ID_BYTES: usize = 8191;
@@ -95,6 +95,11 @@ pub enum Profile {
     Ethereum,
     /// The SHA-2 hash of the curve's size, r‖s and either s.
     Jose,
+    /// Ed25519 by [`Ed25519Rules::Strict`].
+    Solana,
+    /// As `Ethereum`, of the message behind EIP-191's prefix: what a wallet's `personal_sign` makes.
+    #[strum(serialize = "ethereum-message")]
+    EthereumMessage,
 }
 parsed_by_name!(Profile, "profile");
 
@@ -111,6 +116,7 @@ pub struct SignatureOptions {
     profile: Option<Profile>,
     suite: Option<BlsSuite>,
     domain_tag: Option<Vec<u8>>,
+    rules: Option<Ed25519Rules>,
 }
 
 /// Options that have been checked against a curve, with every default filled in.
@@ -125,6 +131,9 @@ pub(crate) struct Settings<'a> {
     pub format: SignatureFormat,
     pub suite: BlsSuite,
     pub domain_tag: Option<&'a [u8]>,
+    pub rules: Ed25519Rules,
+    /// Whether EIP-191's prefix is hashed before each message.
+    pub prefixes_messages: bool,
 }
 
 impl SignatureOptions {
@@ -166,7 +175,7 @@ impl SignatureOptions {
         Self { format: Some(format), ..self }
     }
 
-    /// Follows an ecosystem's conventions for ECDSA.
+    /// Follows an ecosystem's conventions.
     pub fn profile(self, profile: Profile) -> Self {
         Self { profile: Some(profile), ..self }
     }
@@ -179,6 +188,11 @@ impl SignatureOptions {
     /// Replaces the BLS suite's domain separation tag.
     pub fn domain_tag(self, tag: &[u8]) -> Self {
         Self { domain_tag: Some(tag.into()), ..self }
+    }
+
+    /// Chooses which Ed25519 signatures are valid.
+    pub fn rules(self, rules: Ed25519Rules) -> Self {
+        Self { rules: Some(rules), ..self }
     }
 
     /// Whether the signatures are proofs of possession, which need no message.
@@ -217,7 +231,7 @@ impl SignatureOptions {
             (Scheme::Ecdsa, Some(Profile::Bitcoin)) => {
                 (Some(Hash::DoubleSha256), SignatureFormat::Der, true)
             }
-            (Scheme::Ecdsa, Some(Profile::Ethereum)) => {
+            (Scheme::Ecdsa, Some(Profile::Ethereum | Profile::EthereumMessage)) => {
                 (Some(Hash::Keccak256), SignatureFormat::Ethereum, true)
             }
             (Scheme::Ecdsa, Some(Profile::Jose)) => {
@@ -232,7 +246,9 @@ impl SignatureOptions {
             (_, None)
             | (Scheme::Schnorr, Some(Profile::Bitcoin))
             | (Scheme::Bls, Some(Profile::Ethereum))
-            | (Scheme::Ed25519, Some(Profile::Jose)) => (None, SignatureFormat::Raw, false),
+            | (Scheme::Ed25519, Some(Profile::Jose | Profile::Solana)) => {
+                (None, SignatureFormat::Raw, false)
+            }
             (_, Some(profile)) => {
                 return invalid(format!("the {profile} profile has no {scheme} signatures"));
             }
@@ -247,7 +263,15 @@ impl SignatureOptions {
             format: self.format.unwrap_or(format),
             suite: self.suite.unwrap_or(BlsSuite::ProofOfPossession),
             domain_tag: self.domain_tag.as_deref(),
+            rules: self.rules.unwrap_or(match self.profile {
+                Some(Profile::Solana) => Ed25519Rules::Strict,
+                _ => Ed25519Rules::Rfc8032,
+            }),
+            prefixes_messages: self.profile == Some(Profile::EthereumMessage),
         };
+        if self.rules.is_some() && scheme != Scheme::Ed25519 {
+            return invalid(format!("rules belong to the ed25519 scheme, not to {scheme}"));
+        }
         if (self.suite.is_some() || self.domain_tag.is_some()) && scheme != Scheme::Bls {
             return invalid(format!("suites and tags belong to the bls scheme, not to {scheme}"));
         }
@@ -267,6 +291,12 @@ impl Settings<'_> {
     pub fn check_message(&self, message: Message) -> Result<()> {
         if matches!(message, Message::OwnKey) && self.suite != BlsSuite::Proof {
             return invalid("only the BLS suite proof takes its message from the key");
+        }
+        if matches!(message, Message::Digest(_)) && self.prefixes_messages {
+            return invalid(
+                "the ethereum-message profile takes messages: give a hash that a wallet signed as \
+                 the message, and one that already covers the prefix under the ethereum profile",
+            );
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ mod constant_time;
 mod curve25519;
 mod custom_curves;
 mod devices;
+mod ed25519_rules;
 mod every_kernel;
 mod fields;
 mod floating;
