@@ -4,15 +4,22 @@ from typing import Unpack
 
 from ._columns import ColumnLike
 from ._errors import InputError
-from ._operation import CurveOptions, DeviceOptions, FilePath, compute
+from ._operation import CurveOptions, DeviceOptions, FilePath, KeyOptions, compute, compute_named
 from ._rows import Rows
 
 
 def ecdh(
-    curve: FilePath, secret: ColumnLike, public: ColumnLike, **options: Unpack[CurveOptions]
+    curve: FilePath | None = None,
+    secret: ColumnLike | None = None,
+    public: ColumnLike | None = None,
+    **options: Unpack[KeyOptions],
 ) -> Rows:
-    """Each row's shared x coordinate. Pass it through a key derivation function before use."""
-    return compute("ecdh", [secret, public], curve=curve, **options).outputs[0]
+    """Each row's shared x coordinate. Pass it through a key derivation function before use.
+
+    A private `key` stands for `secret`, and a public one for `public`.
+    """
+    columns = {"secret": secret, "public": public}
+    return compute_named("ecdh", columns, curve=curve, **options).outputs[0]
 
 
 def mul(

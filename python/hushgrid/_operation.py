@@ -1,7 +1,9 @@
 """Running one of the engine's operations, by name, on the host or on the card."""
 
 import functools
+import json
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, TypedDict
@@ -15,6 +17,11 @@ from ._errors import InputError, checked
 from ._rows import MISSING, Bytes, Ragged, Rows, fetch, view
 
 FilePath: TypeAlias = str | os.PathLike[str]
+# A file's path; or its content, as bytes, as text in PEM or JSON, or as parsed JSON.
+FileLike: TypeAlias = FilePath | bytes | Mapping[str, Any]
+
+_FILE_SETTINGS = ("key", "password_file", "setup")
+_OPENINGS = ("-----BEGIN ", "{")
 
 
 class DeviceOptions(TypedDict, total=False):
@@ -32,7 +39,14 @@ class CurveOptions(DeviceOptions, total=False):
     uncompressed: bool
 
 
-class SignatureOptions(CurveOptions, total=False):
+class KeyOptions(CurveOptions, total=False):
+    """The command's flags of the same names. `key` stands for a column of keys, and the curve."""
+
+    key: FileLike
+    password_file: FilePath | bytes
+
+
+class SignatureOptions(KeyOptions, total=False):
     """The command's flags of the same names."""
 
     scheme: str
@@ -41,6 +55,7 @@ class SignatureOptions(CurveOptions, total=False):
     low_s: bool
     format: str
     profile: str
+    rules: str
     suite: str
     dst: str | bytes
 
@@ -60,7 +75,20 @@ def read_file(path: FilePath) -> bytes:
         raise InputError(f"{os.fspath(path)}: {error.strerror}") from None
 
 
+def _content(name: str, file: Any) -> bytes:
+    if isinstance(file, Mapping):
+        return json.dumps(dict(file)).encode()
+    if isinstance(file, bytes | bytearray | memoryview):
+        return bytes(file)
+    if name != "password_file" and isinstance(file, str) and file.lstrip().startswith(_OPENINGS):
+        return file.encode()
+    return read_file(file)
+
+
 def _setting(name: str, value: object) -> tuple[str, str]:
+    # The content goes, so that a file that has changed is never met in the cache.
+    if name in _FILE_SETTINGS:
+        return f"{name}-hex", _content(name, value).hex()
     if name == "curve" and str(value).lower().endswith(".toml"):
         return "curve-toml", read_file(str(value)).decode("utf-8-sig", "replace")
     if isinstance(value, bytes | bytearray | memoryview):
@@ -85,13 +113,33 @@ def prepare(name: str, settings: Mapping[str, object]) -> _native.Operation:
 
 
 def message_or_digest(
-    message: ColumnLike | None, digest: ColumnLike | None, options: SignatureOptions
+    message: ColumnLike | None, digest: ColumnLike | None, options: Mapping[str, object]
 ) -> list[ColumnLike]:
     """Whichever was given. A proof of possession needs neither."""
     given = [each for each in (message, digest) if each is not None]
     if len(given) == 1 or (not given and str(options.get("suite")).lower() == "proof"):
         return given
     raise InputError("give either message or digest")
+
+
+@checked
+def compute_named(
+    name: str, columns: Mapping[str, ColumnLike | None], /, **settings: Any
+) -> Results:
+    """Like `compute`, where the settings decide which of the columns the operation takes."""
+    device, threads = settings.pop("device", "auto"), settings.pop("threads", None)
+    given = {role: values for role, values in columns.items() if values is not None}
+    operation = prepare(name, {**settings, "digest": True} if "digest" in given else settings)
+    inputs = operation.inputs
+    if {"message", "digest"} & {*inputs}:
+        message_or_digest(given.get("message"), given.get("digest"), settings)
+    # These may come in the place of the argument that they stand for.
+    for role, usual in [("address", "public"), ("transaction", "signature")]:
+        if role in inputs and role not in given and usual in given:
+            given[role] = given.pop(usual)
+    if given.keys() != {*inputs} and [*given, "message"] != inputs:
+        raise InputError(f"the inputs are [{', '.join(inputs)}], not [{', '.join(given)}]")
+    return apply(operation, [given[role] for role in inputs if role in given], device, threads)
 
 
 @checked
@@ -109,6 +157,10 @@ def apply(
     operation = operation.taking(len(inputs))
     columns = [column(role, values) for role, values in zip(roles(operation), inputs)]
     cells = [each.cells for each in columns]
+    on_host = [each for each in cells if isinstance(each, _native.Cells)]
+    if len(on_host) == len(cells) and (warning := operation.warning(on_host)):
+        # Past this function, `compute`, the wrapper of each, and the one that the user called.
+        warnings.warn(warning, stacklevel=6)
     status, outputs = _on_card(operation, cells, device) or _on_host(
         operation, cells, engine(device, threads)
     )

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._columns import ColumnLike
-from ._operation import CurveOptions, FilePath, SignatureOptions, compute, message_or_digest
+from ._operation import CurveOptions, FilePath, KeyOptions, SignatureOptions, compute, compute_named
 from ._rows import STATUS_TEXTS, Booleans, Rows
 
 
@@ -29,14 +29,16 @@ def keygen(curve: FilePath, count: int, **options: Unpack[CurveOptions]) -> Keys
     return Keys(*compute("keygen", [], curve=curve, count=count, **options).outputs)
 
 
-def public(curve: FilePath, secret: ColumnLike, **options: Unpack[CurveOptions]) -> Rows:
-    """The public key of each secret key."""
-    return compute("public", [secret], curve=curve, **options).outputs[0]
+def public(
+    curve: FilePath | None = None, secret: ColumnLike | None = None, **options: Unpack[KeyOptions]
+) -> Rows:
+    """The public key of each secret key, or of `key`."""
+    return compute_named("public", {"secret": secret}, curve=curve, **options).outputs[0]
 
 
 def sign(
-    curve: FilePath,
-    secret: ColumnLike,
+    curve: FilePath | None = None,
+    secret: ColumnLike | None = None,
     message: ColumnLike | None = None,
     *,
     digest: ColumnLike | None = None,
@@ -48,61 +50,78 @@ def sign(
     Never use `deterministic` with one secret on two curves: signing one digest on both gives the
     secret away. With `suite="proof"`, leave the message out.
     """
-    inputs, hashed = [secret, *message_or_digest(message, digest, options)], digest is not None
-    return compute(
-        "sign", inputs, curve=curve, digest=hashed, deterministic=deterministic, **options
-    ).outputs[0]
+    columns = {"secret": secret, "message": message, "digest": digest}
+    signed = compute_named("sign", columns, curve=curve, deterministic=deterministic, **options)
+    return signed.outputs[0]
 
 
 @overload
 def verify(
-    curve: FilePath,
-    public: ColumnLike,
-    signature: ColumnLike,
+    curve: FilePath | None = None,
+    public: ColumnLike | None = None,
+    signature: ColumnLike | None = None,
     message: ColumnLike | None = None,
     *,
     digest: ColumnLike | None = None,
+    address: ColumnLike | None = None,
+    transaction: ColumnLike | None = None,
+    token: ColumnLike | None = None,
     status: Literal[False] = False,
     **options: Unpack[SignatureOptions],
 ) -> Booleans: ...
 @overload
 def verify(
-    curve: FilePath,
-    public: ColumnLike,
-    signature: ColumnLike,
+    curve: FilePath | None = None,
+    public: ColumnLike | None = None,
+    signature: ColumnLike | None = None,
     message: ColumnLike | None = None,
     *,
     digest: ColumnLike | None = None,
+    address: ColumnLike | None = None,
+    transaction: ColumnLike | None = None,
+    token: ColumnLike | None = None,
     status: Literal[True],
     **options: Unpack[SignatureOptions],
 ) -> NDArray[np.object_]: ...
 def verify(
-    curve: FilePath,
-    public: ColumnLike,
-    signature: ColumnLike,
+    curve: FilePath | None = None,
+    public: ColumnLike | None = None,
+    signature: ColumnLike | None = None,
     message: ColumnLike | None = None,
     *,
     digest: ColumnLike | None = None,
+    address: ColumnLike | None = None,
+    transaction: ColumnLike | None = None,
+    token: ColumnLike | None = None,
     status: bool = False,
     **options: Unpack[SignatureOptions],
 ) -> Booleans | NDArray[np.object_]:
     """Whether each signature is valid; or with `status`, "ok" or the reason that it is not.
 
-    One key for all rows, given as `bytes`, is several times faster than a column of keys.
+    One key for all rows, given as `bytes` or `key`, is several times faster than a column of keys.
+    The profile "ethereum-message" takes `address` in place of `public`, "ethereum-transaction"
+    takes `address` and `transaction`, and "jwt" takes `token`, with a `key` that may be a JWK set.
     """
-    inputs = [public, signature, *message_or_digest(message, digest, options)]
-    codes = compute("verify", inputs, curve=curve, digest=digest is not None, **options).codes
+    columns = {"public": public, "address": address, "signature": signature}
+    columns |= {"message": message, "digest": digest, "transaction": transaction, "token": token}
+    codes = compute_named("verify", columns, curve=curve, **options).codes
     return STATUS_TEXTS[codes] if status else np.equal(codes, 0)
 
 
 def recover(
-    curve: FilePath,
-    signature: ColumnLike,
+    curve: FilePath | None = None,
+    signature: ColumnLike | None = None,
     message: ColumnLike | None = None,
     *,
     digest: ColumnLike | None = None,
+    transaction: ColumnLike | None = None,
     **options: Unpack[SignatureOptions],
 ) -> Recovered:
-    """The key behind each r||s||v. Any well-formed signature gives some key, so compare it."""
-    inputs, hashed = [signature, *message_or_digest(message, digest, options)], digest is not None
-    return Recovered(*compute("recover", inputs, curve=curve, digest=hashed, **options).outputs)
+    """The key behind each r||s||v. Any well-formed signature gives some key, so compare it.
+
+    The profile "ethereum-message" is for what wallets sign, and "ethereum-transaction" takes only
+    `transaction`.
+    """
+    columns = {"signature": signature, "message": message, "digest": digest}
+    columns["transaction"] = transaction
+    return Recovered(*compute_named("recover", columns, curve=curve, **options).outputs)

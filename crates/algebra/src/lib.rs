@@ -31,5 +31,5 @@ pub use ops::{
     BlsSuite, Ed25519Rules, FieldOperation, Hash, Keys, Message, Profile, Recovered, Scheme,
     SignatureFormat, SignatureOptions, UnaryOperation,
 };
-pub use rows::Rows;
+pub use rows::{Rows, count_rows};
 pub use status::Status;

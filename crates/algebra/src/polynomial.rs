@@ -49,6 +49,11 @@ impl Roots {
         }
     }
 
+    /// The roots, which are also the values of the polynomial x.
+    pub fn column(&self) -> Column<'_> {
+        Column::fixed(&self.roots, self.field.bytes()).expect("each has that width")
+    }
+
     fn size(&self) -> usize {
         self.roots.len() / self.field.bytes()
     }

@@ -141,7 +141,8 @@ impl Rows {
     }
 
     /// These rows and then others of the same width.
-    pub(crate) fn followed_by(mut self, others: &Self) -> Self {
+    #[doc(hidden)]
+    pub fn followed_by(mut self, others: &Self) -> Self {
         self.status.extend(&others.status);
         self.data.extend(&others.data);
         self
@@ -161,6 +162,12 @@ impl Rows {
         let status = self.status.clone();
         Self { status, data, width: 0, offsets: Some(offsets), secret: self.secret }
     }
+}
+
+/// How many rows a batch of these columns has: one if all are repeated.
+#[doc(hidden)]
+pub fn count_rows(columns: &[Column]) -> crate::Result<usize> {
+    crate::plan::Plan::over(columns).map(|plan| plan.rows)
 }
 
 impl<'a> From<&'a Rows> for Column<'a> {

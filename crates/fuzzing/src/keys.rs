@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use hushgrid_algebra::{Column, Curve, Message, SignatureOptions, Strength};
 use hushgrid_channel::Identity;
-use hushgrid_operations::Key;
+use hushgrid_operations::{Key, KeyOptions};
 
 use crate::{ENGINE, Parser, files, in_file};
 
@@ -12,7 +12,9 @@ pub(crate) const PARSERS: &[Parser] = &[
     Parser {
         name: "key-file",
         feed: |bytes| {
-            in_file(bytes, |path| Key::read(path, None, Strength::AllowInsecure))
+            let options =
+                KeyOptions { curve: None, strength: Strength::AllowInsecure, password: None };
+            in_file(bytes, |path| Key::read(path, options))
                 .is_ok_and(|key| key.public(&ENGINE).is_ok())
         },
         seeds: files![

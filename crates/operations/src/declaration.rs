@@ -6,7 +6,7 @@ use std::str::FromStr;
 use hushgrid_algebra::{Curve, Result};
 
 use crate::settings::Settings;
-use crate::{Operation, Spelling, catalogue};
+use crate::{Convention, Operation, Spelling, catalogue};
 
 /// All that the fronts know of an operation.
 pub struct Declaration {
@@ -96,10 +96,13 @@ impl Declaration {
     pub fn prepare(&self, curve: Option<&Curve>, settings: &[(&str, &str)]) -> Result<Operation> {
         let mut settings = Settings::new(settings)?;
         settings.loaded_curve = curve.cloned();
+        let has_one_key =
+            self.subject == Subject::CurveOrKey && settings.convention != Some(Convention::Jwt);
+        let key = if has_one_key { settings.key()? } else { None };
         let mut operation = catalogue::make(self, &mut settings)?;
         operation.is_by_row = self.shape.is_by_row();
         settings.finish(self.name)?;
-        Ok(operation)
+        key.into_iter().try_fold(operation, Operation::with_key)
     }
 }
 

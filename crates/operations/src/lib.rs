@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod catalogue;
+mod convention;
 pub mod declaration;
 mod key;
 mod operation;
@@ -10,9 +11,12 @@ pub mod queue;
 mod role;
 mod settings;
 mod small_file;
+mod token;
+mod transaction;
 
 pub use catalogue::{DECLARATIONS, FAMILIES, declared};
-pub use key::Key;
+pub use convention::Convention;
+pub use key::{Key, KeyOptions};
 pub use operation::Operation;
 pub use role::{Role, Spelling};
 pub use small_file::SmallFile;

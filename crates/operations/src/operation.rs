@@ -4,11 +4,16 @@ use std::fmt;
 use std::sync::Arc;
 
 use hushgrid_algebra::card::Work;
-use hushgrid_algebra::{Column, Engine, Result, Rows};
+use hushgrid_algebra::{Column, Curve, Engine, Result, Rows};
+use zeroize::Zeroizing;
 
-use crate::{Role, declared, invalid};
+use crate::key::cells::KeyCells;
+use crate::{Key, Role, declared, invalid};
 
 type Run = dyn Fn(&Engine, &[Column]) -> Result<Vec<Rows>> + Send + Sync;
+pub(crate) type Doubt = fn(&[Column]) -> Option<&'static str>;
+/// A column's place among all that `Run` takes, and its one cell.
+type KeyCell = (usize, Zeroizing<Vec<u8>>);
 
 /// A batch operation with its curve and options. Cloning is cheap.
 #[derive(Clone)]
@@ -19,6 +24,11 @@ pub struct Operation {
     run: Arc<Run>,
     work: Option<Work>,
     without_last: Option<Arc<Self>>,
+    /// A key that stands for an input, with that input's place among all that `run` takes.
+    key: Option<(usize, Role, Arc<Key>)>,
+    /// The place of a column of keys that may come wrapped.
+    key_cells: Option<(usize, KeyCells)>,
+    doubt: Option<Doubt>,
     gives_secrets: bool,
     /// Whether each row's result depends on that row alone.
     pub(crate) is_by_row: bool,
@@ -50,13 +60,36 @@ impl Operation {
     /// # Errors
     /// If the columns are too few, too many or unequal in length, or the device fails.
     pub fn run(&self, engine: &Engine, columns: &[Column]) -> Result<Vec<Rows>> {
-        (self.taking(columns.len())?.run)(engine, columns)
+        let form = self.taking(columns.len())?;
+        let (key, mut columns) = (form.key_cell(engine)?, columns.to_vec());
+        if let Some((place, cell)) = &key {
+            columns.insert(*place, Column::repeated(cell));
+        }
+        let Some((place, keys)) = form.key_cells else { return (form.run)(engine, &columns) };
+        keys.with_points(engine, columns[place], |points| {
+            (form.run)(engine, &[&columns[..place], &[points], &columns[place + 1..]].concat())
+        })
     }
 
-    /// The same operation for columns in GPU memory, if it can run there.
+    /// What the caller should be told before trusting the results for these columns.
+    pub fn warning(&self, columns: &[Column]) -> Option<&'static str> {
+        self.doubt.and_then(|doubt| doubt(columns))
+    }
+
+    /// The column that a key file adds to the caller's.
     #[doc(hidden)]
-    pub fn on_card(&self) -> Option<&Work> {
-        self.work.as_ref()
+    pub fn key_cell(&self, engine: &Engine) -> Result<Option<KeyCell>> {
+        let cell = |(place, role, key): &(_, _, Arc<Key>)| Ok((*place, key.cell(*role, engine)?));
+        self.key.as_ref().map(cell).transpose()
+    }
+
+    /// The same operation for columns in GPU memory, if it can run there on cells of these widths.
+    /// They include that of [`Self::key_cell`].
+    #[doc(hidden)]
+    pub fn on_card(&self, widths: &[Option<usize>]) -> Option<&Work> {
+        let is_bare =
+            |(place, keys): (usize, KeyCells)| widths[place].is_some_and(|n| keys.is_bare(n));
+        self.work.as_ref().filter(|_| self.key_cells.is_none_or(is_bare))
     }
 
     /// What each input holds.
@@ -102,6 +135,9 @@ impl Operation {
             run: Arc::new(run),
             work: None,
             without_last: None,
+            key: None,
+            key_cells: None,
+            doubt: None,
             gives_secrets: false,
             is_by_row: true,
         }
@@ -121,6 +157,35 @@ impl Operation {
 
     pub(crate) fn or_without_last(self, shorter: Self) -> Self {
         Self { without_last: Some(shorter.into()), ..self }
+    }
+
+    /// Lets a cell of its input `public` be a SubjectPublicKeyInfo.
+    pub(crate) fn unwrapping_keys(self, curve: &Curve) -> Self {
+        let place = self.roles.iter().position(|&role| role == Role::PUBLIC);
+        Self { key_cells: place.zip(KeyCells::on(curve)), ..self }
+    }
+
+    /// The same without the input that this key stands for.
+    pub(crate) fn with_key(self, key: Key) -> Result<Self> {
+        let Some(role) = key.role_among(&self.roles) else {
+            return invalid("this operation takes no key");
+        };
+        if role == Role::SECRET {
+            key.secret()?;
+        }
+        let place = self.roles.iter().take_while(|&&other| other != role).count();
+        let roles: Arc<[_]> = self.roles.iter().copied().filter(|&other| other != role).collect();
+        Ok(Self {
+            inputs: roles.iter().map(|role| role.name).collect(),
+            is_by_row: self.is_by_row && !roles.is_empty(),
+            roles,
+            key: Some((place, role, key.into())),
+            ..self
+        })
+    }
+
+    pub(crate) fn doubting(self, doubt: Option<Doubt>) -> Self {
+        Self { doubt, ..self }
     }
 
     pub(crate) fn giving_secrets(self) -> Self {

@@ -35,6 +35,8 @@ impl Role {
     pub const SECRET: Self = Self::key("secret", Spelling::Bytes);
     /// A public key.
     pub const PUBLIC: Self = Self::key("public", Spelling::Bytes);
+    /// An Ethereum account.
+    pub const ADDRESS: Self = Self::new("address", Spelling::Bytes);
     /// What is signed or hashed.
     pub const MESSAGE: Self = Self::new("message", Spelling::Text);
     /// What stands for [`Self::MESSAGE`] under the setting `digest`.

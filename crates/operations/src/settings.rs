@@ -1,17 +1,21 @@
 //! Settings as pairs of texts. One that no operation reads is an error, never ignored.
 
 use std::fmt::Display;
+use std::path::Path;
 use std::str::FromStr;
 
 use hushgrid_algebra::card::Signing;
-use hushgrid_algebra::{Curve, Error, Group, Result, SignatureOptions, Strength};
+use hushgrid_algebra::{Curve, Error, Group, Profile, Result, SignatureOptions, Strength};
 
-use crate::invalid;
+use crate::small_file::KEY_BYTES;
+use crate::{Convention, Key, KeyOptions, SmallFile, invalid};
 
 pub(crate) struct Settings<'a> {
     unread: Vec<(String, &'a str)>,
     /// The curve, where the caller has read it from a file.
     pub loaded_curve: Option<Curve>,
+    /// The setting `profile`, which stays known once it is read.
+    pub convention: Option<Convention>,
 }
 
 /// Names are the same with hyphens or with underscores.
@@ -33,7 +37,9 @@ impl<'a> Settings<'a> {
             }
             settings.push((name, value));
         }
-        Ok(Self { unread: settings, loaded_curve: None })
+        let profile = settings.iter().find(|(name, _)| name == "profile");
+        let convention = profile.and_then(|(_, value)| value.parse().ok());
+        Ok(Self { unread: settings, loaded_curve: None, convention })
     }
 
     pub fn finish(self, operation: &str) -> Result<()> {
@@ -83,6 +89,37 @@ impl<'a> Settings<'a> {
         }
     }
 
+    /// A file that is given by its path under `name`, or by its bytes in hex under `name-hex`.
+    pub fn file(&mut self, name: &str, most: usize) -> Result<Option<SmallFile>> {
+        match self.text(name) {
+            Some(path) => SmallFile::open(Path::new(path), most).map(Some),
+            None => self.bytes(name)?.map(|bytes| SmallFile::of(name, bytes, most)).transpose(),
+        }
+    }
+
+    pub fn required_file(&mut self, name: &str, most: usize) -> Result<SmallFile> {
+        required(name, self.file(name, most)?)
+    }
+
+    /// Reads `file` as keys, with the settings that bear on that.
+    pub fn read_keys<T>(
+        &mut self,
+        file: &SmallFile,
+        read: impl FnOnce(&SmallFile, KeyOptions) -> Result<T>,
+    ) -> Result<T> {
+        let (strength, password) = (self.strength()?, self.file("password-file", KEY_BYTES)?);
+        let curve = self.named_curve(strength)?;
+        read(file, KeyOptions { curve: curve.as_ref(), strength, password: password.as_ref() })
+    }
+
+    /// The one key for all rows, whose curve is then the operation's.
+    pub fn key(&mut self) -> Result<Option<Key>> {
+        let Some(file) = self.file("key", KEY_BYTES)? else { return Ok(None) };
+        let key = self.read_keys(&file, Key::of_file)?;
+        self.loaded_curve = Some(key.curve().clone());
+        Ok(Some(key))
+    }
+
     /// A setting's text, which stays to be read.
     pub fn peek(&self, name: &str) -> Option<&'a str> {
         self.unread.iter().find(|(known, _)| known == name).map(|&(_, value)| value)
@@ -97,16 +134,42 @@ impl<'a> Settings<'a> {
     }
 
     pub fn curve(&mut self) -> Result<Curve> {
-        if let Some(curve) = self.loaded_curve.take() {
-            return Ok(curve);
-        }
         let strength = self.strength()?;
+        let named = self.named_curve(strength)?;
+        required("curve", named.or_else(|| self.convention?.curve()))
+    }
+
+    fn named_curve(&mut self, strength: Strength) -> Result<Option<Curve>> {
+        if self.loaded_curve.is_some() {
+            return Ok(self.loaded_curve.take());
+        }
         let curve = match self.text("curve-toml") {
-            Some(text) => Curve::from_toml(text, strength),
-            None => Curve::lookup(required("curve", self.text("curve"))?, strength),
-        }?;
+            Some(text) => Some(Curve::from_toml(text, strength)?),
+            None => self.text("curve").map(|name| Curve::lookup(name, strength)).transpose()?,
+        };
+        let Some(curve) = curve else { return Ok(None) };
         let curve = curve.group(self.optional("group")?.unwrap_or(Group::G1))?;
-        Ok(if self.flag("uncompressed")? { curve.uncompressed() } else { curve })
+        Ok(Some(if self.flag("uncompressed")? { curve.uncompressed() } else { curve }))
+    }
+
+    /// Under a profile whose cells say how they were signed, the only options are switches.
+    pub fn fixed_signing(&mut self) -> Result<bool> {
+        self.text("profile");
+        let fixed = ["scheme", "hash", "format", "suite", "id", "id-hex", "dst", "dst-hex"];
+        if let Some(name) = fixed.into_iter().find(|name| self.has(name)) {
+            return invalid(format!(
+                "the profile decides how rows are signed, so leave out {name}"
+            ));
+        } else if self.flag("digest")? {
+            return invalid("the profile takes no digests");
+        }
+        self.flag("low-s")
+    }
+
+    /// How transactions are signed.
+    pub fn transaction_signing(&mut self) -> Result<Signing> {
+        self.fixed_signing()?;
+        Ok(Signing(self.curve()?, SignatureOptions::new().profile(Profile::Ethereum), false))
     }
 
     pub fn signing(&mut self) -> Result<Signing> {
@@ -121,7 +184,14 @@ impl<'a> Settings<'a> {
             }
         }
         let mut options = SignatureOptions::new().low_s(self.flag("low-s")?);
-        options = set(options, self.optional("profile")?, SignatureOptions::profile);
+        options = match self.optional("profile")? {
+            None => options,
+            Some(Convention::Plain(profile)) => options.profile(profile),
+            Some(Convention::Jwt) => return invalid("only verify takes the jwt profile"),
+            Some(Convention::EthereumTransaction) => {
+                return invalid("only recover and verify take the ethereum-transaction profile");
+            }
+        };
         options = set(options, self.optional("scheme")?, SignatureOptions::scheme);
         options = set(options, self.optional("hash")?, SignatureOptions::hash);
         options = set(options, self.optional("format")?, SignatureOptions::format);

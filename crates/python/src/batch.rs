@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hushgrid::{Device, Rows, Status};
+use hushgrid::{Column, Device, Rows, Status};
 use hushgrid_algebra::card::Input;
 use hushgrid_operations::Spelling;
 use pyo3::prelude::*;
@@ -121,6 +121,12 @@ impl Operation {
         self.0.outputs().to_vec()
     }
 
+    /// What the caller should be told about these inputs.
+    fn warning(&self, inputs: Vec<Py<Cells>>) -> Result<Option<&'static str>> {
+        let columns = inputs.iter().map(|cells| cells.get().column());
+        Ok(self.0.warning(&columns.collect::<Result<Vec<_>>>()?))
+    }
+
     /// The statuses and the outputs.
     fn run(
         &self,
@@ -143,13 +149,22 @@ impl Operation {
         engine: &Engine,
         inputs: Vec<Anywhere>,
     ) -> Result<Option<(Memory, Vec<Tensor>)>> {
-        let (Some(work), card) = (self.0.on_card(), engine.card()?) else { return Ok(None) };
+        let card = engine.card()?;
         interruptible(py, || {
             let inputs = inputs.iter().map(|input| match input {
                 Anywhere::Host(cells) => cells.get().column().map(Input::Host),
                 Anywhere::Card(tensor) => tensor.get().matrix_on(card).map(Input::Card),
             });
-            let inputs = inputs.collect::<Result<Vec<_>>>()?;
+            let key = self.0.key_cell(&engine.shared)?;
+            let mut inputs = inputs.collect::<Result<Vec<_>>>()?;
+            if let Some((place, cell)) = &key {
+                inputs.insert(*place, Input::Host(Column::repeated(cell)));
+            }
+            let widths = Vec::from_iter(inputs.iter().map(|input| match input {
+                Input::Host(column) => column.width(),
+                Input::Card(matrix) => Some(matrix.width),
+            }));
+            let Some(work) = self.0.on_card(&widths) else { return Ok(None) };
             // SAFETY: each tensor holds its memory, on this card and ready for the default stream.
             let results = unsafe { engine.shared.run_on_card(work, &inputs) }?;
             Ok(results.map(|(verdicts, outputs)| {

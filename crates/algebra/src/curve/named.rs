@@ -28,7 +28,7 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     }
     for (names, curve, encoding) in [
         (vec!["bls12-381"], PairingCurve::Bls12381, Encoding::Zcash),
-        (vec!["alt-bn128"], PairingCurve::AltBn128, Encoding::Bare),
+        (vec!["alt-bn128", "bn128"], PairingCurve::AltBn128, Encoding::Bare),
         (vec!["bn254-nogami"], PairingCurve::Nogami, Encoding::Sec1),
     ] {
         let (form, domain) = (Form::Pairing(encoding), Domain::Pairing(curve, Group::G1).into());

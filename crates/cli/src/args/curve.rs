@@ -2,7 +2,7 @@
 
 use crate::outcome::{Failure, Result};
 use hushgrid::{Curve, Group, Strength};
-use hushgrid_operations::{Key, SmallFile};
+use hushgrid_operations::{Key, KeyOptions, SmallFile};
 use hushgrid_small_fields::EtaCurve;
 use std::path::{Path, PathBuf};
 
@@ -24,7 +24,13 @@ pub struct CurveArgs {
 
 impl CurveArgs {
     pub fn load(&self) -> Result<Curve> {
+        self.load_or(None)
+    }
+
+    /// The curve that is named, or else the one that other flags imply.
+    pub fn load_or(&self, implied: Option<Curve>) -> Result<Curve> {
         self.given()?
+            .or(implied)
             .ok_or_else(|| Failure::input("give --curve NAME; `hushgrid curves` lists them"))
     }
 
@@ -40,7 +46,7 @@ impl CurveArgs {
         }
     }
 
-    fn given(&self) -> Result<Option<Curve>> {
+    pub fn given(&self) -> Result<Option<Curve>> {
         let Some(name) = &self.curve else { return Ok(None) };
         let curve = load_curve(name, self.insecure)?.group(self.group)?;
         Ok(Some(if self.uncompressed { curve.uncompressed() } else { curve }))
@@ -52,15 +58,24 @@ impl CurveArgs {
 pub struct KeyedCurveArgs {
     #[command(flatten)]
     curve: CurveArgs,
-    /// One PEM or DER key for all rows; --curve may then be left out
+    /// One key for all rows: PEM, DER, JWK, OpenSSH or a certificate; --curve may then be left out
     #[arg(long, value_name = "FILE")]
     key: Option<PathBuf>,
+    /// A file whose first line decrypts --key
+    #[arg(long, value_name = "FILE", requires = "key")]
+    password_file: Option<PathBuf>,
 }
 
 impl KeyedCurveArgs {
-    pub fn load(&self) -> Result<(Curve, Option<Key>)> {
-        let Some(path) = &self.key else { return Ok((self.curve.load()?, None)) };
-        let key = Key::read(path, self.curve.given()?.as_ref(), strength(self.curve.insecure))?;
+    pub fn load(&self, implied: Option<Curve>) -> Result<(Curve, Option<Key>)> {
+        let Some(path) = &self.key else { return Ok((self.curve.load_or(implied)?, None)) };
+        let read = |path: &PathBuf| {
+            SmallFile::read(path).map_err(|error| Failure::from(error).about(path.display()))
+        };
+        let (curve, password) = (self.curve.given()?, self.password_file.as_ref().map(read));
+        let (strength, password) = (strength(self.curve.insecure), password.transpose()?);
+        let options = KeyOptions { curve: curve.as_ref(), strength, password: password.as_ref() };
+        let key = Key::read(path, options)?;
         Ok((key.curve().clone(), Some(key)))
     }
 }

@@ -52,7 +52,11 @@ fn by_row(
     context: &Context,
 ) -> Result<Answer> {
     let job = Job { context, results, secret: operation.gives_secrets() };
-    let compute = |batch: &Batch| Ok(operation.run(&context.engine, &batch.columns(operation))?);
+    let compute = |batch: &Batch| {
+        let columns = batch.columns(operation);
+        operation.warning(&columns).into_iter().for_each(|warning| context.warn(warning));
+        Ok(operation.run(&context.engine, &columns)?)
+    };
     match table.reader {
         Some(reader) => {
             job.run(source::TableBatches::start(context, reader, table.layout)?, compute)

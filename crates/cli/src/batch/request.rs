@@ -10,7 +10,7 @@ use crate::outcome::{Failure, Result};
 use clap::{ArgMatches, FromArgMatches};
 use hushgrid::{Curve, Engine, Operation};
 use hushgrid_operations::declaration::{Declaration, Rule, Subject, Value};
-use hushgrid_operations::{Key, Role, Spelling};
+use hushgrid_operations::{Convention, Key, Role, Spelling};
 use zeroize::Zeroizing;
 
 pub struct Request<'a> {
@@ -28,10 +28,19 @@ impl<'a> Request<'a> {
         let (BatchCommand { declared, given }, engine) = (command, &context.engine);
         let mut request =
             Self { declared, given, engine, curve: None, key: None, settings: vec![] };
+        let convention = request.text("profile").and_then(|name| name.parse().ok());
+        let implied = convention.and_then(Convention::curve);
         match declared.subject {
-            Subject::Curve => request.curve = Some(request.args::<CurveArgs>()?.load()?),
+            // The operation reads the keys, which may be on several curves.
+            Subject::Curve | Subject::CurveOrKey if convention == Some(Convention::Jwt) => {
+                request.curve = request.args::<CurveArgs>()?.given()?;
+                for (flag, setting) in [("key", "key"), ("password_file", "password-file")] {
+                    request.settings.extend(request.text(flag).map(|path| (setting, path.into())));
+                }
+            }
+            Subject::Curve => request.curve = Some(request.args::<CurveArgs>()?.load_or(implied)?),
             Subject::CurveOrKey => {
-                let (curve, key) = request.args::<KeyedCurveArgs>()?.load()?;
+                let (curve, key) = request.args::<KeyedCurveArgs>()?.load(implied)?;
                 (request.curve, request.key) = (Some(curve), key);
             }
             Subject::AnyCurve => match request.args::<CurveArgs>()?.load_any()? {
@@ -146,14 +155,10 @@ impl<'a> Request<'a> {
 
     /// The one value for all rows that `--key` or another flag gives an input.
     fn fixed(&self, role: Role, operation: &Operation) -> Result<Option<Zeroizing<Vec<u8>>>> {
-        if let Some(key) = &self.key {
-            let takes = |role| operation.roles().contains(&role);
-            let is_secret = takes(Role::SECRET) && (key.is_private() || !takes(Role::PUBLIC));
-            match role {
-                Role::SECRET if is_secret => return Ok(Some(key.secret()?)),
-                Role::PUBLIC if !is_secret => return Ok(Some(key.public(self.engine)?)),
-                _ => {}
-            }
+        if let Some(key) = &self.key
+            && key.role_among(operation.roles()) == Some(role)
+        {
+            return Ok(Some(key.cell(role, self.engine)?));
         }
         let mut flags = self.declared.each_flag();
         let flag =

@@ -66,6 +66,11 @@ pub fn read_cell(
                 let digits = cell.split_once(['x', 'X']).map_or(cell, |(_, digits)| digits);
                 hex::decode(&Zeroizing::new(["0", digits].concat()), bytes)?;
             }
+            // The operation reads a key in PEM.
+            Err(BadCell::Hex(_)) if cell.trim_start().starts_with("-----BEGIN PUBLIC KEY-----") => {
+                bytes.clear();
+                bytes.extend_from_slice(cell.trim().as_bytes());
+            }
             decoded => decoded?,
         },
     }

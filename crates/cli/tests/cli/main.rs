@@ -5,6 +5,7 @@ mod arithmetic;
 mod bad_input;
 mod cases;
 mod certificates;
+mod chains;
 mod circuits;
 mod common_flags;
 mod dialects;

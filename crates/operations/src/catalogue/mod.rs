@@ -1,6 +1,7 @@
 //! Every operation. Each is a declaration, with a function that reads its settings and gives its
 //! columns and the engine's method.
 
+mod ethereum;
 mod fields;
 mod pairings;
 mod points;

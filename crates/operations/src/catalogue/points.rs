@@ -22,10 +22,11 @@ pub(super) const ECDH: Declaration = Declaration::new(
 
 fn ecdh(settings: &mut Settings) -> Result<Operation> {
     let curve = settings.curve()?;
-    let work = Work::Ecdh(curve.clone());
+    let (work, on) = (Work::Ecdh(curve.clone()), curve.clone());
     Ok(Operation::of(&[Role::SECRET, Role::PUBLIC], &["shared"], move |engine, c| {
-        engine.ecdh(&curve, c[0], c[1])
+        engine.ecdh(&on, c[0], c[1])
     })
+    .unwrapping_keys(&curve)
     .or_on_card(work)
     .giving_secrets())
 }

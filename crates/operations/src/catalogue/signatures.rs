@@ -2,12 +2,18 @@
 
 use hushgrid_algebra::card::{Signing, Work};
 use hushgrid_algebra::{
-    BlsSuite, Column, Engine, Hash, Message, Profile, Result, Rows, Scheme, SignatureFormat,
+    BlsSuite, Column, Ed25519Rules, Engine, Hash, Message, Profile, Result, Rows, Scheme,
+    SignatureFormat,
 };
 
+use super::ethereum;
 use crate::declaration::{Declaration, Flag, Rule, Shape, Subject, Value};
+use crate::operation::Doubt;
 use crate::settings::Settings;
-use crate::{Operation, Role, Spelling};
+use crate::token::KeySet;
+use crate::{Convention, Operation, Role, Spelling};
+
+const MOST_KEY_SET_BYTES: usize = 4 << 20;
 
 /// What [`Settings::signing`] reads.
 #[rustfmt::skip]
@@ -22,8 +28,8 @@ pub(super) const SIGNING: &[Flag] = &[
     Flag::new("low-s", Value::Switch, "Produce, or demand, the low s"),
     Flag::parsed::<SignatureFormat>("format", "FORMAT",
         "raw (r||s), der, recoverable (r||s||v, v in 0-3) or ethereum (v in 27-30; also reads EIP-155 and EIP-2098)"),
-    Flag::parsed::<Profile>("profile", "PROFILE",
-        "bitcoin, ethereum or jose: sets the hash, the format and the s rule; other flags override it"),
+    Flag::parsed::<Convention>("profile", "PROFILE",
+        "bitcoin, ethereum, ethereum-message, ethereum-transaction, solana, jose or jwt: follow that ecosystem's rules"),
     Flag::parsed::<BlsSuite>("suite", "SUITE",
         "The BLS suite: pop (Ethereum's), basic, aug, or proof for proofs of possession, which need no message [default: pop]"),
     Flag::new("dst", Value::Tag, "Replaces the BLS suite's domain separation tag"),
@@ -31,6 +37,11 @@ pub(super) const SIGNING: &[Flag] = &[
 
 fn signed(Signing(_, _, digests): &Signing) -> Role {
     if *digests { Role::DIGEST } else { Role::MESSAGE }
+}
+
+fn doubt(settings: &Settings, how: &Signing) -> Option<Doubt> {
+    let is_bare = settings.convention == Some(Convention::Plain(Profile::Ethereum));
+    (is_bare && how.0.has_addresses() && !how.2).then_some(ethereum::doubt_bare_text)
 }
 
 /// An operation on `inputs` and a message, which proofs of possession may do without.
@@ -95,27 +106,60 @@ const DETERMINISTIC: Flag = Flag::new(
 fn sign(settings: &mut Settings) -> Result<Operation> {
     let Signing(curve, options, digests) = settings.signing()?;
     let how = Signing(curve, options.deterministic(settings.flag("deterministic")?), digests);
-    let work = Work::Sign(how.clone());
+    let (work, doubt) = (Work::Sign(how.clone()), doubt(settings, &how));
     Ok(on_messages(how, &[Role::SECRET], &["signature"], |engine, how, c, message| {
         engine.sign(&how.0, &how.1, c[0], message)
     })
+    .doubting(doubt)
     .or_on_card(work))
 }
 
 pub(super) const VERIFY: Declaration = Declaration::new(
     "verify",
     verify,
-    "Check signatures: reads `public`, `signature` and `message`, `message_hex` or `digest`",
+    "Check signatures: reads `public`, `signature` and `message`, `message_hex` or `digest`\n\n\
+     The profile ethereum-message reads `address` in place of `public`, and ethereum-transaction \
+     reads `address` and `transaction`. The profile jwt reads `token`, and its --key may be a JWK set.",
 )
 .on(Subject::CurveOrKey)
-.with(&[SIGNING]);
+.with(&[SIGNING, &[RULES]]);
+
+const RULES: Flag = Flag::parsed::<Ed25519Rules>(
+    "rules",
+    "RULES",
+    "Which Ed25519 signatures are valid: rfc8032, strict (Solana's) or zip215 [default: rfc8032]",
+);
+
+fn verify_tokens(settings: &mut Settings) -> Result<Operation> {
+    let (low_s, rules) = (settings.fixed_signing()?, settings.optional("rules")?);
+    let file = settings.required_file("key", MOST_KEY_SET_BYTES)?;
+    let mut keys = settings.read_keys(&file, KeySet::read)?;
+    (keys.low_s, keys.rules) = (low_s, rules.unwrap_or(keys.rules));
+    let token = Role::new("token", Spelling::Text);
+    Ok(Operation::of(&[token], &[], move |engine, c| keys.verify(engine, c[0])))
+}
 
 fn verify(settings: &mut Settings) -> Result<Operation> {
-    let how = settings.signing()?;
-    let work = Work::Verify(how.clone());
+    let mut how = match settings.convention {
+        Some(Convention::Jwt) => return verify_tokens(settings),
+        Some(Convention::EthereumTransaction) => {
+            return ethereum::verify_senders(settings.transaction_signing()?);
+        }
+        _ => settings.signing()?,
+    };
+    if let Some(rules) = settings.optional("rules")? {
+        how.1 = how.1.rules(rules);
+    }
+    if settings.convention.is_some_and(Convention::has_addresses) {
+        let message = signed(&how);
+        return ethereum::verify_messages(how, message);
+    }
+    let (work, curve, doubt) = (Work::Verify(how.clone()), how.0.clone(), doubt(settings, &how));
     Ok(on_messages(how, &[Role::PUBLIC, Role::SIGNATURE], &[], |engine, how, c, message| {
         engine.verify(&how.0, &how.1, c[0], c[1], message)
     })
+    .unwrapping_keys(&curve)
+    .doubting(doubt)
     .or_on_card(work))
 }
 
@@ -123,17 +167,23 @@ pub(super) const RECOVER: Declaration = Declaration::new(
     "recover",
     recover,
     "Find signers: reads `signature` (r||s||v) and a message, writes `public` and, on secp256k1, \
-     `address`",
+     `address`\n\n\
+     The profile ethereum-message puts a wallet's prefix before each message, and \
+     ethereum-transaction reads only `transaction`.",
 )
 .with(&[SIGNING]);
 
 fn recover(settings: &mut Settings) -> Result<Operation> {
+    if settings.convention == Some(Convention::EthereumTransaction) {
+        return ethereum::recover_senders(settings.transaction_signing()?);
+    }
     let how = settings.signing()?;
     let outputs: &[_] = if how.0.has_addresses() { &["public", "address"] } else { &["public"] };
-    let work = Work::Recover(how.clone());
+    let (work, doubt) = (Work::Recover(how.clone()), doubt(settings, &how));
     Ok(Operation::of_several(&[Role::SIGNATURE, signed(&how)], outputs, move |engine, c| {
         let signers = engine.recover(&how.0, &how.1, c[0], how.message(c[1]))?;
         Ok([signers.public].into_iter().chain(signers.address).collect())
     })
+    .doubting(doubt)
     .or_on_card(work))
 }

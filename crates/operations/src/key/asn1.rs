@@ -1,10 +1,14 @@
-//! The DER structures that hold keys: PKCS#8, SEC 1 and SubjectPublicKeyInfo.
+//! The DER structures that hold keys: PKCS#8, SEC 1, SubjectPublicKeyInfo and certificates.
 
-use super::{Refusal, Result};
+use super::{KeyOptions, Refusal, Result};
 use der::asn1::{AnyRef, OctetStringRef};
 use der::oid::ObjectIdentifier;
 use der::{Decode, Reader, SliceReader, Tag, Tagged};
-use pkcs8::{AlgorithmIdentifierRef, PrivateKeyInfo, SubjectPublicKeyInfoRef};
+use hushgrid_algebra::Curve;
+use pkcs8::pkcs5::pbes2::Kdf;
+use pkcs8::{
+    AlgorithmIdentifierRef, EncryptedPrivateKeyInfoRef, PrivateKeyInfoRef, SubjectPublicKeyInfoRef,
+};
 use sec1::EcPrivateKey;
 use zeroize::Zeroizing;
 
@@ -12,6 +16,14 @@ const EC_PUBLIC_KEY: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.10
 const SM2: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.156.10197.1.301");
 const X25519: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.3.101.110");
 const ED25519: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.3.101.112");
+const RSA: [ObjectIdentifier; 2] = [
+    ObjectIdentifier::new_unwrap("1.2.840.113549.1.1.1"),
+    ObjectIdentifier::new_unwrap("1.2.840.113549.1.1.10"),
+];
+
+const MOST_PBKDF2_ROUNDS: u32 = 10_000_000;
+/// The product of scrypt's N, r and p. It may take 128 bytes of memory for each.
+const MOST_SCRYPT_WORK: u128 = 1 << 23;
 
 pub enum Material {
     Secret(Zeroizing<Vec<u8>>),
@@ -24,13 +36,21 @@ pub struct Parsed {
     pub material: Material,
 }
 
-pub fn parse_key(der: &[u8]) -> Result<Parsed> {
-    let der = skip_parameters(der);
-    if let Ok(info) = PrivateKeyInfo::from_der(der) {
-        let curve = curve_of(&info.algorithm)?;
-        return private_key(curve, info.private_key);
+impl Parsed {
+    pub fn on(curve: &Curve, material: Material) -> Self {
+        Self { curve: curve.oid().and_then(|oid| oid.parse().ok()), material }
     }
-    if let Ok(info) = SubjectPublicKeyInfoRef::from_der(der) {
+}
+
+pub fn parse_key(der: &[u8], options: KeyOptions) -> Result<Parsed> {
+    let der = skip_parameters(der);
+    if let Ok(info) = PrivateKeyInfoRef::from_der(der) {
+        return private_key(&info);
+    }
+    if let Ok(info) = EncryptedPrivateKeyInfoRef::from_der(der) {
+        return decrypt(&info, options);
+    }
+    if let Some(info) = SubjectPublicKeyInfoRef::from_der(der).ok().or_else(|| subject_key(der)) {
         let curve = Some(curve_of(&info.algorithm)?);
         let point = info.subject_public_key.as_bytes().ok_or_else(damaged)?;
         return Ok(Parsed { curve, material: Material::Public(point.to_vec()) });
@@ -40,8 +60,9 @@ pub fn parse_key(der: &[u8]) -> Result<Parsed> {
         return Ok(Parsed { curve, material: Material::Secret(key.private_key.to_vec().into()) });
     }
     // The shape of what no parser took still tells the user what to do about it.
-    Err(match field_tags(der).unwrap_or_default()[..] {
-        [Tag::Sequence, Tag::OctetString] => encrypted(),
+    let tags = Vec::from_iter(fields(der).unwrap_or_default().iter().map(Tagged::tag));
+    Err(match tags[..] {
+        [Tag::Sequence, Tag::OctetString] => unknown_encryption(),
         [Tag::Integer, Tag::OctetString, Tag::ContextSpecific { .. }, ..] => explicit_parameters(),
         [Tag::Integer, Tag::Integer, ..] => unsupported("RSA or DSA"),
         _ => damaged(),
@@ -63,10 +84,35 @@ fn skip_parameters(der: &[u8]) -> &[u8] {
     after_oid().unwrap_or(der)
 }
 
-fn private_key(curve: ObjectIdentifier, inner: &[u8]) -> Result<Parsed> {
+/// An X.509 certificate's key. It is the sixth of the signed fields, after an optional version.
+fn subject_key(der: &[u8]) -> Option<SubjectPublicKeyInfoRef<'_>> {
+    let [signed, _algorithm, _signature] = fields(der).ok()?[..] else { return None };
+    let signed = fields_of(signed).ok()?;
+    let key = signed.into_iter().skip_while(|field| field.tag().is_context_specific()).nth(5)?;
+    key.decode_as().ok()
+}
+
+fn decrypt(info: &EncryptedPrivateKeyInfoRef, options: KeyOptions) -> Result<Parsed> {
+    let is_bearable = match &info.encryption_algorithm.pbes2().ok_or_else(unknown_encryption)?.kdf {
+        Kdf::Pbkdf2(work) => work.iteration_count <= MOST_PBKDF2_ROUNDS,
+        Kdf::Scrypt(work) => {
+            let lanes = u128::from(work.block_size) * u128::from(work.parallelization);
+            u128::from(work.cost_parameter) * lanes <= MOST_SCRYPT_WORK
+        }
+        _ => return Err(unknown_encryption()),
+    };
+    if !is_bearable {
+        return Err(too_much_work());
+    }
+    let plain = info.decrypt(options.password()?).map_err(|_| wrong_password())?;
+    private_key(&PrivateKeyInfoRef::from_der(plain.as_bytes()).map_err(|_| wrong_password())?)
+}
+
+fn private_key(info: &PrivateKeyInfoRef) -> Result<Parsed> {
+    let (curve, inner) = (curve_of(&info.algorithm)?, info.private_key.as_bytes());
     let secret = match curve {
         X25519 | ED25519 => {
-            let octets = OctetStringRef::from_der(inner).ok().map(|octets| octets.as_bytes());
+            let octets = <&OctetStringRef>::from_der(inner).ok().map(|octets| octets.as_bytes());
             octets.filter(|secret| secret.len() == 32)
         }
         _ => EcPrivateKey::from_der(inner).ok().map(|key| key.private_key),
@@ -75,12 +121,16 @@ fn private_key(curve: ObjectIdentifier, inner: &[u8]) -> Result<Parsed> {
     Ok(Parsed { curve: Some(curve), material })
 }
 
-fn curve_of(algorithm: &AlgorithmIdentifierRef) -> Result<ObjectIdentifier> {
+pub fn is_rsa(algorithm: &AlgorithmIdentifierRef) -> bool {
+    RSA.contains(&algorithm.oid)
+}
+
+pub fn curve_of(algorithm: &AlgorithmIdentifierRef) -> Result<ObjectIdentifier> {
     match algorithm.oid {
         EC_PUBLIC_KEY => algorithm.parameters_oid().map_err(|_| explicit_parameters()),
         SM2 | X25519 | ED25519 => Ok(algorithm.oid),
         other => Err(unsupported(match other.to_string().as_str() {
-            "1.2.840.113549.1.1.1" | "1.2.840.113549.1.1.10" => "RSA",
+            _ if is_rsa(algorithm) => "RSA",
             "1.2.840.10040.4.1" => "DSA",
             "1.3.101.111" => "X448",
             "1.3.101.113" => "Ed448",
@@ -89,24 +139,38 @@ fn curve_of(algorithm: &AlgorithmIdentifierRef) -> Result<ObjectIdentifier> {
     }
 }
 
-fn field_tags(der: &[u8]) -> der::Result<Vec<Tag>> {
-    AnyRef::from_der(der)?.sequence(|fields| {
-        let mut tags = Vec::new();
-        while !fields.is_finished() {
-            tags.push(fields.decode::<AnyRef>()?.tag());
+/// The fields of the one sequence that these bytes hold.
+pub fn fields(der: &[u8]) -> der::Result<Vec<AnyRef<'_>>> {
+    fields_of(AnyRef::from_der(der)?)
+}
+
+fn fields_of(sequence: AnyRef<'_>) -> der::Result<Vec<AnyRef<'_>>> {
+    sequence.sequence(|reader| {
+        let mut fields = Vec::new();
+        while !reader.is_finished() {
+            fields.push(reader.decode()?);
         }
-        Ok(tags)
+        Ok(fields)
     })
 }
 
-pub fn encrypted() -> Refusal {
-    Refusal::from("the key is encrypted; decrypt it with `openssl pkey -in FILE`")
+fn unknown_encryption() -> Refusal {
+    Refusal::from(
+        "the key is encrypted by a method that is not supported; convert it with \
+         `openssl pkcs8 -topk8 -in FILE`",
+    )
+}
+
+pub fn too_much_work() -> Refusal {
+    Refusal::from("the key's password is stretched by too much work; encrypt it again with less")
+}
+
+pub fn wrong_password() -> Refusal {
+    Refusal::from("the password does not decrypt the key")
 }
 
 pub fn unsupported(kind: &str) -> Refusal {
-    Refusal::from(format!(
-        "{kind} keys are not supported; give an elliptic-curve key in PEM or DER"
-    ))
+    Refusal::from(format!("{kind} keys are not supported; give an elliptic-curve key"))
 }
 
 fn explicit_parameters() -> Refusal {
@@ -117,5 +181,5 @@ fn explicit_parameters() -> Refusal {
 }
 
 fn damaged() -> Refusal {
-    Refusal::from("this is not a PEM or DER key (SEC 1, PKCS#8 or SubjectPublicKeyInfo)")
+    Refusal::from("this is not a PEM or DER key or certificate, a JWK or an OpenSSH key")
 }

@@ -10,8 +10,8 @@ pub struct Block<'a> {
 }
 
 impl Block<'_> {
-    pub fn is_encrypted(&self) -> bool {
-        self.label.starts_with("ENCRYPTED") || self.body.contains("4,ENCRYPTED")
+    pub fn has_old_encryption(&self) -> bool {
+        self.body.contains("4,ENCRYPTED")
     }
 
     pub fn decode(&self) -> Result<Zeroizing<Vec<u8>>> {

@@ -1,10 +1,26 @@
 //! Operations by name, and the queue.
 
 mod by_name;
+mod ethereum;
 mod queue;
+mod tokens;
 
 use std::sync::{Arc, LazyLock};
 
-use hushgrid_algebra::{Device, Engine};
+use hushgrid_algebra::{ColumnBuf, Device, Engine, Rows, Status};
+use hushgrid_operations::Operation;
 
 static ENGINE: LazyLock<Arc<Engine>> = LazyLock::new(|| Engine::new(Device::Cpu).unwrap().into());
+
+fn column<T: AsRef<[u8]>>(cells: impl IntoIterator<Item = T>) -> ColumnBuf {
+    cells.into_iter().collect()
+}
+
+fn run(operation: &Operation, columns: &[&ColumnBuf]) -> Vec<Rows> {
+    operation.run(&ENGINE, &Vec::from_iter(columns.iter().map(|cells| cells.column()))).unwrap()
+}
+
+fn statuses(operation: &Operation, columns: &[&ColumnBuf]) -> Vec<Status> {
+    let rows = &run(operation, columns)[0];
+    (0..rows.len()).map(|row| rows.status(row)).collect()
+}
