@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 /// The headers that the GPU compiles.
-const FOLDERS: [&str; 8] = ["core", "limb", "field", "curve", "tower", "pairing", "hash", "ops"];
+const FOLDERS: [&str; 9] =
+    ["core", "limb", "field", "curve", "tower", "pairing", "hash", "ops", "msm"];
 
 fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).expect("the kernels are in the checkout");

@@ -30,6 +30,9 @@ struct Batch {
   u64 first_row;          // Where this chunk starts in the caller's batch.
   u32 rows;
   u32 flags;
+  // A stage across rows is launched on items, which `rows` and `first_row` then count. This is the
+  // number of groups that the chunk's own rows fall into.
+  u32 groups;
 };
 
 }  // namespace hg

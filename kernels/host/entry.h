@@ -54,6 +54,8 @@ void run_bound(const Batch& batch) {
   }
 }
 
+inline void bind_nothing(const Batch& /*batch*/) {}
+
 // `Bind` points this thread at the batch's constants.
 template <void (*Bind)(const Batch&), Operation Run>
 void run_chunk(const Batch* batch) {

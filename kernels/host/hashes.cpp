@@ -5,8 +5,6 @@
 namespace hg {
 namespace {
 
-void bind_nothing(const Batch& /*batch*/) {}
-
 template <class Hash>
 Entry find_for_hash(const char* name) {
   return find_entry(name, {

@@ -27,6 +27,14 @@ pub enum Error {
     /// Arguments that do not go together, or a value that applies to every row and is wrong.
     #[error("{0}")]
     InvalidArgument(String),
+    /// A row that is wrong, in a call that has no verdict for each row.
+    #[error("row {}: {status}", row + 1)]
+    BadRow {
+        /// The row, counted from zero.
+        row: usize,
+        /// What is wrong with it.
+        status: crate::Status,
+    },
     /// The operating system gave no random bytes.
     #[error("the system's random number generator failed: {0}")]
     Randomness(String),

@@ -18,6 +18,7 @@ pub mod polynomial;
 pub mod prepared;
 mod rows;
 mod status;
+mod sums;
 #[cfg(feature = "testing")]
 pub mod testing;
 
@@ -33,3 +34,4 @@ pub use ops::{
 };
 pub use rows::{Rows, count_rows};
 pub use status::Status;
+pub use sums::Points;

@@ -6,13 +6,16 @@ use std::sync::Arc;
 use hushgrid_runtime::{Job, Outcome, Slot};
 use zeroize::Zeroizing;
 
+use crate::engine::Load;
 use crate::kernel::{Arithmetic, Domain, Hashing, KernelId, flags};
+use crate::sums::points::Slab;
 use crate::{Column, ColumnBuf, Hash, Result, Rows, Status};
 
 /// A column of a plan, or the same byte range of each of its cells.
 #[derive(Clone, Copy)]
 pub(crate) struct Cell {
     index: usize,
+    items: Option<usize>,
     part: Option<(usize, usize)>,
 }
 
@@ -21,8 +24,14 @@ impl Cell {
         Self { part: Some((self.part.map_or(0, |part| part.0) + skip, length)), ..self }
     }
 
+    /// The whole column as cells of this width, one for each item of a stage across rows.
+    pub fn items(self, width: usize) -> Self {
+        Self { items: Some(width), part: None, ..self }
+    }
+
     pub fn slot(self, slots: &[Slot]) -> Slot {
-        self.part.map_or(slots[self.index], |(skip, length)| slots[self.index].part(skip, length))
+        let whole = self.items.map_or(slots[self.index], |width| slots[self.index].items(width));
+        self.part.map_or(whole, |(skip, length)| whole.part(skip, length))
     }
 }
 
@@ -32,6 +41,10 @@ enum Data<'a> {
     Constant(Zeroizing<Vec<u8>>),
     Output(usize),
     Scratch(usize),
+    /// Cells of this width at an address on the GPU.
+    OnCard(usize, usize),
+    /// So many bytes for each group of rows, and whether they start as zeros.
+    Room(usize, bool),
 }
 
 /// What a table of a point's multiples is for, which decides how large it is.
@@ -56,11 +69,34 @@ pub(crate) struct Step {
     pub kernel: KernelId,
     pub cells: Vec<Cell>,
     pub combs: Vec<Comb>,
+    /// The table of a sum's points.
+    pub slab: Option<Arc<Slab>>,
     pub flags: u32,
+    /// For a stage that reads across rows, the things in a group and in an item.
+    pub across: Option<(usize, usize)>,
+    /// Where such a stage reports on its items.
+    pub status: Option<Cell>,
+}
+
+impl Step {
+    /// Has it run on an item for every `per_item` of each group's `per_group` things, not on rows.
+    pub fn across(&mut self, per_group: usize, per_item: usize) -> &mut Self {
+        self.across = Some((per_group, per_item));
+        self
+    }
+
+    /// Gives each item a status of its own, in this room.
+    pub fn reporting_to(&mut self, status: Cell) {
+        self.status = Some(status);
+    }
 }
 
 pub(crate) struct Plan<'a> {
     pub rows: usize,
+    /// The rows that it will run on, if `rows` are only a sample of them.
+    pub rows_in_all: usize,
+    /// The rows in each of the groups that stages across rows work on.
+    pub group_rows: usize,
     pub steps: Vec<Step>,
     /// Whether inputs or scratch are secret.
     pub secret: bool,
@@ -84,6 +120,8 @@ impl<'a> Plan<'a> {
     pub fn new(rows: usize) -> Self {
         Self {
             rows,
+            rows_in_all: rows,
+            group_rows: 1,
             steps: vec![],
             secret: false,
             secret_results: false,
@@ -104,7 +142,7 @@ impl<'a> Plan<'a> {
 
     fn add(&mut self, data: Data<'a>) -> Cell {
         self.data.push(data);
-        Cell { index: self.data.len() - 1, part: None }
+        Cell { index: self.data.len() - 1, items: None, part: None }
     }
 
     pub fn input(&mut self, column: Column<'a>) -> Cell {
@@ -121,6 +159,16 @@ impl<'a> Plan<'a> {
 
     pub fn scratch(&mut self, width: usize) -> Cell {
         self.add(Data::Scratch(width))
+    }
+
+    /// So many bytes for each group of rows. Unless they are `zeroed`, they start with any contents.
+    pub fn room(&mut self, width: usize, zeroed: bool) -> Cell {
+        self.add(Data::Room(width, zeroed))
+    }
+
+    /// An input that lies on the GPU. It must be there, with a cell for each row, whenever this runs.
+    pub fn input_on_card(&mut self, address: usize, width: usize) -> Cell {
+        self.add(Data::OnCard(address, width))
     }
 
     /// An input that `convert` rewrites cell by cell, into a buffer that starts as `width` zeros.
@@ -211,8 +259,21 @@ impl<'a> Plan<'a> {
 
     pub fn step(&mut self, kernel: KernelId, cells: &[Cell], flags: u32) -> &mut Step {
         let flags = flags | flags::when(self.secret, flags::SECRET_DATA);
-        self.steps.push(Step { kernel, cells: cells.to_vec(), combs: vec![], flags });
-        self.steps.last_mut().expect("one was just pushed")
+        let (cells, combs) = (cells.to_vec(), vec![]);
+        self.steps.push(Step {
+            kernel,
+            cells,
+            combs,
+            slab: None,
+            flags,
+            across: None,
+            status: None,
+        });
+        self.last_step()
+    }
+
+    pub fn last_step(&mut self) -> &mut Step {
+        self.steps.last_mut().expect("a stage has been added")
     }
 
     /// Stretches a plan on `samples` to `rows` rows, with scratch for its inputs and outputs.
@@ -220,7 +281,7 @@ impl<'a> Plan<'a> {
     pub fn detach(&mut self, rows: usize, samples: &[impl AsRef<[u8]>]) -> Option<Detached> {
         let mut detached = Detached::default();
         for (index, data) in self.data.iter_mut().enumerate() {
-            let cell = Cell { index, part: None };
+            let cell = Cell { index, items: None, part: None };
             *data = Data::Scratch(match *data {
                 Data::Borrowed(column) if column.rows().is_some() => {
                     let start = column.get(0).as_ptr();
@@ -240,9 +301,17 @@ impl<'a> Plan<'a> {
         self.refused.is_empty().then_some(detached)
     }
 
-    /// The work of one row, in 256-bit field products.
-    pub fn cost(&self) -> f64 {
-        self.steps.iter().map(|step| step.kernel.cost()).sum()
+    pub fn load(&self) -> Load {
+        let cost = |step: &Step| {
+            let items =
+                |(per_group, per_item)| per_group as f64 / (per_item * self.group_rows) as f64;
+            step.kernel.cost() * step.across.map_or(1.0, items)
+        };
+        Load {
+            rows: self.rows,
+            row_cost: self.steps.iter().map(cost).sum(),
+            kernels: self.kernels(),
+        }
     }
 
     /// Every kernel that running the plan needs.
@@ -265,12 +334,20 @@ impl<'a> Plan<'a> {
         if self.secret {
             job.mark_secret();
         }
+        job.group_rows(self.group_rows);
         let slots = self.data.iter().map(|data| match data {
             Data::Borrowed(column) => job.input(column.slice(0..rows)),
             Data::Owned(cells) => job.input(cells.column().slice(0..rows)),
             Data::Constant(cell) => job.input(Column::repeated(cell)),
             Data::Output(width) => job.output(*width),
             Data::Scratch(width) => job.scratch(*width),
+            Data::Room(width, zeroed) => job.room(*width, *zeroed),
+            Data::OnCard(address, width) => {
+                let copy = job.scratch(*width);
+                // SAFETY: the caller of `input_on_card` keeps the cells there.
+                unsafe { job.copy_in(copy, *address) };
+                copy
+            }
         });
         let slots = slots.collect();
         (job, slots)

@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use num_bigint::BigUint;
 
-use crate::card::Work;
+use crate::card::{Input, Kept, Work};
 use crate::engine::executor::Executor;
 use crate::foreign::Call;
 pub use crate::kernel::Arithmetic;
 use crate::kernel::{Domain, KernelId};
 use crate::ops::{field, pairing, points};
 use crate::plan::Plan;
-use crate::{Column, Curve, Engine, Field, Result, Rows, Status};
+use crate::{Column, Curve, Engine, Field, Points, Result, Rows, Status};
 
 /// An operation on its columns, for the engine's GPU if it has one.
 pub struct Prepared<'a> {
@@ -85,6 +85,25 @@ impl<'a> Prepared<'a> {
         let times = (0..times).map(|_| Ok(resident.launch()?)).collect::<Result<_>>()?;
         Ok(Some((self.plan.results(resident.download()?), times)))
     }
+}
+
+/// The number of the engine's GPU.
+pub fn gpu_of(engine: &Engine) -> Option<usize> {
+    Some(engine.usable_gpu()?.gpu()?.ordinal())
+}
+
+/// [`Engine::msm`], of scalars that this engine has put on its GPU.
+pub fn msm(engine: &Engine, points: &Points, scalars: &Kept) -> Result<Rows> {
+    // SAFETY: the matrix is whole on a GPU while `scalars` lives.
+    unsafe { engine.msm_on_card(points, scalars.matrix) }
+}
+
+/// The verdicts of some work on columns that this engine has put on its GPU.
+pub fn verdicts(engine: &Engine, work: &Work, columns: &[Kept]) -> Result<Rows> {
+    let inputs = Vec::from_iter(columns.iter().map(|kept| Input::Card(kept.matrix)));
+    // SAFETY: the matrices are whole on a GPU while `columns` lives.
+    let found = unsafe { engine.run_on_card(work, &inputs) }?;
+    found.map_or_else(|| crate::error::invalid("the host has a part in every row"), |all| Ok(all.0))
 }
 
 /// The work of a kernel's row, in 256-bit field products.

@@ -23,6 +23,11 @@ impl Rows {
         Self { status, data, width, offsets: None, secret }
     }
 
+    /// Rows that all succeeded.
+    pub(crate) fn of_cells(data: Vec<u8>, width: usize) -> Self {
+        Self::new(vec![0; data.len() / width], data, width, false)
+    }
+
     /// One row with no result.
     #[doc(hidden)]
     pub fn of_verdict(status: Status) -> Self {

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use hushgrid_runtime::{Code, Cpu, Source};
 
+use crate::card::Signing;
 use crate::curve::weierstrass::Weierstrass;
 use crate::engine::executor::{Backend, Executor};
 pub use crate::kernel::device::Tuning;
@@ -13,7 +14,8 @@ use crate::kernel::{Arithmetic, KernelId, device};
 use crate::ops::points::{plan_mul_generator, plan_mul_vartime};
 use crate::ops::warm_up;
 use crate::plan::Plan;
-use crate::{Column, Curve, Device, Engine, Result, Rows};
+pub use crate::sums::pace::Pace;
+use crate::{Column, Curve, Device, Engine, Message, Points, Result, Rows, SignatureOptions};
 
 unsafe extern "C" {
     fn hg_classify(bytes: *const u8, length: usize, secret: bool) -> bool;
@@ -31,8 +33,12 @@ pub unsafe fn cpu_engine(instructions: Instructions, threads: Option<usize>) -> 
 
 fn emulator(threads: u32) -> Result<Executor> {
     let mut executor = Executor::new(Backend::Emulated(Cpu::emulating_gpu(None)?));
-    executor.retune =
-        Box::new(move |_, tuning| Tuning { threads, rows: tuning.rows.min(2), ..tuning });
+    executor.retune = Box::new(move |_, tuning| {
+        // A row that takes a whole block still does.
+        let is_team = tuning.threads_per_row == tuning.threads;
+        let threads_per_row = if is_team { threads } else { tuning.threads_per_row };
+        Tuning { threads, threads_per_row, rows: tuning.rows.min(2), ..tuning }
+    });
     Ok(executor)
 }
 
@@ -102,6 +108,32 @@ pub fn retuned(
     Ok(tuned)
 }
 
+/// Changes how an engine divides its sums, on each of its devices.
+pub fn repace(engine: &mut Engine, repace: impl Fn(Pace) -> Pace + Clone + Send + Sync + 'static) {
+    let others = engine.other_gpus.get_mut().into_iter().flatten().flatten();
+    let gpus = engine.gpu.get_mut().into_iter().flatten().chain(others);
+    for executor in gpus.chain([&mut engine.cpu]) {
+        executor.repace = Box::new(repace.clone());
+    }
+}
+
+/// What a screen alone makes of some signatures, in groups of so many rows.
+pub fn screen(
+    engine: &Engine,
+    curve: &Curve,
+    options: &SignatureOptions,
+    columns: [Column; 2],
+    message: Message,
+    group_rows: usize,
+) -> Result<Rows> {
+    let (settings, executor) =
+        (options.settings(curve)?, engine.usable_gpu().unwrap_or(&engine.cpu));
+    let (pace, rows) = (executor.pace(&curve.domain), columns[1].rows().unwrap_or(1));
+    let plan = engine.plan_screen(&settings, columns, message, (&pace, group_rows), rows)?;
+    engine.prove_screen(executor, &settings, &plan)?;
+    Ok(executor.run(&plan, rows)?.swap_remove(0))
+}
+
 /// A multiplication whose time may be compared between scalars.
 #[derive(Clone, Copy, Debug)]
 pub enum Multiplication {
@@ -140,18 +172,42 @@ pub fn time_multiplication<const RUNS: usize>(
     Ok(seconds)
 }
 
-/// The pairings of `p` and `q`, and on a GPU the seconds that each kernel took.
-pub fn time_pairing_stages(
+/// A plan's results, and on a GPU the seconds that each kernel took.
+pub type Timed = (Rows, Vec<(&'static str, f64)>);
+
+/// The pairings of `p` and `q`.
+pub fn time_pairing_stages(engine: &Engine, curve: &Curve, [p, q]: [Column; 2]) -> Result<Timed> {
+    time_stages(engine, &engine.plan_pairing_product(curve, &[(p, q)])?)
+}
+
+/// The sums of the points by some vectors of scalars of one width, each in one piece.
+pub fn time_sum_stages(engine: &Engine, points: &Points, scalars: Column) -> Result<Timed> {
+    let pace = engine.usable_gpu().unwrap_or(&engine.cpu).pace(&points.curve().domain);
+    time_stages(engine, &points.plain_plan(&pace, scalars)?)
+}
+
+/// The screen of some signatures, in groups of so many rows.
+pub fn time_screen_stages(
     engine: &Engine,
-    curve: &Curve,
-    [p, q]: [Column; 2],
-) -> Result<(Rows, Vec<(&'static str, f64)>)> {
-    let plan = engine.plan_pairing_product(curve, &[(p, q)])?;
+    Signing(curve, options, _): &Signing,
+    [keys, signatures, messages]: [Column; 3],
+    group_rows: usize,
+) -> Result<Timed> {
+    let (settings, rows) = (options.settings(curve)?, messages.rows().unwrap_or(1));
+    let pace = engine.usable_gpu().unwrap_or(&engine.cpu).pace(&settings.signature_group()?.domain);
+    let message = Message::Bytes(messages);
+    time_stages(
+        engine,
+        &engine.plan_screen(&settings, [keys, signatures], message, (&pace, group_rows), rows)?,
+    )
+}
+
+fn time_stages(engine: &Engine, plan: &Plan) -> Result<Timed> {
     let Some((executor, gpu)) = engine.usable_gpu().and_then(|on| Some((on, on.gpu()?))) else {
-        return Ok((engine.pairing(curve, p, q)?, vec![]));
+        return Ok((engine.run(plan)?, vec![]));
     };
     executor.load(&plan.kernels())?;
-    let resident = gpu.upload(&executor.job(&plan, plan.rows)?)?;
+    let resident = gpu.upload(&executor.job(plan, plan.rows)?)?;
     resident.launch()?;
     let seconds = resident.launch_by_stage()?.into_iter().map(|time| time.as_secs_f64());
     let stages = plan.steps.iter().map(|step| step.kernel.name()).zip(seconds).collect();

@@ -4,6 +4,8 @@
 //! tune cubins FOLDER CURVE KERNEL TUNING...   compile for an H100, to read with cuobjdump
 //! tune time BENCHMARK,... TUNING...           time on the first GPU, or emulation without one
 //! tune pairing CURVE TUNING...                time each kernel of a pairing, in ns a row
+//! tune sum CURVE[/g2] TERMS[xSUMS] TUNING...  time each kernel of multi-scalar multiplications, in ms
+//! tune screen CURVE GROUP TUNING...           time each kernel of a screen of signatures, in ns a row
 //! ```
 //!
 //! A tuning is `default`, or changes to it such as `window=5,blocks=3`. `ROWS` in the environment
@@ -13,14 +15,35 @@
 use std::error::Error;
 use std::time::Instant;
 
-use hushgrid_algebra::testing::{self, Tuning};
-use hushgrid_algebra::{ColumnBuf, Curve, Device, Engine, Group, Strength};
+use hushgrid_algebra::card::Signing;
+use hushgrid_algebra::testing::{self, Pace, Timed, Tuning};
+use hushgrid_algebra::{
+    ColumnBuf, Curve, Device, Engine, Group, Message, Rows, SignatureOptions, Strength,
+};
 
 type Outcome = Result<(), Box<dyn Error>>;
 
+fn settings(changes: &str) -> impl Iterator<Item = (&str, u32)> {
+    let pairs = changes.split(',').filter_map(|change| change.split_once('='));
+    pairs.map(|(name, value)| (name, value.parse().expect("a number")))
+}
+
+fn repace(changes: &str, mut pace: Pace) -> Pace {
+    for (name, value) in settings(changes) {
+        match name {
+            "width" => pace.window = Some(value),
+            "affine" => pace.affine_from = if value != 0 { 0 } else { usize::MAX },
+            "fewest" => pace.chains.1 = value as usize,
+            "waves" => pace.workers *= value as usize,
+            "spans" => pace.span_bits = value,
+            _ => {}
+        }
+    }
+    pace
+}
+
 fn retune(changes: &str, mut tuning: Tuning) -> Tuning {
-    for (name, value) in changes.split(',').filter_map(|change| change.split_once('=')) {
-        let value: u32 = value.parse().expect("a number");
+    for (name, value) in settings(changes) {
         match name {
             "threads" => tuning.threads = value,
             "blocks" => tuning.blocks = value,
@@ -33,6 +56,8 @@ fn retune(changes: &str, mut tuning: Tuning) -> Tuning {
             "sums" => tuning.inline_sums = value != 0,
             "sharing" => tuning.threads_per_row = value,
             "shared" => tuning.shared_value = value != 0,
+            "chains" => tuning.chains = value,
+            "width" | "affine" | "fewest" | "waves" | "spans" => {}
             _ => panic!("unknown setting {name}"),
         }
     }
@@ -62,13 +87,79 @@ fn write_cubins(folder: &str, curve: &str, kernel: &str, tunings: &[String]) -> 
 }
 
 fn retuned(base: &Engine, changes: &str) -> hushgrid_algebra::Result<Engine> {
-    let changes = changes.to_owned();
-    testing::retuned(
-        base,
-        move |kernel, tuning| {
-            if is_chosen(kernel) { retune(&changes, tuning) } else { tuning }
+    let (of_kernels, of_sums) = (changes.to_owned(), changes.to_owned());
+    let mut engine = testing::retuned(base, move |kernel, tuning| {
+        if is_chosen(kernel) { retune(&of_kernels, tuning) } else { tuning }
+    })?;
+    testing::repace(&mut engine, move |pace| repace(&of_sums, pace));
+    Ok(engine)
+}
+
+/// Prints each tuning's time in each run of like stages, times `scale`. `run` is told whether it is
+/// only to compile the kernels, which all tunings do side by side.
+fn compare_stages(
+    tunings: &[String],
+    scale: f64,
+    is_right: impl Fn(&Rows) -> bool,
+    run: impl Fn(&Engine, bool) -> hushgrid_algebra::Result<Timed> + Sync,
+) -> Outcome {
+    let base = base_engine()?;
+    let engines = tunings.iter().map(|changes| retuned(&base, changes));
+    let engines = engines.collect::<Result<Vec<_>, _>>()?;
+    std::thread::scope(|scope| engines.iter().for_each(|on| drop(scope.spawn(|| run(on, true)))));
+    for (changes, engine) in tunings.iter().zip(engines) {
+        print!("{changes:40}");
+        match run(&engine, false) {
+            Ok((results, _)) if !is_right(&results) => print!(" wrong"),
+            Ok((_, stages)) => {
+                let total = |stages: &[(&str, f64)]| {
+                    scale * stages.iter().map(|stage| stage.1).sum::<f64>()
+                };
+                print!(" {:.2} =", total(&stages));
+                for like in stages.chunk_by(|a, b| a.0 == b.0) {
+                    print!(" {} {:.2}", like[0].0, total(like));
+                }
+            }
+            Err(error) => print!(" {error}"),
+        }
+        println!();
+    }
+    Ok(())
+}
+
+fn time_sums(name: &str, size: &str, tunings: &[String]) -> Outcome {
+    let (name, group) = name.split_once('/').unwrap_or((name, "g1"));
+    let (terms, sums) = size.split_once('x').unwrap_or((size, "1"));
+    let (terms, sums): (usize, usize) = (terms.parse()?, sums.parse()?);
+    let (base, curve) = (base_engine()?, Curve::named(name)?.group(group.parse()?)?.uncompressed());
+    let keys = base.keygen(&curve, terms)?.public;
+    let scalars = hushgrid_algebra::prepared::random_secrets(&base, &curve, terms * sums)?;
+    let points = base.points(&curve, &keys)?;
+    let expected = base.msm(&points, &scalars)?;
+    compare_stages(
+        tunings,
+        1e3,
+        |sums| *sums == expected,
+        |engine, compiles| {
+            // Each engine's tables are freed with its own set.
+            let count = if compiles { terms.min(1 << 12) } else { terms };
+            let points = base.points(&curve, keys.column().slice(0..count))?;
+            testing::time_sum_stages(engine, &points, scalars.column().slice(0..count * sums))
         },
     )
+}
+
+fn time_screen(name: &str, group: usize, tunings: &[String]) -> Outcome {
+    let (base, curve, rows) = (base_engine()?, Curve::named(name)?, rows().unwrap_or(1 << 18));
+    let (options, keys) = (SignatureOptions::new(), base.keygen(&curve, rows)?);
+    let messages = keys.secret.column();
+    let signatures = base.sign(&curve, &options, &keys.secret, Message::Bytes(messages))?;
+    let (how, columns) =
+        (Signing(curve, options, false), [keys.public.column(), signatures.column(), messages]);
+    compare_stages(tunings, 1e9 / rows as f64, Rows::all_ok, |engine, compiles| {
+        let columns = columns.map(|all| all.slice(0..if compiles { group } else { rows }));
+        testing::time_screen_stages(engine, &how, columns, group)
+    })
 }
 
 fn base_engine() -> hushgrid_algebra::Result<Engine> {
@@ -84,8 +175,7 @@ fn time_pairing(name: &str, tunings: &[String]) -> Outcome {
     /// Fills an H100's 132 multiprocessors a whole number of times under each usual tuning.
     const WHOLE_WAVES: usize = 132 * 768;
     const DISTINCT: usize = 2048;
-    let (cpu, base, rows) =
-        (Engine::new(Device::Cpu)?, base_engine()?, rows().unwrap_or(WHOLE_WAVES));
+    let (cpu, rows) = (Engine::new(Device::Cpu)?, rows().unwrap_or(WHOLE_WAVES));
     let curve = Curve::named(name)?.uncompressed();
     let p = cpu.keygen(&curve, DISTINCT)?.public;
     let q = cpu.keygen(&curve.group(Group::G2)?, DISTINCT)?.public;
@@ -93,23 +183,12 @@ fn time_pairing(name: &str, tunings: &[String]) -> Outcome {
     let [p, q] = [p, q].map(|points| {
         ColumnBuf::from_iter((0..rows).map(|row| points.column().get(row % DISTINCT)))
     });
-    for changes in tunings {
-        print!("{name:14} {changes:40}");
-        let engine = retuned(&base, changes)?;
-        match testing::time_pairing_stages(&engine, &curve, [(&p).into(), (&q).into()]) {
-            Ok((values, _))
-                if (0..rows).any(|row| values.get(row) != expected.get(row % DISTINCT)) =>
-            {
-                print!(" wrong");
-            }
-            Ok((_, stages)) => stages.iter().for_each(|(kernel, seconds)| {
-                print!(" {kernel} {:.1}", 1e9 * seconds / rows as f64)
-            }),
-            Err(error) => print!(" {error}"),
-        }
-        println!();
-    }
-    Ok(())
+    let is_right =
+        |values: &Rows| (0..rows).all(|row| values.get(row) == expected.get(row % DISTINCT));
+    compare_stages(tunings, 1e9 / rows as f64, is_right, |engine, compiles| {
+        let columns = [&p, &q].map(|all| all.column().slice(0..if compiles { 1 } else { rows }));
+        testing::time_pairing_stages(engine, &curve, columns)
+    })
 }
 
 fn bench(
@@ -154,6 +233,10 @@ fn main() -> Outcome {
         }
         [command, names, tunings @ ..] if command == "time" => time(names, tunings),
         [command, curve, tunings @ ..] if command == "pairing" => time_pairing(curve, tunings),
+        [command, curve, size, tunings @ ..] if command == "sum" => time_sums(curve, size, tunings),
+        [command, curve, group, tunings @ ..] if command == "screen" => {
+            time_screen(curve, group.parse()?, tunings)
+        }
         _ => Err("the first lines of examples/tune.rs give its usage".into()),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use hushgrid_algebra::prepared::Prepared;
+use hushgrid_algebra::prepared::{self, Prepared};
 use hushgrid_algebra::{Engine, Rows};
 
 use crate::{Measurement, Result, wrong_result};
@@ -22,6 +22,8 @@ pub(crate) struct Stopwatch<'a> {
     pub operations_per_row: usize,
     /// Whether a GPU is timed from host memory too.
     pub times_copies: bool,
+    /// Whether figures are the seconds of a batch, and not a rate.
+    pub counts_seconds: bool,
     pub note: Option<String>,
     pub measurements: Vec<Measurement>,
 }
@@ -35,6 +37,7 @@ impl<'a> Stopwatch<'a> {
             rows,
             operations_per_row,
             times_copies,
+            counts_seconds: false,
             note: None,
             measurements: vec![],
         }
@@ -45,6 +48,11 @@ impl<'a> Stopwatch<'a> {
         let threads = self.engine.install(rayon::current_num_threads) as f64;
         let work = if self.engine.has_gpu() { GPU_WORK } else { CPU_WORK_PER_THREAD * threads };
         self.rows.unwrap_or(((work / cost) as usize).next_power_of_two().min(MAX_DEFAULT_ROWS))
+    }
+
+    /// The size of a batch that has a `usual` one.
+    pub fn rows_or(&self, usual: usize) -> usize {
+        self.rows.unwrap_or(usual)
     }
 
     pub fn require(&self, holds: bool) -> Result<()> {
@@ -67,7 +75,7 @@ impl<'a> Stopwatch<'a> {
         if let Some((again, times)) = operation.run_resident(1 + RUNS)? {
             self.require(again == results)?;
             let seconds = times[1..].iter().map(|time| time.as_secs_f64()).collect();
-            self.record(operation, "resident", rows, seconds);
+            self.record(operation.gpu(), "resident", rows, seconds);
         }
         // A chain of products in registers has no meaning at the host's scope on a GPU.
         if (self.times_copies && self.operations_per_row == 1) || operation.gpu().is_none() {
@@ -78,20 +86,40 @@ impl<'a> Stopwatch<'a> {
                 self.require(again == results).map(|()| seconds)
             };
             let seconds = (0..RUNS).map(timed).collect::<Result<_>>()?;
-            self.record(operation, "host", rows, seconds);
+            self.record(operation.gpu(), "host", rows, seconds);
         }
         Ok(results.swap_remove(0))
     }
 
-    fn record(&mut self, of: &Prepared, scope: &'static str, rows: usize, mut runs: Vec<f64>) {
+    /// Times whole calls by the clock, after one that warms up. Each must give `expected`.
+    pub fn time_calls(
+        &mut self,
+        scope: &'static str,
+        rows: usize,
+        expected: &Rows,
+        call: impl Fn() -> hushgrid_algebra::Result<Rows>,
+    ) -> Result<()> {
+        let timed = |_| {
+            let start = Instant::now();
+            let found = call()?;
+            let seconds = start.elapsed().as_secs_f64();
+            self.require(found == *expected).map(|()| seconds)
+        };
+        let seconds = (0..=RUNS).map(timed).collect::<Result<Vec<_>>>()?;
+        self.record(prepared::gpu_of(self.engine), scope, rows, seconds[1..].to_vec());
+        Ok(())
+    }
+
+    fn record(&mut self, gpu: Option<usize>, scope: &'static str, rows: usize, mut runs: Vec<f64>) {
         runs.sort_by(f64::total_cmp);
         let seconds = runs[RUNS / 2];
+        let rate = (rows * self.operations_per_row) as f64 / seconds;
         self.measurements.push(Measurement {
             name: self.name.into(),
-            device: of.gpu().map_or("cpu".into(), |ordinal| format!("cuda:{ordinal}")),
+            device: gpu.map_or("cpu".into(), |ordinal| format!("cuda:{ordinal}")),
             scope: scope.into(),
-            value: (rows * self.operations_per_row) as f64 / seconds,
-            unit: "ops/s",
+            value: if self.counts_seconds { seconds } else { rate },
+            unit: if self.counts_seconds { "s" } else { "ops/s" },
             rows,
             seconds,
             note: self.note.clone(),

@@ -51,9 +51,11 @@ pub struct Batch {
     pub rows: u32,
     /// The stage's options.
     pub flags: u32,
+    /// The groups of rows in this chunk. In a stage across them, `first_row` and `rows` count items.
+    pub groups: u32,
 }
 
-const _: () = assert!(size_of::<Cells>() == 24 && size_of::<Batch>() == 240);
+const _: () = assert!(size_of::<Cells>() == 24 && size_of::<Batch>() == 248);
 
 /// A kernel compiled for the host.
 pub type Entry = unsafe extern "C" fn(*const Batch);

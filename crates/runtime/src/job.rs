@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::abi::{MAX_CELLS, MAX_TABLES};
 use crate::table::ExecutorId;
-use crate::{Batch, Cells, Code, Column, Error, Interrupt, Kernel, Result, Table};
+use crate::{Across, Batch, Cells, Code, Column, Error, Interrupt, Kernel, Result, Table};
 
 /// No machine has this much memory, and sums of sizes below it cannot overflow.
 const MAX_JOB_BYTES: usize = 1 << 56;
@@ -22,6 +22,12 @@ pub struct Slot {
 enum View {
     Whole,
     Part {
+        skip: usize,
+        length: usize,
+    },
+    /// The column's bytes, cut anew into cells of this width: one for each item of a stage.
+    Items {
+        width: usize,
         skip: usize,
         length: usize,
     },
@@ -42,9 +48,20 @@ impl Slot {
             View::Part { skip: start, length: width } if ends_within(skip, length, width) => {
                 View::Part { skip: start.saturating_add(skip), length }
             }
+            View::Items { width, skip: start, length: whole }
+                if ends_within(skip, length, whole) =>
+            {
+                View::Items { width, skip: start + skip, length }
+            }
             _ => View::Overrun,
         };
         Self { view, ..self }
+    }
+
+    /// The whole column as cells of `width` bytes, one for each item of a stage across rows.
+    #[must_use]
+    pub fn items(self, width: usize) -> Self {
+        Self { view: View::Items { width, skip: 0, length: width }, ..self }
     }
 }
 
@@ -61,48 +78,22 @@ pub struct Stage {
     pub flags: u32,
 }
 
-impl Stage {
-    /// The kernel's argument for a chunk, given where each of the job's columns lies.
-    pub(crate) fn batch(&self, columns: &[Cells], status: *mut u8, rows: &Range<usize>) -> Batch {
-        let mut batch = Batch {
-            cells: [Cells::UNUSED; MAX_CELLS],
-            status,
-            tables: [ptr::null(); MAX_TABLES],
-            constants: match &self.kernel.code {
-                Code::Host { constants, .. } => constants.as_ptr().cast(),
-                Code::Device { .. } => ptr::null(),
-            },
-            first_row: rows.start as u64,
-            rows: rows.len() as u32,
-            flags: self.flags,
-        };
-        for (cells, slot) in batch.cells.iter_mut().zip(&self.cells) {
-            *cells = columns[slot.index];
-            if let View::Part { skip, length } = slot.view {
-                cells.data = cells.data.wrapping_add(skip);
-                cells.length = length as u32;
-            }
-        }
-        for (address, table) in batch.tables.iter_mut().zip(&self.tables) {
-            *address = table.address();
-        }
-        batch
-    }
-}
-
 /// What a slot holds.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Role<'a> {
     Input(Column<'a>),
     Output { width: usize },
     Scratch { width: usize },
+    Room { width: usize, zeroed: bool },
 }
 
 impl Role<'_> {
     pub(crate) fn width(&self) -> Option<usize> {
         match *self {
             Self::Input(column) => column.width(),
-            Self::Output { width } | Self::Scratch { width } => Some(width),
+            Self::Output { width } | Self::Scratch { width } | Self::Room { width, .. } => {
+                Some(width)
+            }
         }
     }
 }
@@ -121,6 +112,9 @@ pub struct Job<'a> {
     rows: usize,
     pub(crate) roles: Vec<Role<'a>>,
     pub(crate) stages: Vec<Stage>,
+    /// For each stage, how it reads across rows, if it does.
+    pub(crate) across: Vec<Option<Across>>,
+    pub(crate) group_rows: usize,
     pub(crate) transfers: Vec<Transfer>,
     pub(crate) secret: bool,
     pub(crate) interrupt: Interrupt,
@@ -133,6 +127,8 @@ impl<'a> Job<'a> {
             rows,
             roles: Vec::new(),
             stages: Vec::new(),
+            across: Vec::new(),
+            group_rows: 1,
             transfers: Vec::new(),
             secret: false,
             interrupt: Interrupt::current(),
@@ -178,6 +174,51 @@ impl<'a> Job<'a> {
     /// Adds a stage after the others.
     pub fn stage(&mut self, stage: Stage) {
         self.stages.push(stage);
+        self.across.push(None);
+    }
+
+    /// A stage's argument for some `items` of a chunk, given where each of the job's columns lies.
+    pub(crate) fn batch(
+        &self,
+        index: usize,
+        (columns, status): (&[Cells], *mut u8),
+        rows: &Range<usize>,
+        items: Range<usize>,
+    ) -> Batch {
+        let (stage, across) = (&self.stages[index], self.across[index]);
+        let own_status = across.and_then(|across| across.status);
+        let mut batch = Batch {
+            cells: [Cells::UNUSED; MAX_CELLS],
+            status: own_status
+                .map_or(status, |slot| columns[slot.index].data.wrapping_add(items.start)),
+            tables: [ptr::null(); MAX_TABLES],
+            constants: match &stage.kernel.code {
+                Code::Host { constants, .. } => constants.as_ptr().cast(),
+                Code::Device { .. } => ptr::null(),
+            },
+            first_row: if across.is_some() { items.start } else { rows.start } as u64,
+            rows: items.len() as u32,
+            flags: stage.flags,
+            groups: self.groups(rows.len()) as u32,
+        };
+        for (cells, slot) in batch.cells.iter_mut().zip(&stage.cells) {
+            *cells = columns[slot.index];
+            match slot.view {
+                View::Part { skip, length } => {
+                    cells.data = cells.data.wrapping_add(skip);
+                    cells.length = length as u32;
+                }
+                View::Items { width, skip, length } => {
+                    let first = cells.data.wrapping_add(items.start * width + skip);
+                    *cells = Cells::fixed(first, width, length);
+                }
+                View::Whole | View::Overrun => {}
+            }
+        }
+        for (address, table) in batch.tables.iter_mut().zip(&stage.tables) {
+            *address = table.address();
+        }
+        batch
     }
 
     /// Has the executor wipe every buffer that it puts the job's data in.
@@ -185,7 +226,7 @@ impl<'a> Job<'a> {
         self.secret = true;
     }
 
-    fn add(&mut self, role: Role<'a>) -> Slot {
+    pub(crate) fn add(&mut self, role: Role<'a>) -> Slot {
         self.roles.push(role);
         Slot { index: self.roles.len() - 1, view: View::Whole }
     }
@@ -208,7 +249,7 @@ impl<'a> Job<'a> {
                     }
                     column.has_32_bit_lengths()
                 }
-                Role::Output { width } | Role::Scratch { width } => {
+                Role::Output { width } | Role::Scratch { width } | Role::Room { width, .. } => {
                     bytes = bytes.saturating_add(width.saturating_mul(self.rows));
                     u32::try_from(width).is_ok()
                 }
@@ -226,25 +267,38 @@ impl<'a> Job<'a> {
         if bytes > MAX_JOB_BYTES {
             return Err(Error::HostMemory { bytes });
         }
-        match self.stages.iter().find_map(|stage| self.problem_with(stage, executor)) {
+        if !self.can_number(1) {
+            return Err(Error::InvalidJob("a stage has too many items".into()));
+        }
+        match (0..self.stages.len()).find_map(|stage| self.problem_with(stage, executor)) {
             Some(problem) => Err(Error::InvalidJob(problem.into())),
             None => Ok(()),
         }
     }
 
-    fn problem_with(&self, stage: &Stage, executor: ExecutorId) -> Option<&'static str> {
+    fn problem_with(&self, index: usize, executor: ExecutorId) -> Option<&'static str> {
+        let (stage, across) = (&self.stages[index], self.across[index]);
         if stage.cells.len() > MAX_CELLS || stage.tables.len() > MAX_TABLES {
             return Some("a stage takes at most 8 columns and 2 tables");
         }
         if stage.tables.iter().any(|table| table.owner != executor) {
             return Some("a table was built on another device");
         }
-        stage.cells.iter().find_map(|slot| {
+        let status = across.and_then(|across| Some(across.status?.items(1)));
+        stage.cells.iter().chain(&status).find_map(|slot| {
             let Some(role) = self.roles.get(slot.index) else {
                 return Some("a slot belongs to another job");
             };
             match (slot.view, role.width()) {
                 (View::Whole, _) => None,
+                (View::Items { width, .. }, _) => {
+                    let held = match *role {
+                        Role::Output { width } => width,
+                        _ => self.working_bytes(role, 1),
+                    };
+                    let fits = across.is_some() && self.items(index, 1).len() * width <= held;
+                    (!fits).then_some("a stage's items run past the end of a column")
+                }
                 (View::Part { skip, length }, Some(width)) if ends_within(skip, length, width) => {
                     None
                 }

@@ -1,7 +1,8 @@
 //! Where a chunk's columns lie in one block of device memory.
 //!
 //! Inputs come first, then status and outputs, then scratch, so that a chunk takes one copy in, one
-//! fill with zeros and one copy out. Emulation uses the same layout, which tests it without a GPU.
+//! fill with zeros and one copy out. Rooms that need no zeros come last.
+//! Emulation uses the same layout, which tests it without a GPU.
 
 use std::ops::Range;
 
@@ -21,6 +22,7 @@ pub(crate) struct Layout {
     pub inputs_end: usize,
     /// The end of the outputs, and the start of the scratch.
     pub results_end: usize,
+    pub zeros_end: usize,
     pub end: usize,
 }
 
@@ -56,13 +58,21 @@ impl Layout {
             }
         }
         let results_end = end;
-        for (start, role) in columns.iter_mut().zip(&job.roles) {
-            if let Role::Scratch { width } = role {
-                *start = end;
-                end += padded(rows.len() * width);
+        let [zeros_end, end] = [true, false].map(|zeros| {
+            for (start, role) in columns.iter_mut().zip(&job.roles) {
+                let is_zeroed = match *role {
+                    Role::Scratch { .. } => true,
+                    Role::Room { zeroed, .. } => zeroed,
+                    Role::Input(_) | Role::Output { .. } => continue,
+                };
+                if is_zeroed == zeros {
+                    *start = end;
+                    end += padded(job.working_bytes(role, rows.len()));
+                }
             }
-        }
-        Self { rows, columns, outputs, inputs_end, results_end, end }
+            end
+        });
+        Self { rows, columns, outputs, inputs_end, results_end, zeros_end, end }
     }
 
     /// Writes every byte of `block[..inputs_end]`, so nothing of an earlier job is left in it.
@@ -99,14 +109,17 @@ impl Layout {
                         start.cast(),
                     ),
                 },
-                Role::Output { width } | Role::Scratch { width } => {
+                Role::Output { width } | Role::Scratch { width } | Role::Room { width, .. } => {
                     Cells::fixed(start, width, width)
                 }
             }
         };
         let columns: Vec<_> = self.columns.iter().zip(&job.roles).map(locate).collect();
         let status = base.wrapping_add(self.inputs_end);
-        job.stages.iter().map(|stage| stage.batch(&columns, status, &self.rows)).collect()
+        let batch = |stage| {
+            job.batch(stage, (&columns, status), &self.rows, job.items(stage, self.rows.len()))
+        };
+        (0..job.stages.len()).map(batch).collect()
     }
 
     /// The copies into the block, or out of it: the block's bytes, and the address of the others.

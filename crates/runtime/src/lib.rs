@@ -5,6 +5,7 @@
 //! Status, outputs and scratch start as zero, and a row that fails has zeros for outputs.
 
 mod abi;
+mod across;
 #[cfg(target_arch = "x86_64")]
 mod aes;
 mod cache;
@@ -27,6 +28,7 @@ mod survey;
 mod table;
 
 pub use abi::{Batch, Cells, Entry};
+pub use across::Across;
 #[cfg(target_arch = "x86_64")]
 pub use aes::usable_aes_builds;
 pub use column::Column;

@@ -2,14 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use hushgrid_runtime::{Column, Cpu, Gpu, Job, Kernel, Outcome, Stage, Table};
+use hushgrid_runtime::{Across, Column, Cpu, Gpu, Job, Kernel, Outcome, Stage, Table};
 use parking_lot::Mutex;
 
 use crate::kernel::device::{self, Tuning};
 use crate::kernel::host::Instructions;
 use crate::kernel::{Arithmetic, Domain, KernelId, flags, host, octets};
 use crate::plan::{Comb, CombUse, Plan};
+use crate::sums::pace::Pace;
 use crate::{Result, Rows};
 
 /// kCombSegment in kernels/curve/multiply.h.
@@ -47,8 +49,11 @@ struct CombKey {
 type Retune = Box<dyn Fn(&str, Tuning) -> Tuning + Send + Sync>;
 
 pub(crate) struct Executor {
+    /// No other executor has had it.
+    pub id: u64,
     pub backend: Backend,
     pub retune: Retune,
+    pub repace: Box<dyn Fn(Pace) -> Pace + Send + Sync>,
     /// Kernels that have agreed with the CPU on a valid row.
     pub(super) proven: Mutex<HashSet<KernelId>>,
     kernels: Mutex<HashMap<(KernelId, Instructions), Arc<Kernel>>>,
@@ -62,9 +67,12 @@ impl Executor {
             _ => true,
         };
         let retune = Box::new(move |_: &str, tuning| Tuning { floating, ..tuning });
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self {
+            id: NEXT_ID.fetch_add(1, Relaxed),
             backend,
             retune,
+            repace: Box::new(|pace| pace),
             proven: Mutex::default(),
             kernels: Mutex::default(),
             combs: Mutex::default(),
@@ -76,6 +84,14 @@ impl Executor {
             Backend::Gpu(gpu) => Some(gpu),
             _ => None,
         }
+    }
+
+    pub fn has_proven(&self, kernels: &[KernelId]) -> bool {
+        kernels.iter().all(|id| self.proven.lock().contains(id))
+    }
+
+    pub fn mark_proven(&self, kernels: Vec<KernelId>) {
+        self.proven.lock().extend(kernels);
     }
 
     pub fn kernel(&self, id: &KernelId) -> Arc<Kernel> {
@@ -160,13 +176,17 @@ impl Executor {
         Ok(table)
     }
 
-    fn build_comb(&self, CombKey { domain, point, mode, window }: &CombKey) -> Result<Arc<Table>> {
+    /// The size of a point in a table.
+    pub fn entry_bytes(&self, domain: &Domain) -> usize {
         let element_bytes = match self.backend {
             Backend::Native { .. } => host::limb_bytes(domain),
             _ => 4 * device::limbs(domain),
         };
-        let numbers = if **domain == Domain::Curve25519 { 3 } else { 2 * domain.degree() };
-        let entry_bytes = element_bytes * numbers;
+        element_bytes * if *domain == Domain::Curve25519 { 3 } else { 2 * domain.degree() }
+    }
+
+    fn build_comb(&self, CombKey { domain, point, mode, window }: &CombKey) -> Result<Arc<Table>> {
+        let entry_bytes = self.entry_bytes(domain);
         let entries = (domain.scalar_bits().div_ceil((*window).into()) as usize) << (window - 1);
         let mut job = Job::new(entries / COMB_SEGMENT);
         let cells =
@@ -178,10 +198,14 @@ impl Executor {
             tables: vec![],
             flags: mode | flags::table_window(0, *window),
         });
+        self.table(&job)
+    }
+
+    pub fn table(&self, job: &Job) -> Result<Arc<Table>> {
         Ok(match &self.backend {
-            Backend::Native { cpu, .. } => cpu.table(&job),
-            Backend::Emulated(cpu) => cpu.table(&job),
-            Backend::Gpu(gpu) => gpu.table(&job),
+            Backend::Native { cpu, .. } => cpu.table(job),
+            Backend::Emulated(cpu) => cpu.table(job),
+            Backend::Gpu(gpu) => gpu.table(job),
         }?)
     }
 
@@ -190,14 +214,23 @@ impl Executor {
         let (mut job, slots) = plan.columns(rows);
         for step in &plan.steps {
             let cells = step.cells.iter().map(|cell| cell.slot(&slots)).collect();
-            let kernel = self.kernel_for(&step.kernel, rows);
+            let items =
+                |(per_group, per_item)| rows.div_ceil(plan.group_rows) * per_group / per_item;
+            let kernel = self.kernel_for(&step.kernel, step.across.map_or(rows, items));
             let mut stage = Stage { kernel, cells, tables: vec![], flags: step.flags };
             for (index, comb) in step.combs.iter().enumerate() {
                 let window = self.comb_window(comb, rows);
                 stage.tables.push(self.comb(comb, window)?);
                 stage.flags |= flags::table_window(index, window);
             }
-            job.stage(stage);
+            stage.tables.extend(step.slab.as_ref().map(|slab| slab.table(self)).transpose()?);
+            match step.across {
+                Some((per_group, per_item)) => {
+                    let status = step.status.map(|room| room.slot(&slots));
+                    job.stage_across(stage, Across { per_group, per_item, status });
+                }
+                None => job.stage(stage),
+            }
         }
         Ok(job)
     }

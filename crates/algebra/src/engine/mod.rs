@@ -4,9 +4,9 @@ mod choice;
 pub(crate) mod executor;
 mod spread;
 
-use std::fmt;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
+use std::{fmt, ptr};
 
 use hushgrid_runtime::{Cpu, Gpu};
 use parking_lot::Mutex;
@@ -22,6 +22,14 @@ use executor::{Backend, Executor};
 /// The rows that the CPU works out again, the first time that a GPU kernel runs.
 const KNOWN_ANSWER_ROWS: usize = 64;
 
+/// What choosing a device needs to know of a batch.
+pub(crate) struct Load {
+    pub rows: usize,
+    /// The work of one row, in 256-bit field products.
+    pub row_cost: f64,
+    pub kernels: Vec<KernelId>,
+}
+
 /// Runs batches. It keeps threads, kernels and tables, so make one and share it.
 pub struct Engine {
     pub(crate) device: Device,
@@ -32,6 +40,8 @@ pub struct Engine {
     expected_rows: AtomicU64,
     /// The seconds that a running GPU would have saved on the batches that the CPU took.
     forgone: Mutex<f64>,
+    /// Whether the last signatures that could be checked in groups had few bad ones.
+    pub(crate) last_batch_was_clean: AtomicBool,
     gpu_failed: AtomicBool,
     used_cpu: AtomicBool,
     gpus_used: AtomicUsize,
@@ -69,6 +79,7 @@ impl Engine {
             other_gpus: OnceLock::new(),
             expected_rows: AtomicU64::new(0),
             forgone: Mutex::default(),
+            last_batch_was_clean: AtomicBool::new(false),
             gpu_failed: AtomicBool::new(false),
             used_cpu: AtomicBool::new(false),
             gpus_used: AtomicUsize::new(0),
@@ -120,17 +131,17 @@ impl Engine {
     }
 
     /// The GPU starts once it would pay for that: on this stream, or on the batches so far.
-    fn choose_gpu(&self, plan: &Plan) -> Option<&Executor> {
+    fn choose_gpu(&self, load: &Load) -> Option<&Executor> {
         if self.device != Device::Auto {
             return self.usable_gpu();
         }
         let in_octets =
-            plan.kernels().iter().any(|id| host::in_octets(id, Instructions::detect()).is_some());
-        let saving = gpu_saving(plan.rows, plan.cost(), self.threads.threads(), in_octets);
+            load.kernels.iter().any(|id| host::in_octets(id, Instructions::detect()).is_some());
+        let saving = gpu_saving(load.rows, load.row_cost, self.threads.threads(), in_octets);
         if saving <= 0.0 {
             return None;
         }
-        let batches_to_come = (self.expected_rows.load(Relaxed) as f64 / plan.rows as f64).max(1.0);
+        let batches_to_come = (self.expected_rows.load(Relaxed) as f64 / load.rows as f64).max(1.0);
         let gain = *self.forgone.lock() + saving * batches_to_come;
         let gpu = if self.gpu.get().is_some() || gain > OPENING_SECONDS {
             self.usable_gpu()
@@ -142,7 +153,7 @@ impl Engine {
                 || executor.gpu().is_some_and(|gpu| gpu.is_cached(&executor.kernel(id)))
         };
         let gpu = gpu.filter(|executor| {
-            gain > COMPILING_SECONDS || plan.kernels().iter().all(|id| is_ready(executor, id))
+            gain > COMPILING_SECONDS || load.kernels.iter().all(|id| is_ready(executor, id))
         });
         if gpu.is_none() {
             *self.forgone.lock() += saving;
@@ -152,10 +163,10 @@ impl Engine {
 
     /// Checks a GPU's new kernels on a plan's first rows, before a run that cannot check them.
     pub(crate) fn prove(&self, gpu: &Executor, plan: &Plan, rows: usize) -> Result<()> {
-        if plan.kernels().iter().all(|id| gpu.proven.lock().contains(id)) {
+        if ptr::eq(gpu, &self.cpu) || gpu.has_proven(&plan.kernels()) {
             return Ok(());
         }
-        self.run_on_gpu(gpu, plan, rows.min(plan.rows)).map(drop)
+        self.run_on_gpu(gpu, plan, rows.min(plan.rows)).map(|_| self.note_gpus(1))
     }
 
     fn run_on_gpu(&self, gpu: &Executor, plan: &Plan, rows: usize) -> Result<Vec<Rows>> {
@@ -179,21 +190,25 @@ impl Engine {
                 )));
             }
             if known[0].failures() < known[0].len() {
-                gpu.proven.lock().extend(unproven);
+                gpu.mark_proven(unproven);
             }
         }
-        self.gpus_used.fetch_max(1, Relaxed);
         Ok(results)
     }
 
-    /// The rows of each of the plan's outputs.
-    pub(crate) fn run_all(&self, plan: &Plan) -> Result<Vec<Rows>> {
-        if let Some(gpu) = self.choose_gpu(plan) {
-            let helpers = self.helpers(plan)?;
-            if !helpers.is_empty() {
-                return self.run_spread(&Vec::from_iter([gpu].into_iter().chain(helpers)), plan);
-            }
-            match self.run_on_gpu(gpu, plan, plan.rows) {
+    /// Counts this many GPUs as used.
+    pub(crate) fn note_gpus(&self, count: usize) {
+        self.gpus_used.fetch_max(count, Relaxed);
+    }
+
+    /// Does `work` on the device that suits it, and on the CPU if a GPU that `auto` chose fails.
+    pub(crate) fn on_some_device<T>(
+        &self,
+        load: &Load,
+        work: impl Fn(&Executor) -> Result<T>,
+    ) -> Result<T> {
+        if let Some(gpu) = self.choose_gpu(load) {
+            match work(gpu).inspect(|_| self.note_gpus(1)) {
                 Err(error) if self.device == Device::Auto && error.is_device_failure() => {
                     tracing::warn!(%error, "going on with the CPU");
                     self.gpu_failed.store(true, Relaxed);
@@ -202,7 +217,27 @@ impl Engine {
             }
         }
         self.used_cpu.store(true, Relaxed);
-        self.cpu.run(plan, plan.rows)
+        work(&self.cpu)
+    }
+
+    /// Runs a plan on the CPU, or on a GPU and as many others as its load keeps busy.
+    pub(crate) fn run_on(
+        &self,
+        executor: &Executor,
+        plan: &Plan,
+        load: &Load,
+    ) -> Result<Vec<Rows>> {
+        match &self.cards_for(executor, load)?[..] {
+            [] => self.cpu.run(plan, plan.rows),
+            [gpu] => self.run_on_gpu(gpu, plan, plan.rows),
+            cards => self.run_spread(cards, plan),
+        }
+    }
+
+    /// The rows of each of the plan's outputs.
+    pub(crate) fn run_all(&self, plan: &Plan) -> Result<Vec<Rows>> {
+        let load = plan.load();
+        self.on_some_device(&load, |executor| self.run_on(executor, plan, &load))
     }
 
     pub(crate) fn run(&self, plan: &Plan) -> Result<Rows> {

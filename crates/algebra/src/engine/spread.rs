@@ -1,19 +1,29 @@
 //! Sharing a large batch among all the GPUs.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use hushgrid_runtime::{Worker, spread, survey};
 
 use super::choice::cards_worth_using;
 use super::executor::{Backend, Executor};
-use super::{Device, Engine, KNOWN_ANSWER_ROWS, open};
+use super::{Device, Engine, KNOWN_ANSWER_ROWS, Load, open};
 use crate::plan::Plan;
 use crate::{Result, Rows};
 
 impl Engine {
-    /// The GPUs after the first that this batch keeps busy. They start when one first does.
-    pub(super) fn helpers(&self, plan: &Plan) -> Result<&[Executor]> {
-        let wanted = cards_worth_using(plan.rows, plan.cost()).saturating_sub(1);
+    /// The GPUs that a batch keeps busy, from `first` on; or none, if that is the CPU.
+    pub(crate) fn cards_for<'a>(
+        &'a self,
+        first: &'a Executor,
+        load: &Load,
+    ) -> Result<Vec<&'a Executor>> {
+        if std::ptr::eq(first, &self.cpu) {
+            return Ok(vec![]);
+        }
+        let wanted = cards_worth_using(load.rows, load.row_cost).saturating_sub(1);
+        Ok([first].into_iter().chain(self.other_cards(wanted)?).collect())
+    }
+
+    /// Up to so many GPUs after the first. They start when one is first wanted.
+    pub(crate) fn other_cards(&self, wanted: usize) -> Result<&[Executor]> {
         if self.device != Device::EveryCuda || wanted == 0 {
             return Ok(&[]);
         }
@@ -33,7 +43,7 @@ impl Engine {
             Ok((worker, card.job(plan, plan.rows)?))
         });
         let outcome = spread(&shares.collect::<Result<Vec<_>>>()?)?;
-        self.gpus_used.fetch_max(cards.len(), Relaxed);
+        self.note_gpus(cards.len());
         Ok(plan.results(outcome))
     }
 }

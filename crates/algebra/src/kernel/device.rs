@@ -3,7 +3,7 @@
 use hushgrid_runtime::{Code, Source};
 
 use super::constants::{Form, Layout};
-use super::{Arithmetic, Domain, KernelId};
+use super::{Arithmetic, Domain, KernelId, Plain};
 
 const HEADERS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
 
@@ -32,6 +32,8 @@ pub struct Tuning {
     pub shared_value: bool,
     /// Threads for each row: 1, or for a Miller loop or a final exponentiation also 2.
     pub threads_per_row: u32,
+    /// The most chains of affine additions that a thread of a multi-scalar multiplication keeps.
+    pub chains: u32,
 }
 
 pub(crate) fn limbs(domain: &Domain) -> usize {
@@ -53,7 +55,11 @@ impl Tuning {
             inline_sums: false,
             shared_value: false,
             threads_per_row: 1,
+            chains: 32,
         };
+        if *id == KernelId::Plain(Plain::SortTiles) {
+            return Self { threads: 512, threads_per_row: 512, ..usual };
+        }
         let KernelId::Arithmetic(operation, domain) = id else { return usual };
         let (is_small, is_edwards) = (limbs(domain) <= 8, **domain == Domain::Curve25519);
         // Larger numbers need every register that a thread may have.
@@ -71,7 +77,16 @@ impl Tuning {
                 let threads = if is_small { 512 } else { large };
                 Self { threads, blocks: 1, threads_per_row: 2, inline_sums: true, ..usual }
             }
+            A::SumAffineRuns if domain.degree() == 2 => Self { chains: 16, ..tower },
             _ if domain.degree() == 2 => tower,
+            A::SumRuns | A::SumAffineRuns => {
+                let blocks = if is_small { 4 } else { 1 + usual.blocks };
+                Self { threads: 128, blocks, inlining: if is_small { 2 } else { 0 }, ..usual }
+            }
+            // These have few items, which small blocks spread over more multiprocessors.
+            A::SumCarries | A::WeighBuckets | A::JoinWindows | A::AddScalars => {
+                Self { threads: 64, blocks: 4 * usual.blocks, ..usual }
+            }
             A::Recode if matches!(**domain, Domain::Pairing(..)) => usual,
             A::FieldChain => Self { threads: 128, blocks: 2 * usual.blocks, inlining: 2, ..usual },
             A::Add | A::Recode | A::Field => {
@@ -109,6 +124,7 @@ fn instantiation(
     };
     let on_points = |function| (vec![group_header, "curve/swu.h", "ops/add.h"], function);
     let on_limbs = |header| (vec![header], format!("{name}<{limbs}>"));
+    let of_sums = |header| (vec![group_header, header], format!("{name}<{codec}>"));
     match operation {
         A::Field | A::FieldChain => on_limbs("ops/field.h"),
         A::Add if is_edwards => on_points(format!("add_edwards<{codec}>")),
@@ -120,6 +136,14 @@ fn instantiation(
         A::Sign => on_limbs("ops/sign.h"),
         A::Verify | A::Recover => on_limbs("ops/verify.h"),
         A::SchnorrMask | A::SchnorrRespond | A::SchnorrVerify => on_limbs("ops/schnorr.h"),
+        A::LoadPoints | A::CutScalars => of_sums("msm/cut.h"),
+        A::SumRuns | A::SumCarries => of_sums("msm/runs.h"),
+        A::SumAffineRuns => {
+            (vec![group_header, "msm/affine_runs.h"], format!("{name}<{codec}::G>"))
+        }
+        A::WeighBuckets | A::JoinWindows => of_sums("msm/buckets.h"),
+        A::WeighSchnorr => on_limbs("msm/signatures.h"),
+        A::WeighEd25519 | A::AddScalars => of_sums("msm/signatures.h"),
         A::MapToPoint => on_points(format!("recode_points<{codec}, {map}>")),
         A::MapAndMultiply => on_points(format!("multiply_points<{codec}, {map}>")),
         _ => on_points(format!("{name}<{codec}>")),
@@ -128,14 +152,14 @@ fn instantiation(
 
 pub(crate) fn source(id: &KernelId, tuning: &Tuning) -> Source {
     let Tuning { threads, blocks, rows, window, inlining, .. } = tuning;
-    let Tuning { laziness, inline_sums, shared_value, threads_per_row, .. } = tuning;
+    let Tuning { laziness, inline_sums, shared_value, threads_per_row, chains, .. } = tuning;
     let number_bytes = if let KernelId::Arithmetic(_, domain) = id { 4 * limbs(domain) } else { 0 };
     let mut text = format!(
         "#define HG_THREADS {threads}\n#define HG_BLOCKS {blocks}\n#define HG_ROWS {rows}\n\
          #define HG_WINDOW {window}\n#define HG_INLINING {inlining}\n\
          #define HG_LAZINESS {laziness}\n#define HG_INLINE_SUMS {inline_sums}\n\
          #define HG_SHARED_VALUE {shared_value}\n#define HG_THREADS_PER_ROW {threads_per_row}\n\
-         #define HG_NUMBER_BYTES {number_bytes}\n#include \"core/block.h\"\n"
+         #define HG_CHAINS {chains}\n#define HG_NUMBER_BYTES {number_bytes}\n#include \"core/block.h\"\n"
     );
     let (headers, function) = match id {
         KernelId::Arithmetic(operation, domain) => {
@@ -160,6 +184,7 @@ pub(crate) fn source(id: &KernelId, tuning: &Tuning) -> Source {
             instantiation(*operation, domain, id.name())
         }
         KernelId::Hashing(_, hash) => (vec!["ops/rfc6979.h"], format!("{}<{hash:?}>", id.name())),
+        KernelId::Plain(_) => (vec!["msm/sort.h", "msm/verdicts.h"], id.name().into()),
         KernelId::Foreign(_) => unreachable!("a foreign kernel brings its own code"),
     };
     text.extend(headers.iter().map(|header| format!("#include \"{header}\"\n")));

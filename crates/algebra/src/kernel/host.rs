@@ -1,6 +1,6 @@
 //! The kernels that were compiled for the CPU.
 
-use std::ffi::{CString, c_char};
+use std::ffi::{CStr, CString, c_char};
 
 use hushgrid_runtime::{Code, Entry};
 
@@ -22,6 +22,8 @@ unsafe extern "C" {
     fn hg_find_bn_g2(name: *const c_char) -> Option<Entry>;
     fn hg_find_bls_g1(name: *const c_char) -> Option<Entry>;
     fn hg_find_bls_g2(name: *const c_char) -> Option<Entry>;
+    fn hg_find_sums(name: *const c_char, family: *const c_char) -> Option<Entry>;
+    fn hg_find_plain(name: *const c_char) -> Option<Entry>;
     fn hg_find_hashing(name: *const c_char, hash: *const c_char) -> Option<Entry>;
 }
 
@@ -49,6 +51,18 @@ fn family(domain: &Domain) -> (usize, Find) {
     };
     assert!(holds(&family), "a curve was given kernels that are too narrow for its prime");
     family
+}
+
+/// A kernel of kernels/host/sums.cpp.
+fn of_sums(name: &CStr, domain: &Domain) -> Option<Entry> {
+    let family = match domain {
+        Domain::Curve25519 => "curve25519".into(),
+        Domain::Pairing(Bls12381, _) => format!("bls_g{}", domain.degree()),
+        Domain::Pairing(AltBn128 | Nogami, _) => format!("bn_g{}", domain.degree()),
+        _ => format!("limbs{}", family(domain).0),
+    };
+    // SAFETY: the function only compares the strings, which end in a NUL.
+    unsafe { hg_find_sums(name.as_ptr(), CString::new(family).ok()?.as_ptr()) }
 }
 
 pub(crate) fn limb_bytes(domain: &Domain) -> usize {
@@ -88,9 +102,10 @@ pub(crate) fn in_octets(id: &KernelId, instructions: Instructions) -> Option<Ent
     let (KernelId::Arithmetic(_, domain), Instructions::Ifma) = (id, instructions) else {
         return None;
     };
-    let (find, name) = (octets::family(domain, family(domain).0)?, CString::new(id.name()).ok()?);
+    let (limbs, name) = (family(domain).0, CString::new(id.name()).ok()?);
     // SAFETY: the function only compares the string, which ends in a NUL.
-    unsafe { find(name.as_ptr()) }
+    unsafe { octets::family(domain, limbs)?(name.as_ptr()) }
+        .or_else(|| octets::of_sums(&name, domain, limbs))
 }
 
 pub(crate) fn code(id: &KernelId, instructions: Instructions) -> Code {
@@ -108,13 +123,15 @@ pub(crate) fn code(id: &KernelId, instructions: Instructions) -> Code {
                 Layout { limb_bits: 64, limbs, form, use_adx: instructions >= Instructions::Adx };
             // SAFETY: the function only compares the string, which ends in a NUL.
             let entry = in_octets(id, instructions).or_else(|| unsafe { find(name.as_ptr()) });
-            (entry, layout.block(domain))
+            (entry.or_else(|| of_sums(&name, domain)), layout.block(domain))
         }
         KernelId::Hashing(_, hash) => {
             let hash = text(format!("{hash:?}"));
             // SAFETY: the function only compares the strings, which end in a NUL.
             (unsafe { hg_find_hashing(name.as_ptr(), hash.as_ptr()) }, vec![])
         }
+        // SAFETY: the function only compares the string, which ends in a NUL.
+        KernelId::Plain(_) => (unsafe { hg_find_plain(name.as_ptr()) }, vec![]),
         KernelId::Foreign(_) => unreachable!("a foreign kernel brings its own code"),
     };
     Code::Host { entry: entry.expect("plans use only kernels that their curve has"), constants }

@@ -67,9 +67,10 @@ impl Domain {
     }
 }
 
-/// The kernels that compute in a field or on a curve. kernels/ops/ says what cells each takes.
+/// The kernels that compute in a field or on a curve. kernels/ops/ and kernels/msm/ say what cells
+/// each takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "kernels/ops/ describes each")]
+#[expect(missing_docs, reason = "their headers describe each")]
 pub enum Arithmetic {
     Field,
     FieldChain,
@@ -95,6 +96,24 @@ pub enum Arithmetic {
     MultiplyMillerValues,
     FinalExponentiation,
     RaiseInTarget,
+    LoadPoints,
+    CutScalars,
+    SumRuns,
+    SumAffineRuns,
+    SumCarries,
+    WeighBuckets,
+    JoinWindows,
+    WeighSchnorr,
+    WeighEd25519,
+    AddScalars,
+}
+
+/// The kernels that know no curve. kernels/msm/ says what cells each takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Plain {
+    SortTiles,
+    ReserveRanges,
+    RequireGroupsEqual,
 }
 
 /// The kernels that hash.
@@ -110,6 +129,7 @@ pub(crate) enum KernelId {
     Arithmetic(Arithmetic, Arc<Domain>),
     /// The hash is a single one: a double hash is two stages.
     Hashing(Hashing, Hash),
+    Plain(Plain),
     Foreign(Arc<ForeignKernel>),
 }
 
@@ -142,6 +162,17 @@ impl Arithmetic {
             Self::MultiplyMillerValues => ("multiply_miller_values", 60),
             Self::FinalExponentiation => ("final_exponentiation", 7500),
             Self::RaiseInTarget => ("raise_in_target", 12_000),
+            Self::LoadPoints => ("load_points", 10),
+            // A product's whole share of a sum is counted here.
+            Self::CutScalars => ("cut_scalars", 200),
+            Self::SumRuns => ("sum_runs", 0),
+            Self::SumAffineRuns => ("sum_affine_runs", 0),
+            Self::SumCarries => ("sum_carries", 0),
+            Self::WeighBuckets => ("weigh_buckets", 0),
+            Self::JoinWindows => ("join_windows", 0),
+            Self::WeighSchnorr => ("weigh_schnorr", 550),
+            Self::WeighEd25519 => ("weigh_ed25519", 550),
+            Self::AddScalars => ("add_scalars", 8),
         }
     }
 }
@@ -153,6 +184,9 @@ impl KernelId {
             Self::Hashing(Hashing::Digest, _) => "digest",
             Self::Hashing(Hashing::ExpandMessage, _) => "expand_message",
             Self::Hashing(Hashing::Rfc6979, _) => "rfc6979",
+            Self::Plain(Plain::SortTiles) => "sort_tiles",
+            Self::Plain(Plain::ReserveRanges) => "reserve_ranges",
+            Self::Plain(Plain::RequireGroupsEqual) => "require_groups_equal",
             Self::Foreign(kernel) => kernel.name,
         }
     }
@@ -169,6 +203,7 @@ impl KernelId {
             Self::Hashing(Hashing::Digest, _) => 30.0,
             Self::Hashing(Hashing::ExpandMessage, _) => 120.0,
             Self::Hashing(Hashing::Rfc6979, _) => 600.0,
+            Self::Plain(_) => 0.0,
             Self::Foreign(kernel) => kernel.cost,
         }
     }

@@ -1,5 +1,9 @@
 //! The CPU's kernels that take eight rows at a time. They exist where the lanes gain.
 
+use std::ffi::CStr;
+
+use hushgrid_runtime::Entry;
+
 use super::Domain;
 use super::host::Find;
 
@@ -8,7 +12,6 @@ pub(crate) const FEWEST_ROWS: usize = 3;
 
 #[cfg(target_arch = "x86_64")]
 pub(super) fn family(domain: &Domain, limbs: usize) -> Option<Find> {
-    use hushgrid_runtime::Entry;
     use std::ffi::c_char;
 
     use crate::curve::pairing::PairingCurve::{AltBn128, Bls12381, Nogami};
@@ -33,6 +36,28 @@ pub(super) fn family(domain: &Domain, limbs: usize) -> Option<Find> {
         (_, 8) => hg_find_octets8,
         _ => return None,
     })
+}
+
+/// A kernel of kernels/octet/sums.h.
+#[cfg(target_arch = "x86_64")]
+pub(super) fn of_sums(name: &CStr, domain: &Domain, limbs: usize) -> Option<Entry> {
+    unsafe extern "C" {
+        fn hg_find_octet_sums4(name: *const std::ffi::c_char, is_g2: bool) -> Option<Entry>;
+        fn hg_find_octet_sums6(name: *const std::ffi::c_char, is_g2: bool) -> Option<Entry>;
+    }
+
+    let find = match limbs {
+        4 => hg_find_octet_sums4,
+        6 => hg_find_octet_sums6,
+        _ => return None,
+    };
+    // SAFETY: the function only compares the string, which ends in a NUL.
+    unsafe { find(name.as_ptr(), domain.degree() == 2) }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+pub(super) fn of_sums(_: &CStr, _: &Domain, _: usize) -> Option<Entry> {
+    None
 }
 
 #[cfg(not(target_arch = "x86_64"))]

@@ -56,7 +56,7 @@ impl Settings<'_> {
     }
 
     /// What is signed after the prefix. A proof of possession is of the key alone, whatever came.
-    fn signed<'a>(&self, plan: &mut Plan<'a>, message: Message<'a>) -> Cell {
+    pub(super) fn signed<'a>(&self, plan: &mut Plan<'a>, message: Message<'a>) -> Cell {
         let message = if self.suite == BlsSuite::Proof { Message::OwnKey } else { message };
         plan.signed_bytes(self.hash, message)
     }
@@ -66,7 +66,7 @@ impl Settings<'_> {
         self.suite == BlsSuite::Proof && !matches!(message, Message::OwnKey)
     }
 
-    fn negated_generator(&self) -> Result<Vec<u8>> {
+    pub(super) fn negated_generator(&self) -> Result<Vec<u8>> {
         let (curve, group) = self.curve.pairing()?;
         Ok(curve.parameters().generator(group, true))
     }
@@ -98,6 +98,21 @@ impl Engine {
         Ok(())
     }
 
+    /// The uniform bytes that a verifier maps to the message's point.
+    pub(super) fn expand_signed(
+        &self,
+        plan: &mut Plan,
+        settings: &Settings,
+        [key, message]: [Cell; 2],
+    ) -> Result<Cell> {
+        let (keys, signatures) = (settings.curve, settings.curve.other_group()?);
+        let prefix = settings.prefix(plan).map(|(prefix, mode)| {
+            plan.compute(Arithmetic::Recode, &keys.domain, &[prefix, key], mode | flags::ANY_ORDER);
+            prefix
+        });
+        self.expand(plan, &signatures, &settings.tag()?, (prefix, message))
+    }
+
     /// Fills the loop's first pair with the key and the message's point.
     fn pair_key_with_message(
         &self,
@@ -108,11 +123,7 @@ impl Engine {
     ) -> Result<()> {
         let (keys, signatures) = (settings.curve, settings.curve.other_group()?);
         miller.decode(plan, keys, 0, key, flags::FINITE);
-        let prefix = settings.prefix(plan).map(|(prefix, mode)| {
-            plan.compute(Arithmetic::Recode, &keys.domain, &[prefix, key], mode | flags::ANY_ORDER);
-            prefix
-        });
-        let uniform = self.expand(plan, &signatures, &settings.tag()?, (prefix, message))?;
+        let uniform = self.expand_signed(plan, settings, [key, message])?;
         let cells = [miller.point(&signatures, 0), uniform];
         plan.compute(
             Arithmetic::MapToPoint,

@@ -45,21 +45,15 @@ fn whole_messages<'a>(plan: &mut Plan<'a>, message: Message<'a>) -> Result<Cell>
     }
 }
 
-fn check(
-    plan: &mut Plan,
-    settings: &Settings,
-    [key, signature, message]: [Cell; 3],
-    key_comb: Option<Comb>,
-) {
+fn with_challenge(plan: &mut Plan, [key, signature, message]: [Cell; 3]) -> [Cell; 3] {
+    [key, signature, plan.digest(Hash::Sha512, &[signature.part(0, 32), key, message])]
+}
+
+fn check(plan: &mut Plan, settings: &Settings, challenged: [Cell; 3], key_comb: Option<Comb>) {
     let curve = settings.curve;
-    let challenge = plan.digest(Hash::Sha512, &[signature.part(0, 32), key, message]);
-    plan.compute(
-        Arithmetic::Ed25519Verify,
-        &curve.domain,
-        &[key, signature, challenge],
-        settings.rules.flags(),
-    )
-    .combs = [curve.generator_comb(CombUse::PublicGenerator)].into_iter().chain(key_comb).collect();
+    plan.compute(Arithmetic::Ed25519Verify, &curve.domain, &challenged, settings.rules.flags())
+        .combs =
+        [curve.generator_comb(CombUse::PublicGenerator)].into_iter().chain(key_comb).collect();
 }
 
 pub(super) fn sign<'a>(
@@ -88,20 +82,31 @@ pub(super) fn sign<'a>(
         0,
     );
     if settings.deterministic {
-        check(plan, settings, [key, signature, message], None);
+        let challenged = with_challenge(plan, [key, signature, message]);
+        check(plan, settings, challenged, None);
     }
     Ok(())
+}
+
+/// Each row's key, signature and challenge.
+pub(super) fn challenged<'a>(
+    plan: &mut Plan<'a>,
+    [public, signature]: [Column<'a>; 2],
+    message: Message<'a>,
+) -> Result<[Cell; 3]> {
+    let signature = plan.sized(signature, 64..=64, Status::SignatureEncoding);
+    let cells = [plan.input(public), signature, whole_messages(plan, message)?];
+    Ok(with_challenge(plan, cells))
 }
 
 pub(super) fn verify<'a>(
     plan: &mut Plan<'a>,
     settings: &Settings,
-    [public, signature]: [Column<'a>; 2],
+    columns: [Column<'a>; 2],
     message: Message<'a>,
     key_comb: Option<Comb>,
 ) -> Result<()> {
-    let signature = plan.sized(signature, 64..=64, Status::SignatureEncoding);
-    let cells = [plan.input(public), signature, whole_messages(plan, message)?];
-    check(plan, settings, cells, key_comb);
+    let challenged = challenged(plan, columns, message)?;
+    check(plan, settings, challenged, key_comb);
     Ok(())
 }

@@ -86,7 +86,7 @@ pub(super) fn fold(
 }
 
 /// Cells that each hold items end to end.
-pub(super) struct Items<'a> {
+pub(crate) struct Items<'a> {
     pub rows: usize,
     pub owners: Vec<usize>,
     pub items: Vec<&'a [u8]>,

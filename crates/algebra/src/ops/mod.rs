@@ -2,21 +2,23 @@
 
 mod aggregate;
 mod bls;
+mod bls_screen;
 pub(crate) mod der;
 mod dsa;
 mod ed25519;
 mod ethereum;
 pub(crate) mod field;
-mod fold;
+pub(crate) mod fold;
 pub(crate) mod group;
 pub(crate) mod hash_to_curve;
 mod hashing;
 mod keys;
-mod options;
+pub(crate) mod options;
 pub(crate) mod pairing;
 pub(crate) mod points;
 mod schedule;
 mod schnorr;
+pub(crate) mod screen;
 pub(crate) mod signatures;
 pub(crate) mod warm_up;
 

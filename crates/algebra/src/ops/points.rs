@@ -170,11 +170,7 @@ impl Engine {
     /// If the curve is x25519, or the device fails.
     pub fn normalize<'a>(&self, curve: &Curve, point: impl Into<Column<'a>>) -> Result<Rows> {
         curve.require_whole_points("point validation")?;
-        let point = point.into();
-        let mut plan = Plan::over(&[point])?;
-        let cells = [plan.output(curve.point_bytes()), plan.input(point)];
-        plan.compute(Arithmetic::Recode, &curve.domain, &cells, curve.mode());
-        Ok(curve.shorten_infinity(self.run(&plan)?))
+        Ok(curve.shorten_infinity(self.recode(curve, point.into(), 0)?))
     }
 
     /// Each row's Diffie-Hellman secret: the x coordinate, or on Curve25519 the encoded product.

@@ -12,15 +12,12 @@ fn tagged_hash(plan: &mut Plan, tag: &str, parts: &[Cell]) -> Cell {
     plan.digest(Hash::Sha256, &[&[tag], parts].concat())
 }
 
-fn check(
-    plan: &mut Plan,
-    curve: &Curve,
-    [key_x, signature, message]: [Cell; 3],
-    key_comb: Option<Comb>,
-) {
-    let challenge = tagged_hash(plan, "challenge", &[signature.part(0, 32), key_x, message]);
-    plan.compute(Arithmetic::SchnorrVerify, &curve.domain, &[key_x, signature, challenge], 0)
-        .combs =
+fn with_challenge(plan: &mut Plan, [key_x, signature, message]: [Cell; 3]) -> [Cell; 3] {
+    [key_x, signature, tagged_hash(plan, "challenge", &[signature.part(0, 32), key_x, message])]
+}
+
+fn check(plan: &mut Plan, curve: &Curve, challenged: [Cell; 3], key_comb: Option<Comb>) {
+    plan.compute(Arithmetic::SchnorrVerify, &curve.domain, &challenged, 0).combs =
         [curve.generator_comb(CombUse::PublicGenerator)].into_iter().chain(key_comb).collect();
 }
 
@@ -48,7 +45,8 @@ pub(super) fn sign<'a>(
     let cells = [plan.output(64), secret, key, nonce, nonce_point, challenge];
     plan.compute(Arithmetic::SchnorrRespond, &curve.domain, &cells, 0);
     if settings.deterministic {
-        check(plan, curve, [key_x, cells[0], message], None);
+        let challenged = with_challenge(plan, [key_x, cells[0], message]);
+        check(plan, curve, challenged, None);
     }
     Ok(())
 }
@@ -59,13 +57,13 @@ pub(super) fn even_point(key: &[u8]) -> Vec<u8> {
     [&[2], x.get(..32).unwrap_or_default()].concat()
 }
 
-pub(super) fn verify<'a>(
+/// Each row's key as its x, signature and challenge.
+pub(super) fn challenged<'a>(
     plan: &mut Plan<'a>,
     settings: &Settings,
     [public, signature]: [Column<'a>; 2],
     message: Message<'a>,
-    key_comb: Option<Comb>,
-) {
+) -> [Cell; 3] {
     let signature = plan.sized(signature, 64..=64, Status::SignatureEncoding);
     let key_x = if public.width() == Some(32) {
         plan.input(public)
@@ -85,5 +83,16 @@ pub(super) fn verify<'a>(
         key_x
     };
     let message = plan.signed_bytes(settings.hash, message);
-    check(plan, settings.curve, [key_x, signature, message], key_comb);
+    with_challenge(plan, [key_x, signature, message])
+}
+
+pub(super) fn verify<'a>(
+    plan: &mut Plan<'a>,
+    settings: &Settings,
+    columns: [Column<'a>; 2],
+    message: Message<'a>,
+    key_comb: Option<Comb>,
+) {
+    let challenged = challenged(plan, settings, columns, message);
+    check(plan, settings.curve, challenged, key_comb);
 }

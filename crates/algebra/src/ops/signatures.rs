@@ -154,7 +154,7 @@ impl Engine {
         columns: [Column; 2],
         message: Message,
     ) -> Result<Rows> {
-        let mut verdicts = self.run(&self.plan_verify(settings, columns, message)?)?;
+        let mut verdicts = self.verify_rows(settings, columns, message)?;
         if settings.has_recovery_id() {
             self.check_recovery_ids(settings, columns, message, &mut verdicts)?;
         }

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use super::screen;
 use crate::curve::pairing::PairingCurve;
 use crate::curve::{Form, Group, map};
 use crate::kernel::{Arithmetic, Domain, Hashing, KernelId};
+use crate::sums::stages;
 use crate::{Curve, Engine, Hash, Result, Scheme};
 
 fn pairing_kernels(curve: PairingCurve) -> Vec<KernelId> {
@@ -20,6 +22,7 @@ fn pairing_kernels(curve: PairingCurve) -> Vec<KernelId> {
         [(Group::G1, &stages[..]), (Group::G1, &in_both), (Group::G2, &in_both)]
     {
         let domain = Arc::new(Domain::Pairing(curve, group));
+        kernels.extend(stages::kernels(&domain));
         kernels
             .extend(operations.iter().map(|&kernel| KernelId::Arithmetic(kernel, domain.clone())));
     }
@@ -28,6 +31,16 @@ fn pairing_kernels(curve: PairingCurve) -> Vec<KernelId> {
 
 /// Every kernel that an operation on the curve may use.
 pub(crate) fn kernels(curve: &Curve) -> Vec<KernelId> {
+    let mut kernels = vec![];
+    for kernel in [unscreened(curve), screen::kernels(curve)].concat() {
+        if !kernels.contains(&kernel) {
+            kernels.push(kernel);
+        }
+    }
+    kernels
+}
+
+fn unscreened(curve: &Curve) -> Vec<KernelId> {
     use Arithmetic as A;
     if let Domain::Pairing(curve, _) = *curve.domain {
         return pairing_kernels(curve);
@@ -62,6 +75,7 @@ pub(crate) fn kernels(curve: &Curve) -> Vec<KernelId> {
     let arithmetic =
         arithmetic.into_iter().map(|kernel| KernelId::Arithmetic(kernel, curve.domain.clone()));
     arithmetic
+        .chain(if curve.form == Form::X25519 { vec![] } else { stages::kernels(&curve.domain) })
         .chain(hashing.into_iter().map(|(kernel, hash)| KernelId::Hashing(kernel, hash)))
         .collect()
 }

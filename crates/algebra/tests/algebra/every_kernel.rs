@@ -1,5 +1,9 @@
 //! One small batch of every kernel: short enough to run under compute-sanitizer.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use hushgrid_algebra::testing::Pace;
 use hushgrid_algebra::{
     Column, Curve, Device, Engine, Field, FieldOperation, Group, Hash, Message, Rows, Scheme,
     SignatureFormat, SignatureOptions, testing,
@@ -39,8 +43,36 @@ fn signatures(engine: &Engine, curve: &Curve, options: &SignatureOptions) -> (Ro
     (keys.public, signatures)
 }
 
+fn screened_signatures(engine: &Engine, curve: &Curve, options: &SignatureOptions) {
+    let ((public, signed), texts) =
+        (signatures(engine, curve, options), Seeded(7).arrays::<32>(ROWS));
+    let columns = [public.column(), signed.column()];
+    ok(testing::screen(engine, curve, options, columns, Message::bytes(&texts), 32));
+}
+
 fn with_every_kernel(name: &str, work: impl Fn(&Engine, &Curve)) {
-    let engine = Engine::new(if GPU.is_some() { Device::Cuda(0) } else { Device::Cpu }).unwrap();
+    let mut engine =
+        Engine::new(if GPU.is_some() { Device::Cuda(0) } else { Device::Cpu }).unwrap();
+    // Sums take turns at projective additions, and at affine ones after two passes of the sort.
+    let turn = Arc::new(AtomicBool::new(false));
+    let is_affine = turn.clone();
+    testing::repace(&mut engine, move |pace| match is_affine.load(Relaxed) {
+        true => Pace { affine_from: 0, window: Some(13), ..pace },
+        false => Pace { affine_from: usize::MAX, ..pace },
+    });
+    for group in [Ok(curve(name)), curve(name).group(Group::G2)]
+        .into_iter()
+        .flatten()
+        .filter(|_| name != "x25519")
+    {
+        let keys = engine.keygen(&group, ROWS).unwrap();
+        let points = engine.points(&group, &keys.public).unwrap();
+        let [first, second] = [true, false].map(|affine| {
+            turn.store(affine, Relaxed);
+            ok(engine.msm(&points, &keys.secret))
+        });
+        assert_eq!(first, second);
+    }
     work(&engine, &curve(name));
     assert_eq!(testing::unused_kernels(&engine, &curve(name)), [""; 0]);
 }
@@ -59,7 +91,7 @@ fn weierstrass(name: &str) {
             ok(engine.digest(hash, &public));
         }
         if name == "secp256k1" {
-            signatures(engine, curve, &SignatureOptions::new().scheme(Scheme::Schnorr));
+            screened_signatures(engine, curve, &SignatureOptions::new().scheme(Scheme::Schnorr));
         }
     });
 }
@@ -70,7 +102,7 @@ fn curve25519() {
     with_every_kernel("ristretto255", points);
     with_every_kernel("ed25519", |engine, curve| {
         points(engine, curve);
-        signatures(engine, curve, &SignatureOptions::new());
+        screened_signatures(engine, curve, &SignatureOptions::new());
     });
     with_every_kernel("x25519", |engine, curve| {
         let keys = engine.keygen(curve, ROWS).unwrap();
@@ -98,7 +130,10 @@ fn alt_bn128() {
 
 #[test]
 fn bls12_381() {
-    with_every_kernel("bls12-381", pairings);
+    with_every_kernel("bls12-381", |engine, curve| {
+        pairings(engine, curve);
+        screened_signatures(engine, curve, &SignatureOptions::new());
+    });
 }
 
 #[test]

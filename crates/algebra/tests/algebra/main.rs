@@ -17,6 +17,8 @@ mod other_spellings;
 mod pairing_points;
 mod pairings;
 mod peers;
+mod screens;
+mod sums;
 mod support;
 mod tiny;
 mod vectors;

@@ -17,7 +17,7 @@ fn all_points(model: &Model, p: u32) -> Vec<Point> {
 }
 
 /// The first curve over `p` with this `a` whose order is a prime times `cofactor`.
-fn find(p: u32, a: u32, cofactor: u32) -> [u32; 7] {
+pub fn find(p: u32, a: u32, cofactor: u32) -> [u32; 7] {
     let found = (1..p).find_map(|b| {
         let model = Model::from_numbers([p, a, b, 0, 0, 0, 0].map(BigUint::from));
         let points = all_points(&model, p);

@@ -15,10 +15,14 @@ use hushgrid_channel::random;
 
 type Case = fn(&mut Stopwatch, &Curve) -> Result<()>;
 
-pub(super) const ALL: [(&str, Case); 16] = [
+pub(super) const ALL: [(&str, Case); 20] = [
     ("verify", |watch, curve| verify(watch, curve, Keys::Distinct)),
     ("verify-compressed", |watch, curve| verify(watch, curve, Keys::Compressed)),
     ("verify-one-key", |watch, curve| verify(watch, curve, Keys::One)),
+    ("verify-tampered", |watch, curve| verify_in_groups(watch, &signing(curve), true)),
+    ("verify-singly", |watch, curve| verify_singly(watch, curve, Keys::Distinct)),
+    ("verify-schnorr", |watch, curve| verify_in_groups(watch, &schnorr(curve), false)),
+    ("verify-schnorr-tampered", |watch, curve| verify_in_groups(watch, &schnorr(curve), true)),
     ("sign", sign),
     ("ecdh", ecdh),
     ("mul", mul),
@@ -90,7 +94,57 @@ fn require_whole_points(curve: &Curve) -> Result<()> {
     }
 }
 
+fn schnorr(curve: &Curve) -> Signing {
+    Signing(curve.clone(), SignatureOptions::new().scheme(Scheme::Schnorr), true)
+}
+
 fn verify(watch: &mut Stopwatch, curve: &Curve, keys: Keys) -> Result<()> {
+    if keys != Keys::One && matches!(curve.default_scheme(), Some(Scheme::Ed25519 | Scheme::Bls)) {
+        if keys == Keys::Compressed {
+            watch.note = Some("the same as verify, whose keys on this curve are compressed".into());
+        }
+        return verify_in_groups(watch, &signing(curve), false);
+    }
+    verify_singly(watch, curve, keys)
+}
+
+/// The engine decides how to check these as it goes, so whole calls are timed. Valid and tampered
+/// rows are both checked, and one kind is timed.
+fn verify_in_groups(watch: &mut Stopwatch, how: &Signing, times_tampered: bool) -> Result<()> {
+    let (engine, Signing(curve, options, _)) = (watch.engine, how);
+    let kernel = if curve.has_pairing() { Arithmetic::Verify } else { Arithmetic::Sign };
+    let rows = rows_for(watch, kernel, curve);
+    let (pairs, valid) = (engine.keygen(curve, rows)?, random_cells(rows)?);
+    let signatures = engine.sign(curve, options, &pairs.secret, how.message((&valid).into()))?;
+    let x_only = |row| &pairs.public.column().get(row)[1..33];
+    let x_only =
+        (*options == schnorr(curve).1).then(|| ColumnBuf::from_iter((0..rows).map(x_only)));
+    let keys = x_only.as_ref().map_or(pairs.public.column(), ColumnBuf::column);
+    let mut tampered = valid.clone();
+    tampered.iter_mut().skip(1).step_by(TAMPERED).for_each(|digest| digest[0] ^= 1);
+    for (messages, is_tampered) in [(&valid, false), (&tampered, true)] {
+        let verify =
+            || engine.verify(curve, options, keys, &signatures, how.message(messages.into()));
+        let (verdicts, is_bad) = (verify()?, |row| is_tampered && row % TAMPERED == 1);
+        let expected = |row| if is_bad(row) { Status::Mismatch } else { Status::Ok };
+        watch.require((0..rows).all(|row| verdicts.status(row) == expected(row)))?;
+        if is_tampered != times_tampered {
+            continue;
+        }
+        if engine.has_gpu() {
+            let kept = [keys, signatures.column(), messages.into()].map(|cells| engine.put(cells));
+            let kept = kept.into_iter().collect::<hushgrid_algebra::Result<Vec<_>>>()?;
+            let work = Work::Verify(how.clone());
+            watch.time_calls("resident", rows, &verdicts, || {
+                prepared::verdicts(engine, &work, &kept)
+            })?;
+        }
+        watch.time_calls("host", rows, &verdicts, verify)?;
+    }
+    Ok(())
+}
+
+fn verify_singly(watch: &mut Stopwatch, curve: &Curve, keys: Keys) -> Result<()> {
     let (engine, options) = (watch.engine, SignatureOptions::new());
     let kernel = if curve.has_pairing() { Arithmetic::RaiseInTarget } else { Arithmetic::Verify };
     let rows = rows_for(watch, kernel, curve);
@@ -104,8 +158,6 @@ fn verify(watch: &mut Stopwatch, curve: &Curve, keys: Keys) -> Result<()> {
             |key: &[u8]| [&[2 | key[key.len() - 1] & 1], &key[1..=curve.field_bytes()]].concat();
         compressed = (0..rows).map(|row| compress(public.get(row))).collect();
         public = compressed.column();
-    } else if keys == Keys::Compressed {
-        watch.note = Some("the same as verify, whose keys on this curve are compressed".into());
     }
     let mut digests = random_cells(rows)?;
     let signatures = engine.sign(curve, &options, secret, message_for(curve, &digests))?;

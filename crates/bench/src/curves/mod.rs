@@ -2,6 +2,7 @@
 
 mod cases;
 mod pairing;
+mod sums;
 
 use crate::stopwatch::Stopwatch;
 use crate::{Family, Measurement, Result, bad_input};
@@ -31,17 +32,23 @@ fn usual() -> Vec<&'static str> {
         "pairing/alt-bn128",
         "pairing/bn254-nogami",
         "pairing/bls12-381",
+        "msm-20/alt-bn128",
+        "msm-20/bls12-381",
     ]
 }
 
 fn run(engine: &Engine, name: &str, rows: Option<usize>) -> Result<Vec<Measurement>> {
     let (operation, subject) = name.split_once('/').unwrap_or_default();
     let mut stopwatch = Stopwatch::new(engine, name, rows);
+    if let Some(words) = operation.strip_prefix("msm-") {
+        sums::run(&mut stopwatch, &Curve::lookup(subject, Strength::AllowInsecure)?, words)?;
+        return Ok(stopwatch.measurements);
+    }
     let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
     let case = cases::ALL.iter().find(|(known, _)| plain(known) == plain(operation));
     let (_, case) = case.ok_or_else(|| {
         let known = cases::ALL.map(|(known, _)| known).join(", ");
-        bad_input(format!("unknown benchmark {operation:?}; choose from {known}"))
+        bad_input(format!("unknown benchmark {operation:?}; choose from {known}, msm-N"))
     })?;
     case(&mut stopwatch, &Curve::lookup(subject, Strength::AllowInsecure)?)?;
     Ok(stopwatch.measurements)

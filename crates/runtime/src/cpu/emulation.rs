@@ -88,6 +88,8 @@ fn run_chunk(job: &Job, entries: &[Entry], mut chunk: Chunk) -> Result<()> {
     let layout = Layout::new(job, chunk.rows());
     let mut block = AlignedBytes::new(layout.end, job.secret)?;
     layout.pack_inputs(job, &mut block);
+    // A kernel that counted on zeros here would be wrong on a GPU.
+    block[layout.zeros_end..].fill(0xa5);
     for (bytes, address) in layout.transfers(job, true) {
         // SAFETY: `Job::copy_in` vouches for the source, which under emulation is on the host.
         unsafe { (address as *const u8).copy_to(block[bytes.clone()].as_mut_ptr(), bytes.len()) };

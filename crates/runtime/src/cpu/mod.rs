@@ -22,6 +22,8 @@ const MAX_THREADS: usize = 4096;
 pub(crate) const ROW_GROUP: usize = 32;
 /// Keeps a chunk's columns in cache from one stage to the next.
 const MAX_CHUNK_ROWS: usize = 2048;
+/// The same for the rooms of a chunk's groups, unless one group takes more.
+const MAX_ROOM_BYTES: usize = 4 << 20;
 
 /// How one kind of code runs on a CPU thread.
 #[derive(Debug)]
@@ -114,6 +116,8 @@ impl Cpu {
         let entries = entries.collect::<Result<Vec<_>>>()?;
         let share = job.rows().div_ceil(self.threads() * self.mode.chunks_per_thread);
         let rows = share.next_multiple_of(row_group).min(MAX_CHUNK_ROWS);
+        let most_groups = MAX_ROOM_BYTES.checked_div(job.room_bytes()).unwrap_or(usize::MAX);
+        let rows = job.groups(rows).min(most_groups.max(1)) * job.group_rows;
         let chunks: Vec<_> = iter::from_fn(|| whole.take_front(rows)).collect();
         self.install(|| {
             let chunks = chunks.into_par_iter().with_max_len(1);

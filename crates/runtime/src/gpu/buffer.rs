@@ -23,6 +23,12 @@ impl Gpu {
         Ok(Buffer { context: Arc::clone(&self.context), memory: self.lanes.making_room(allocate)? })
     }
 
+    /// A copy of these bytes.
+    pub fn buffer_of(&self, bytes: &[u8]) -> Result<Buffer> {
+        let memory = self.store(bytes, bytes.len() + 1, false)?;
+        Ok(Buffer { context: Arc::clone(&self.context), memory })
+    }
+
     /// Waits for the default stream, behind which DLPack has a producer put its work.
     pub fn await_default_stream(&self) -> Result<()> {
         // SAFETY: null is the default stream.

@@ -106,7 +106,7 @@ impl Lane {
         // touches them until it returns. The job vouches for the other ends of its transfers.
         let mut done = self.stream.complete(|queue| unsafe {
             queue.upload(inputs, arena)?;
-            queue.zero(arena, layout.inputs_end..layout.end)?;
+            queue.zero(arena, layout.inputs_end..layout.zeros_end)?;
             for (bytes, source) in layout.transfers(job, true) {
                 queue.copy(source as u64, arena.address_of(&bytes), bytes.len())?;
             }

@@ -31,8 +31,9 @@ impl Plan {
         // Two chunks a lane or more, so that one lane copies while another computes.
         let share = rows.len().div_ceil(2 * lanes).next_multiple_of(ROW_GROUP);
         let chunk_rows = share.clamp(MIN_CHUNK_ROWS, MAX_CHUNK_ROWS);
-        let staged = Layout::new(job, rows.clone()).results_end;
-        let chunks = rows.len().div_ceil(chunk_rows).max(staged.div_ceil(MAX_STAGING_BYTES));
+        let Layout { results_end: staged, end, .. } = Layout::new(job, rows.clone());
+        let by_bytes = staged.div_ceil(MAX_STAGING_BYTES).max(end.div_ceil(MAX_ARENA_BYTES));
+        let chunks = rows.len().div_ceil(chunk_rows).max(by_bytes.min(rows.len()));
         Self { lanes: lanes.min(chunks), chunk_rows, arena_bytes: MAX_ARENA_BYTES }
     }
 
@@ -40,7 +41,9 @@ impl Plan {
     pub(super) fn next_rows(&self, job: &Job, left: Range<usize>) -> usize {
         let fits = |rows| {
             let layout = Layout::new(job, left.start..left.start + rows);
-            layout.results_end <= MAX_STAGING_BYTES && layout.end <= self.arena_bytes
+            layout.results_end <= MAX_STAGING_BYTES
+                && layout.end <= self.arena_bytes
+                && job.can_number(rows)
         };
         let most = self.chunk_rows.min(left.len());
         if most <= 1 || fits(most) {

@@ -37,8 +37,8 @@ unsafe impl Sync for Resident {}
 impl Resident {
     pub(super) fn new(gpu: &Gpu, job: &Job) -> Result<Self> {
         let launchers = gpu.prepare(job)?;
-        if i32::try_from(job.rows()).is_err() {
-            return Err(Error::InvalidJob("a resident job must have fewer than 2^31 rows".into()));
+        if i32::try_from(job.rows()).is_err() || !job.can_number(job.rows()) {
+            return Err(Error::InvalidJob("the job has too many rows to stay resident".into()));
         }
         if !job.transfers.is_empty() {
             return Err(Error::InvalidJob("a resident job makes no copies".into()));
@@ -71,7 +71,7 @@ impl Resident {
         let events = (0..=self.batches.len()).map(|_| Event::new(&stream));
         let events = events.collect::<Result<Vec<_>>>()?;
         stream.complete(|queue| {
-            queue.zero(&self.memory, self.layout.inputs_end..self.layout.end)?;
+            queue.zero(&self.memory, self.layout.inputs_end..self.layout.zeros_end)?;
             events[0].record()?;
             events[1..].iter().enumerate().try_for_each(|(i, end)| {
                 // SAFETY: `self` owns the memory and the tables that the batches describe.

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use hushgrid_algebra::testing::{self, Instructions};
+use hushgrid_algebra::testing::{self, Instructions, Pace};
 use hushgrid_algebra::{Device, Engine};
 
 /// Emulation compiles each kernel on the host, so it takes one curve of each kind: the special
@@ -45,6 +45,23 @@ pub static GPU: LazyLock<Option<Engine>> = LazyLock::new(|| {
     let opened = Engine::new(Device::Cuda(0));
     opened.inspect_err(|error| super::skip(&format!("GPU ({error})"), "HUSHGRID_REQUIRE_GPU")).ok()
 });
+
+/// Runs `test` on fresh engines of each kind but the portable one, which divide their sums so.
+pub fn on_every_engine_paced(subject: &str, pace: fn(Pace) -> Pace, test: impl Fn(&Engine)) {
+    let engines = [
+        Some(Engine::new(Device::Cpu)),
+        // SAFETY: the processor has these instructions and more.
+        ONE_LANE.as_ref().map(|_| unsafe { testing::cpu_engine(Instructions::Adx, None) }),
+        (GPU.is_none() && EMULATED.contains(&subject)).then(testing::emulated_engine),
+        GPU.as_ref().map(|gpu| testing::retuned(gpu, |_, tuning| tuning)),
+    ];
+    for (kind, engine) in engines.into_iter().enumerate() {
+        let Some(mut engine) = engine.map(Result::unwrap) else { continue };
+        println!("{subject} on engine {kind}");
+        testing::repace(&mut engine, pace);
+        test(&engine);
+    }
+}
 
 /// Runs `test` on each engine. `subject` is a curve's first name, or `any` to emulate regardless.
 pub fn on_every_engine(subject: &str, test: impl Fn(&Engine)) {

@@ -3,6 +3,8 @@
 //! The plan is made on a copy of the first rows, which also checks new kernels against the CPU.
 //! Its columns are then swapped for the whole ones. Little but the statuses comes back to the host.
 
+mod screen;
+
 use std::sync::{Arc, LazyLock};
 
 use hushgrid_runtime::{Buffer, Kernel, Stage};
@@ -79,7 +81,6 @@ pub struct Kept {
 }
 
 #[derive(Debug)]
-#[expect(dead_code, reason = "it is held only to be freed")]
 enum Memory {
     Card(Buffer),
     Emulated(Vec<u8>),
@@ -142,9 +143,27 @@ impl Work {
     }
 }
 
+fn matrices_of(inputs: &[Input]) -> Vec<Matrix> {
+    let matrix = |input: &Input| if let Input::Card(matrix) = *input { Some(matrix) } else { None };
+    inputs.iter().filter_map(matrix).collect()
+}
+
 impl Engine {
-    fn card(&self) -> Result<&Executor> {
+    pub(crate) fn card(&self) -> Result<&Executor> {
         self.usable_gpu().map_or_else(|| invalid("this engine has no GPU"), Ok)
+    }
+
+    /// A copy on the GPU of cells of one width.
+    #[doc(hidden)]
+    pub fn put(&self, cells: Column) -> Result<Kept> {
+        let (Some(rows), Some(width)) = (cells.rows(), cells.width()) else {
+            return invalid("a matrix has cells of one width");
+        };
+        let memory = match self.card()?.gpu() {
+            Some(gpu) => Memory::Card(gpu.buffer_of(cells.bytes())?),
+            None => Memory::Emulated(cells.bytes().into()),
+        };
+        Ok(Kept::of(memory, rows, width))
     }
 
     /// A host's copy of a matrix.
@@ -177,20 +196,35 @@ impl Engine {
         work: &Work,
         inputs: &[Input],
     ) -> Result<Option<(Rows, Vec<Kept>)>> {
-        let mut matrices = vec![];
-        for input in inputs {
-            match *input {
-                Input::Card(matrix) => matrices.push(matrix),
-                Input::Host(column) if column.rows().is_none() => {}
-                Input::Host(_) => return Ok(None),
-            }
-        }
+        let matrices = matrices_of(inputs);
         let rows = matrices.first().map_or(0, |matrix| matrix.rows);
-        if rows == 0 || matrices.iter().any(|matrix| matrix.rows != rows || matrix.width == 0) {
+        let is_whole_column =
+            |input: &Input| matches!(input, Input::Host(all) if all.rows().is_some());
+        if rows == 0
+            || inputs.iter().any(is_whole_column)
+            || matrices.iter().any(|matrix| matrix.rows != rows || matrix.width == 0)
+        {
             return Ok(None);
         }
-        let card = self.card()?;
-        card.gpu().map(|gpu| gpu.await_default_stream()).transpose()?;
+        self.card()?.gpu().map(|gpu| gpu.await_default_stream()).transpose()?;
+        // SAFETY: the caller vouches for the matrices.
+        unsafe {
+            match self.screen_on_card(work, inputs, rows)? {
+                Some(verdicts) => Ok(Some((verdicts, vec![]))),
+                None => self.run_planned(work, inputs, |columns| work.plan(self, columns)),
+            }
+        }
+    }
+
+    /// As [`Self::run_on_card`], once the matrices are known to have the same rows and to be ready.
+    unsafe fn run_planned(
+        &self,
+        work: &Work,
+        inputs: &[Input],
+        plan: impl for<'c> FnOnce(&[Column<'c>]) -> Result<Option<Plan<'c>>>,
+    ) -> Result<Option<(Rows, Vec<Kept>)>> {
+        let (card, matrices) = (self.card()?, matrices_of(inputs));
+        let rows = matrices[0].rows;
         // SAFETY: these are the first rows of the caller's matrices.
         let sample = |whole: &Matrix| unsafe {
             self.fetch(Matrix { rows: rows.min(SAMPLE_ROWS), ..*whole })
@@ -203,7 +237,7 @@ impl Engine {
                 Ok(Column::fixed(unused.next().expect("one for each matrix"), matrix.width)?)
             }
         });
-        let Some(mut plan) = work.plan(self, &columns.collect::<Result<Vec<_>>>()?)? else {
+        let Some(mut plan) = plan(&columns.collect::<Result<Vec<_>>>()?)? else {
             return Ok(None);
         };
         self.prove(card, &plan, plan.rows)?;
@@ -287,16 +321,18 @@ impl Engine {
 
 impl Kept {
     fn new(card: &Executor, rows: usize, width: usize, secret: bool) -> Result<Self> {
-        let (address, memory) = match card.gpu() {
-            Some(gpu) => {
-                let buffer = gpu.buffer(rows * width, secret)?;
-                (buffer.address(), Memory::Card(buffer))
-            }
-            None => {
-                let mut bytes = vec![u8::MAX; rows * width];
-                (bytes.as_mut_ptr() as usize, Memory::Emulated(bytes))
-            }
+        let memory = match card.gpu() {
+            Some(gpu) => Memory::Card(gpu.buffer(rows * width, secret)?),
+            None => Memory::Emulated(vec![u8::MAX; rows * width]),
         };
-        Ok(Self { matrix: Matrix { address, rows, width }, _memory: memory })
+        Ok(Self::of(memory, rows, width))
+    }
+
+    fn of(mut memory: Memory, rows: usize, width: usize) -> Self {
+        let address = match &mut memory {
+            Memory::Card(buffer) => buffer.address(),
+            Memory::Emulated(bytes) => bytes.as_mut_ptr() as usize,
+        };
+        Self { matrix: Matrix { address, rows, width }, _memory: memory }
     }
 }
