@@ -27,6 +27,8 @@ struct EmulatedBlock {
   u32 exchanged[HG_THREADS][64];
   const Batch* batch;
   void (*kernel)(const Batch&);
+  u32 threads;
+  u32 blocks;
   u32 block;
   u32 thread;
   u32 finished;
@@ -37,6 +39,8 @@ static thread_local EmulatedBlock* running_block;
 
 inline u32 thread_index() { return running_block->thread; }
 inline u32 block_index() { return running_block->block; }
+inline u32 block_threads() { return running_block->threads; }
+inline u32 grid_blocks() { return running_block->blocks; }
 
 inline void sync_block() {
   swapcontext(&running_block->fibres[thread_index()], &running_block->scheduler);
@@ -72,18 +76,23 @@ inline void emulate_grid(const Batch& batch, void (*kernel)(const Batch&)) {
   running_block = block.get();
   block->batch = &batch;
   block->kernel = kernel;
-  for (block->block = 0; block->block * kBlockRows < batch.rows; ++block->block) {
-    for (u32 thread = 0; thread < HG_THREADS; ++thread) {
+  // As on a card with two multiprocessors.
+  const u32 wanted = batch.rows * HG_THREADS_PER_ROW;
+  const bool is_small = HG_THREADS % 32 == 0 && HG_THREADS_PER_ROW <= 32 && wanted <= 64;
+  block->threads = is_small ? 32 : HG_THREADS;
+  block->blocks = is_small ? (wanted + 31) / 32 : (batch.rows + kBlockRows - 1) / kBlockRows;
+  for (block->block = 0; block->block < block->blocks; ++block->block) {
+    for (u32 thread = 0; thread < block->threads; ++thread) {
       start_fibre(*block, thread);
     }
     for (block->finished = 0; block->finished == 0;) {
-      for (block->thread = 0; block->thread < HG_THREADS; ++block->thread) {
+      for (block->thread = 0; block->thread < block->threads; ++block->thread) {
         swapcontext(&block->scheduler, &block->fibres[block->thread]);
       }
     }
     // A thread that left while others wait at a barrier would hang or corrupt a
     // real GPU.
-    if (block->finished != HG_THREADS) {
+    if (block->finished != block->threads) {
       std::abort();
     }
   }

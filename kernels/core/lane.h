@@ -27,8 +27,9 @@ constexpr int kRows = HG_ROWS;
 struct Lane {
   u32 first;
   u32 last;
+  int rows;
 
-  static HG_INLINE int count() { return kRows; }
+  HG_INLINE int count() const { return kRows == 1 ? 1 : rows; }
   HG_INLINE u32 row(int item) const {
     const u32 row = first + static_cast<u32>(item) * HG_THREADS;
     return row < last ? row : last;

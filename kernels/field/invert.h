@@ -52,18 +52,19 @@ HG_CALLED F invert_together(In<F> nonzero) {
   sync_block();
   // Blocks choose different warps, which spreads the work over a
   // multiprocessor's schedulers.
-  if (thread_index() / kWarpThreads == block_index() % kWarps) {
+  const u32 warps = block_threads() / kWarpThreads;
+  if (thread_index() / kWarpThreads == block_index() % warps) {
     const u32 column = thread_index() % kWarpThreads;
     F before[kWarps];
     F running = read(column);
     HG_ROLLED
-    for (u32 warp = 1; warp < kWarps; ++warp) {
+    for (u32 warp = 1; warp < warps; ++warp) {
       before[warp] = running;
       running = running * read(warp * kWarpThreads + column);
     }
     running = invert<F>(running);
     HG_ROLLED
-    for (u32 warp = kWarps - 1; warp > 0; --warp) {
+    for (u32 warp = warps - 1; warp > 0; --warp) {
       const F value = read(warp * kWarpThreads + column);
       write(warp * kWarpThreads + column, running * before[warp]);
       running = running * value;

@@ -9,10 +9,6 @@
 #include "curve/weierstrass.h"
 #include "msm/runs.h"
 
-#ifndef HG_CHAINS
-#define HG_CHAINS 32
-#endif
-
 namespace hg {
 
 // What a chain keeps between sweeps, besides its chord.
@@ -31,6 +27,96 @@ struct RunState {
   HG_INLINE Kind kind() const { return static_cast<Kind>(bits >> 30); }
 };
 
+template <class P>
+struct Pending {
+  Chord<P> chord;
+  RunState states[Pack::kSize];
+};
+
+#ifdef HG_HOST
+
+// What a lane's chains keep between sweeps.
+template <class P>
+class PendingStore {
+ public:
+  // crates/algebra/src/sums/pace.rs has the same limit.
+  static constexpr u32 kMostChains = 64;
+
+  HG_INLINE PendingStore(const Batch& /*batch*/, const Lane& /*lane*/, u32 /*chains*/) {}
+
+  HG_INLINE Pending<P>& take(const Pack& pack, u32 own, u32 /*step*/) {
+    return kept_[pack.index][own];
+  }
+  HG_INLINE void keep(u32 /*own*/, const Pending<P>& /*pending*/) {}
+
+ private:
+  Pending<P> kept_[kPacks][kMostChains];
+};
+
+#else
+
+// A thread's chains take more memory than a driver should set aside for every thread that could
+// run, so they lie in cells[7]. Threads alternate every 16 bytes, and the states follow the chords.
+template <class P>
+class PendingStore {
+ public:
+  HG_INLINE PendingStore(const Batch& batch, const Lane& lane, u32 chains)
+      : pieces_(array_in<Piece>(batch, 7) + lane.first),
+        states_(array_in<RunState>(batch, 7) + u64{4 * kPieces * chains} * batch.rows + lane.first),
+        threads_(batch.rows) {}
+
+  HG_INLINE Pending<P> take(const Pack& /*pack*/, u32 own, u32 step) const {
+    Pieces pieces{};
+    RunState state{};
+    if (step > 0) {
+      state = states_[own * threads_];
+      HG_UNROLL
+      for (u32 i = 0; i < kPieces; ++i) {
+        pieces.piece[i] = pieces_[(own * kPieces + i) * threads_];
+      }
+    }
+    return {pieces.chord, {state}};
+  }
+
+  HG_INLINE void keep(u32 own, const Pending<P>& pending) const {
+    const Pieces pieces{pending.chord};
+    states_[own * threads_] = pending.states[0];
+    HG_UNROLL
+    for (u32 i = 0; i < kPieces; ++i) {
+      pieces_[(own * kPieces + i) * threads_] = pieces.piece[i];
+    }
+  }
+
+ private:
+  struct alignas(16) Piece {
+    u32 words[4];
+  };
+  static constexpr u32 kPieces = sizeof(Chord<P>) / sizeof(Piece);
+  union Pieces {
+    Chord<P> chord;
+    Piece piece[kPieces];
+  };
+
+  Piece* pieces_;
+  RunState* states_;
+  u32 threads_;
+};
+
+#endif
+
+// Starts fetching a point that will soon be needed.
+template <class Entry>
+HG_INLINE void warm(const Entry& point) {
+  HG_UNROLL
+  for (u32 offset = 0; offset < sizeof point; offset += 32) {
+#ifdef HG_CUDA
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(reinterpret_cast<const u8*>(&point) + offset));
+#else
+    __builtin_prefetch(reinterpret_cast<const u8*>(&point) + offset);
+#endif
+  }
+}
+
 // One sweep of a pack of items. `P` is the group over a field whose element holds the whole pack.
 template <class P>
 class Sweep {
@@ -46,34 +132,34 @@ class Sweep {
   // The product of the divisors of the additions that it has prepared.
   HG_INLINE const F& product() const { return product_; }
 
-  // Takes term number `step` of one chain in each item, which `chain(item)` names.
+  // Takes `next`, term number `step` of one chain in each item, which `chain(item)` names.
   template <class Chain>
   HG_INLINE void advance(const Unpacked<Entry>* points, const Chain& chain, u32 step,
-                         Chord<P>& chord, States& states) {
-    const auto next = pack_.collect([&](int item) { return chains_.term(chain(item), step); });
-    Entry q = packed<Entry>(each(next, [&](Term term) { return points[term.point & ~kNegated]; }));
-    States now;
-    Entry sum = q;
+                         const Many<Term>& next, Pending<P>& pending) {
+    auto& [chord, states] = pending;
+#if HG_SHARED_VALUE
+    const Entry q =
+        packed<Entry>(each(next, [&](Term term) { return points[term.point & ~kNegated]; }));
+#endif
+    const Entry sum = step > 1 ? finished(chord, states) : chord.start;
     if (step > 0) {
-      pack_.deal(next, [&](int item, Term) { now[slot_of(item)] = states[slot_of(item)]; });
-      sum = step > 1 ? finished(chord, now) : chord.start;
-      write_ended_runs(chain, sum, now, next);
+      write_ended_runs(chain, sum, states, next);
     }
-    q = q.negated_if(each(next, [](Term term) { return mask_of_bit(term.point >> 31); }));
     pack_.deal(next, [&](int item, Term term) {
-      RunState& state = now[slot_of(item)];
+      RunState& state = pending.states[slot_of(item)];
       const bool goes_on = step > 0 && state.key() == term.key && term.key != kNoKey;
       const bool adds = goes_on && state.kind() != RunState::kInfinity;
       const bool is_carry =
           step == 0 ? chains_.open(chain(item), term.key) : goes_on && state.is_carry();
       state = RunState::of(term.key, is_carry, adds ? RunState::kChord : RunState::kStart);
     });
-    if (step < chains_.layout().length()) {
-      chord.start = q;
-      if (step > 0) {
-        prepare(chord, now, sum, q);
-      }
-      pack_.deal(next, [&](int item, Term) { states[slot_of(item)] = now[slot_of(item)]; });
+#if !HG_SHARED_VALUE
+    const Entry q =
+        packed<Entry>(each(next, [&](Term term) { return points[term.point & ~kNegated]; }));
+#endif
+    chord.start = q.negated_if(each(next, [](Term term) { return mask_of_bit(term.point >> 31); }));
+    if (step > 0 && step < chains_.layout().length()) {
+      prepare(chord, states, sum);
     }
   }
 
@@ -89,7 +175,7 @@ class Sweep {
     });
   }
 
-  HG_INLINE Entry finished(const Chord<P> chord, const States& states) {
+  HG_INLINE Entry finished(const Chord<P>& chord, const States& states) {
     const F slope = inverse_.times_hot(chord.scaled_rise);
     inverse_ = inverse_.times_hot(chord.run);
     const F run = select(where(states, RunState::kChord, RunState::kChord), chord.run, F::zero());
@@ -119,7 +205,8 @@ class Sweep {
   }
 
   // A chain with nothing to add divides by one.
-  HG_INLINE void prepare(Chord<P>& chord, States& states, const Entry& sum, const Entry& q) {
+  HG_INLINE void prepare(Chord<P>& chord, States& states, const Entry& sum) {
+    const Entry& q = chord.start;
     F run = select(where(states, RunState::kChord, RunState::kChord), q.x - sum.x, F::one());
     F rise = q.y - sum.y;
     const Choice same_x = run.is_zero();
@@ -150,15 +237,16 @@ class Sweep {
   F product_ = F::one();
 };
 
-// An item is up to HG_CHAINS chains. cells: see Chains. No point has y = 0, since the order is odd.
+// An item is several chains. cells: see Chains and PendingStore. No point has y = 0, since the
+// order is odd.
 template <class P>
 HG_INLINE void sum_affine_runs(const Batch& batch, const Lane& lane) {
   const Chains<typename Sweep<P>::Stored> chains(batch);
   const auto* const points = points_in<Unpacked<typename P::Entry>>(batch, 4);
-  const u32 own_chains = numbers_of<RunNumbers>(batch).chains_per_item;
-  const u32 items = chains.layout().chains() / own_chains;
-  Chord<P> chords[kPacks][HG_CHAINS];
-  typename Sweep<P>::States states[kPacks][HG_CHAINS];
+  const u32 per_item = numbers_of<RunNumbers>(batch).chains_per_item;
+  const u32 items = chains.layout().chains() / per_item;
+  const u32 turns = is_spare(lane) ? 0 : per_item;
+  PendingStore<P> store(batch, lane, per_item);
   typename P::F inverses[kPacks] = {};
   HG_ROLLED
   for (u32 step = 0; step <= chains.layout().length(); ++step) {
@@ -166,12 +254,29 @@ HG_INLINE void sum_affine_runs(const Batch& batch, const Lane& lane) {
       invert_all(inverses, pack_count(lane));
     }
     for_each_pack(lane, [&](const Pack& pack) {
+      const auto own_at = [&](u32 turn) { return step % 2 == 0 ? turn : per_item - 1 - turn; };
+      const auto chain_at = [&](u32 turn) {
+        return
+            [&, turn](int item) { return own_at(turn) * items + item_number(batch, lane, item); };
+      };
+      const auto terms_at = [&](u32 turn) {
+        return pack.collect([&](int item) { return chains.term(chain_at(turn)(item), step); });
+      };
       Sweep<P> sweep(chains, pack, inverses[pack.index]);
+      // Terms are read a turn ahead, as a point's address must wait for them.
+      Many<Term> coming = terms_at(0);
       HG_ROLLED
-      for (u32 turn = 0; turn < own_chains; ++turn) {
-        const u32 own = step % 2 == 0 ? turn : own_chains - 1 - turn;
-        const auto chain = [&](int item) { return own * items + item_number(batch, lane, item); };
-        sweep.advance(points, chain, step, chords[pack.index][own], states[pack.index][own]);
+      for (u32 turn = 0; turn < turns; ++turn) {
+        const Many<Term> next = coming;
+        coming = terms_at(turn + 1 < turns ? turn + 1 : turn);
+        auto&& pending = store.take(pack, own_at(turn), step);
+#if !HG_SHARED_VALUE
+        // A GPU's turn is long, and a CPU's is short.
+        pack.deal(kTeamThreads > 1 ? next : coming,
+                  [&](int /*item*/, Term term) { warm(points[term.point & ~kNegated]); });
+#endif
+        sweep.advance(points, chain_at(turn), step, next, pending);
+        store.keep(own_at(turn), pending);
       }
       inverses[pack.index] = sweep.product();
     });

@@ -53,7 +53,7 @@ HG_INLINE const Entry* points_in(const Batch& batch, int cell) {
                                     : array_in<const Entry>(batch, cell);
 }
 
-// Where sorted terms lie.
+// How the sorted terms are divided into chains, and where those lie.
 class ChainLayout {
  public:
   struct Numbers {
@@ -79,10 +79,6 @@ class ChainLayout {
 
   HG_INLINE u32 index(u32 chain, u32 step) const {
     return ((chain >> weave_) * length_ + step) << weave_ | (chain & ((1U << weave_) - 1));
-  }
-
-  HG_INLINE u32 index(u32 position) const {
-    return weave_ == 0 ? position : index(position / length_, position % length_);
   }
 
  private:

@@ -34,7 +34,7 @@ HG_INLINE T load_packed(const Cells& cells, const Lane& lane, const Pack& pack, 
 }
 
 // For a T that is made of elements of Fp2, Stored is one row's limbs of it.
-#if HG_THREADS_PER_ROW == 2
+#if HG_THREADS_PER_ROW >= 2
 
 template <int N, class T>
 struct Stored {

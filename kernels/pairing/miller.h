@@ -77,6 +77,22 @@ class Walk {
 
   // 3M + 6S, and one product by a constant (Costello, Lange and Naehrig).
   HG_CALLED void tangent(Line<N>& line) {
+#ifdef HG_CREW
+    const F roots[] = {x_, y_, z_, y_ + z_};
+    F squares[4];
+    share_parts(roots[own_part(4)].squared(), squares);
+    const auto& [xx, yy, zz, both] = squares;
+    const F e = times_triple_b(zz);
+    line = {yy + zz - both, xx + xx + xx, e - yy};
+    const F triple_e = e + e + e;
+    const F mean = (yy + triple_e).half();
+    const F factors[][2] = {{x_, y_}, {yy, line.y_slope}, {mean, mean}, {e, triple_e}};
+    F products[4];
+    share_parts(factors[own_part(4)][0] * factors[own_part(4)][1], products);
+    x_ = products[0].half() * (yy - triple_e);
+    y_ = products[2] - products[3];
+    z_ = -products[1];
+#else
     const F xx = x_.squared();
     line.x_slope = xx + xx + xx;
     const F yy = y_.squared();
@@ -89,6 +105,7 @@ class Walk {
     x_ = (x_ * y_).half() * (yy - triple_e);
     const F ee = e.squared();
     y_ = (yy + triple_e).half().squared() - ee - ee - ee;
+#endif
   }
 
   // BLS12-381's twist has b = 4 xi.

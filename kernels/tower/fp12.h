@@ -29,9 +29,15 @@ struct Fp12 {
 
   // 18M. `other` may be this element itself.
   HG_CALLED void multiply(const Fp12& other) {
+#ifdef HG_CREW
+    const Half left[] = {c0, c1, c0 + c1};
+    const Half right[] = {other.c0, other.c1, other.c0 + other.c1};
+    join_parts(left[own_part(3)] * right[own_part(3)]);
+#else
     const Half crossed = (c0 + c1) * (other.c0 + other.c1);
     const Half low = c0 * other.c0;
     join(low, c1 * other.c1, crossed);
+#endif
   }
 
   // Divides by an element of the cyclotomic subgroup.
@@ -43,8 +49,16 @@ struct Fp12 {
 
   // 12M.
   HG_CALLED void square() {
+#ifdef HG_CREW
+    const Half left[] = {c0 + c1, c0};
+    const Half right[] = {c0 + c1.times_v(), c1};
+    Half products[2];
+    share_parts(left[own_part(2)] * right[own_part(2)], products);
+    const auto& [crossed, both] = products;
+#else
     const Half crossed = (c0 + c1) * (c0 + c1.times_v());
     const Half both = c0 * c1;
+#endif
     c0 = crossed - both - both.times_v();
     c1 = both + both;
   }
@@ -52,6 +66,14 @@ struct Fp12 {
   // Times the value of a line, whose terms are in y, in x and constant: 13M. They stand at 1, w and
   // w^3 for a twist of type D, and at w^3, w^2 and 1 for type M.
   HG_CALLED void multiply_by_line(const F& y_term, const F& x_term, const F& constant) {
+#ifdef HG_CREW
+    const Half halves[] = {c0, c1, c0 + c1};
+    const F both = x_term + y_term;
+    const F of_bls[][2] = {{constant, x_term}, {{}, y_term}, {constant, both}};
+    const F of_bn[][2] = {{y_term, {}}, {x_term, constant}, {both, constant}};
+    const auto& linear = (is_bls<N>() ? of_bls : of_bn)[own_part(3)];
+    join_parts(halves[own_part(3)].times_linear(linear[0], linear[1]));
+#else
     if (is_bls<N>()) {
       const Half crossed = (c0 + c1).times_linear(constant, x_term + y_term);
       const Half low = c0.times_linear(constant, x_term);
@@ -61,6 +83,7 @@ struct Fp12 {
       const Half high = c1.times_linear(x_term, constant);
       join(c0 * y_term, high, crossed);
     }
+#endif
   }
 
   // Zero stays zero. Every thread must call this.
@@ -81,6 +104,22 @@ struct Fp12 {
 
   // Granger and Scott's square, for the cyclotomic subgroup alone: 9S.
   HG_CALLED void square_cyclotomic() {
+#ifdef HG_CREW
+    // Part k squares the coefficients of w^k and w^(k + 3), and gives those of w^2k and w^(2k + 3).
+    const u32 part = own_part(3);
+    const auto own = [part](const F& first, const F& second, const F& third) -> const F& {
+      const F& later = part == 1 ? second : third;
+      return part == 0 ? first : later;
+    };
+    const Fp4 square = square_in_fp4(own(c0.c0, c1.c0, c0.c1), own(c1.c1, c0.c2, c1.c2));
+    const F wrapped = select(mask_of_zero(part ^ 2), square.c1.times_xi(), square.c1);
+    Fp4 parts[3];
+    share_parts(Fp4{thrice_less_twice(square.c0, own(c0.c0, c0.c1, c0.c2)),
+                    thrice_and_twice(wrapped, own(c1.c1, c1.c2, c1.c0))},
+                parts);
+    c0 = {parts[0].c0, parts[1].c0, parts[2].c0};
+    c1 = {parts[2].c1, parts[0].c1, parts[1].c1};
+#else
     const Fp4 first = square_in_fp4(c0.c0, c1.c1);
     c0.c0 = thrice_less_twice(first.c0, c0.c0);
     c1.c1 = thrice_and_twice(first.c1, c1.c1);
@@ -90,6 +129,7 @@ struct Fp12 {
     c0.c2 = thrice_less_twice(third.c0, c0.c2);
     c0.c1 = thrice_less_twice(second.c0, c0.c1);
     c1.c2 = thrice_and_twice(second.c1, c1.c2);
+#endif
   }
 
  private:
@@ -102,6 +142,14 @@ struct Fp12 {
     c1 = crossed - low - high;
     c0 = low + high.times_v();
   }
+
+#ifdef HG_CREW
+  HG_CALLED void join_parts(const Half& own) {
+    Half parts[3];
+    share_parts(own, parts);
+    join(parts[0], parts[1], parts[2]);
+  }
+#endif
 
   // The coefficient of w^k under the Frobenius map.
   static HG_INLINE F moved(const F& coefficient, int k) {

@@ -9,7 +9,10 @@
 #define HG_INLINE_SUMS false
 #endif
 
-#if HG_THREADS_PER_ROW == 2
+#if HG_THREADS_PER_ROW == 8
+#include "tower/crew.h"
+#endif
+#if HG_THREADS_PER_ROW >= 2
 #include "tower/fp2_split.h"
 #else
 #include "tower/fp2_whole.h"

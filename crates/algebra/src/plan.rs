@@ -314,13 +314,24 @@ impl<'a> Plan<'a> {
         }
     }
 
+    /// What a stage is launched on, in so many rows.
+    pub fn items(&self, step: &Step, rows: usize) -> usize {
+        let items = |(per_group, per_item)| rows.div_ceil(self.group_rows) * per_group / per_item;
+        step.across.map_or(rows, items)
+    }
+
+    /// A stage's kernel. It is the same for a sample as for all the rows, so that a sample can prove it.
+    pub fn kernel_of(&self, step: &Step) -> KernelId {
+        step.kernel.for_rows(self.items(step, self.rows_in_all))
+    }
+
     /// Every kernel that running the plan needs.
     pub fn kernels(&self) -> Vec<KernelId> {
         let combs = self.steps.iter().flat_map(|step| &step.combs);
         let builders =
             combs.map(|comb| KernelId::Arithmetic(Arithmetic::BuildComb, comb.domain.clone()));
         let mut kernels = vec![];
-        for kernel in self.steps.iter().map(|step| step.kernel.clone()).chain(builders) {
+        for kernel in self.steps.iter().map(|step| self.kernel_of(step)).chain(builders) {
             if !kernels.contains(&kernel) {
                 kernels.push(kernel);
             }

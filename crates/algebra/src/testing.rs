@@ -44,9 +44,11 @@ fn emulator(threads: u32) -> Result<Executor> {
 
 /// An engine that runs the GPU's source on the host, in blocks of two warps.
 pub fn emulated_engine() -> Result<Engine> {
-    let mut engine = Engine::new(Device::Cpu)?;
-    engine.cpu = emulator(64)?;
-    Ok(engine)
+    // Tests are small, and would otherwise never run the code of large batches of pairings.
+    retuned(&Engine::new(Device::Cpu)?, |_, tuning| match tuning.threads_per_row {
+        8 => Tuning { threads_per_row: 2, ..tuning },
+        _ => tuning,
+    })
 }
 
 /// An engine that takes emulation, in blocks of this many threads, for its GPU.

@@ -33,7 +33,7 @@ fn repace(changes: &str, mut pace: Pace) -> Pace {
         match name {
             "width" => pace.window = Some(value),
             "affine" => pace.affine_from = if value != 0 { 0 } else { usize::MAX },
-            "fewest" => pace.chains.1 = value as usize,
+            "chains" => (pace.most_chains, pace.inversion_cost) = (value as usize, f64::MAX),
             "waves" => pace.workers *= value as usize,
             "spans" => pace.span_bits = value,
             _ => {}
@@ -56,8 +56,7 @@ fn retune(changes: &str, mut tuning: Tuning) -> Tuning {
             "sums" => tuning.inline_sums = value != 0,
             "sharing" => tuning.threads_per_row = value,
             "shared" => tuning.shared_value = value != 0,
-            "chains" => tuning.chains = value,
-            "width" | "affine" | "fewest" | "waves" | "spans" => {}
+            "width" | "affine" | "chains" | "waves" | "spans" => {}
             _ => panic!("unknown setting {name}"),
         }
     }

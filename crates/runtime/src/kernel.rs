@@ -45,6 +45,7 @@ pub enum Code {
         constants: Vec<u64>,
     },
     /// Source that is compiled at first use, and launched with enough blocks to cover the chunk.
+    /// A small chunk gets a thread for each row, in blocks that may have fewer warps.
     Device {
         /// The source.
         source: Source,
@@ -59,7 +60,7 @@ pub enum Code {
 #[derive(Debug)]
 pub struct Kernel {
     pub(crate) code: Code,
-    threads_per_row: u32,
+    pub(crate) threads_per_row: u32,
     digest: OnceLock<Key>,
 }
 

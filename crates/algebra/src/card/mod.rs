@@ -240,6 +240,7 @@ impl Engine {
         let Some(mut plan) = plan(&columns.collect::<Result<Vec<_>>>()?)? else {
             return Ok(None);
         };
+        plan.rows_in_all = rows;
         self.prove(card, &plan, plan.rows)?;
         let Some(detached) = plan.detach(rows, &samples) else { return Ok(None) };
 

@@ -214,9 +214,7 @@ impl Executor {
         let (mut job, slots) = plan.columns(rows);
         for step in &plan.steps {
             let cells = step.cells.iter().map(|cell| cell.slot(&slots)).collect();
-            let items =
-                |(per_group, per_item)| rows.div_ceil(plan.group_rows) * per_group / per_item;
-            let kernel = self.kernel_for(&step.kernel, step.across.map_or(rows, items));
+            let kernel = self.kernel_for(&plan.kernel_of(step), plan.items(step, rows));
             let mut stage = Stage { kernel, cells, tables: vec![], flags: step.flags };
             for (index, comb) in step.combs.iter().enumerate() {
                 let window = self.comb_window(comb, rows);

@@ -30,10 +30,8 @@ pub struct Tuning {
     pub inline_sums: bool,
     /// Whether a pairing's running value lives in shared memory. Blocks must then be small.
     pub shared_value: bool,
-    /// Threads for each row: 1, or for a Miller loop or a final exponentiation also 2.
+    /// Threads for each row: 1; 2 or 8 for a Miller loop or a final exponentiation; all for a sort.
     pub threads_per_row: u32,
-    /// The most chains of affine additions that a thread of a multi-scalar multiplication keeps.
-    pub chains: u32,
 }
 
 pub(crate) fn limbs(domain: &Domain) -> usize {
@@ -55,7 +53,6 @@ impl Tuning {
             inline_sums: false,
             shared_value: false,
             threads_per_row: 1,
-            chains: 32,
         };
         if *id == KernelId::Plain(Plain::SortTiles) {
             return Self { threads: 512, threads_per_row: 512, ..usual };
@@ -77,10 +74,12 @@ impl Tuning {
                 let threads = if is_small { 512 } else { large };
                 Self { threads, blocks: 1, threads_per_row: 2, inline_sums: true, ..usual }
             }
-            A::SumAffineRuns if domain.degree() == 2 => Self { chains: 16, ..tower },
+            A::MillerLoopOfFew | A::FinalExponentiationOfFew => {
+                Self { threads: 128, blocks: 1, threads_per_row: 8, inline_sums: true, ..usual }
+            }
             _ if domain.degree() == 2 => tower,
             A::SumRuns | A::SumAffineRuns => {
-                let blocks = if is_small { 4 } else { 1 + usual.blocks };
+                let blocks = 2 * usual.blocks;
                 Self { threads: 128, blocks, inlining: if is_small { 2 } else { 0 }, ..usual }
             }
             // These have few items, which small blocks spread over more multiprocessors.
@@ -130,6 +129,8 @@ fn instantiation(
         A::Add if is_edwards => on_points(format!("add_edwards<{codec}>")),
         A::BuildLines
         | A::MillerLoop
+        | A::MillerLoopOfFew
+        | A::FinalExponentiationOfFew
         | A::MultiplyMillerValues
         | A::FinalExponentiation
         | A::RaiseInTarget => on_limbs("ops/pairing.h"),
@@ -152,14 +153,14 @@ fn instantiation(
 
 pub(crate) fn source(id: &KernelId, tuning: &Tuning) -> Source {
     let Tuning { threads, blocks, rows, window, inlining, .. } = tuning;
-    let Tuning { laziness, inline_sums, shared_value, threads_per_row, chains, .. } = tuning;
+    let Tuning { laziness, inline_sums, shared_value, threads_per_row, .. } = tuning;
     let number_bytes = if let KernelId::Arithmetic(_, domain) = id { 4 * limbs(domain) } else { 0 };
     let mut text = format!(
         "#define HG_THREADS {threads}\n#define HG_BLOCKS {blocks}\n#define HG_ROWS {rows}\n\
          #define HG_WINDOW {window}\n#define HG_INLINING {inlining}\n\
          #define HG_LAZINESS {laziness}\n#define HG_INLINE_SUMS {inline_sums}\n\
          #define HG_SHARED_VALUE {shared_value}\n#define HG_THREADS_PER_ROW {threads_per_row}\n\
-         #define HG_CHAINS {chains}\n#define HG_NUMBER_BYTES {number_bytes}\n#include \"core/block.h\"\n"
+         #define HG_NUMBER_BYTES {number_bytes}\n#include \"core/block.h\"\n"
     );
     let (headers, function) = match id {
         KernelId::Arithmetic(operation, domain) => {

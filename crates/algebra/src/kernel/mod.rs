@@ -96,6 +96,8 @@ pub enum Arithmetic {
     MultiplyMillerValues,
     FinalExponentiation,
     RaiseInTarget,
+    MillerLoopOfFew,
+    FinalExponentiationOfFew,
     LoadPoints,
     CutScalars,
     SumRuns,
@@ -113,6 +115,7 @@ pub enum Arithmetic {
 pub(crate) enum Plain {
     SortTiles,
     ReserveRanges,
+    WeaveChains,
     RequireGroupsEqual,
 }
 
@@ -158,9 +161,11 @@ impl Arithmetic {
             Self::Ed25519Verify => ("ed25519_verify", 3300),
             Self::X25519 => ("x25519", 2600),
             Self::BuildLines => ("build_lines", 2500),
-            Self::MillerLoop => ("miller_loop", 9000),
+            Self::MillerLoop | Self::MillerLoopOfFew => ("miller_loop", 9000),
             Self::MultiplyMillerValues => ("multiply_miller_values", 60),
-            Self::FinalExponentiation => ("final_exponentiation", 7500),
+            Self::FinalExponentiation | Self::FinalExponentiationOfFew => {
+                ("final_exponentiation", 7500)
+            }
             Self::RaiseInTarget => ("raise_in_target", 12_000),
             Self::LoadPoints => ("load_points", 10),
             // A product's whole share of a sum is counted here.
@@ -178,6 +183,21 @@ impl Arithmetic {
 }
 
 impl KernelId {
+    /// What to run in its place on so many rows. Few rows leave a GPU with threads to spare for each.
+    pub fn for_rows(&self, rows: usize) -> Self {
+        /// With eight threads each, they give every scheduler of an H100 about one warp.
+        const FEW_ROWS: usize = 2048;
+        let Self::Arithmetic(operation, domain) = self else { return self.clone() };
+        let operation = match operation {
+            Arithmetic::MillerLoop if rows <= FEW_ROWS => Arithmetic::MillerLoopOfFew,
+            Arithmetic::FinalExponentiation if rows <= FEW_ROWS => {
+                Arithmetic::FinalExponentiationOfFew
+            }
+            other => *other,
+        };
+        Self::Arithmetic(operation, domain.clone())
+    }
+
     pub fn name(&self) -> &'static str {
         match self {
             Self::Arithmetic(operation, _) => operation.describe().0,
@@ -186,6 +206,7 @@ impl KernelId {
             Self::Hashing(Hashing::Rfc6979, _) => "rfc6979",
             Self::Plain(Plain::SortTiles) => "sort_tiles",
             Self::Plain(Plain::ReserveRanges) => "reserve_ranges",
+            Self::Plain(Plain::WeaveChains) => "weave_chains",
             Self::Plain(Plain::RequireGroupsEqual) => "require_groups_equal",
             Self::Foreign(kernel) => kernel.name,
         }

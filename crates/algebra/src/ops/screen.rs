@@ -61,7 +61,7 @@ impl Screening {
         let pace = executor.pace(&settings.signature_group().ok()?.domain);
         let (groups, probe, fewest) = match (settings.scheme, pace.is_gpu) {
             (Scheme::Bls, true) => ((256, 256), pace.workers / 2, 2 * pace.workers),
-            (_, true) => ((1024, 1024), pace.workers, pace.workers),
+            (_, true) => ((4096, 4096), pace.workers, pace.workers),
             (Scheme::Bls, false) => ((32, 256), 256.max(pace.workers), pace.workers),
             (_, false) => ((256, 1024), 512.max(pace.workers), 8 * pace.workers),
         };

@@ -17,7 +17,14 @@ fn pairing_kernels(curve: PairingCurve) -> Vec<KernelId> {
         in_both.extend([A::MapToPoint, A::MapAndMultiply]);
         kernels.push(KernelId::Hashing(Hashing::ExpandMessage, Hash::Sha256));
     }
-    let stages = [A::MillerLoop, A::FinalExponentiation, A::MultiplyMillerValues, A::RaiseInTarget];
+    let stages = [
+        A::MillerLoop,
+        A::FinalExponentiation,
+        A::MillerLoopOfFew,
+        A::FinalExponentiationOfFew,
+        A::MultiplyMillerValues,
+        A::RaiseInTarget,
+    ];
     for (group, operations) in
         [(Group::G1, &stages[..]), (Group::G1, &in_both), (Group::G2, &in_both)]
     {

@@ -9,18 +9,22 @@ use std::sync::Arc;
 /// A wider window would have more buckets than the largest piece has terms to fill them.
 const WIDEST_WINDOW: u32 = 22;
 
-/// The rows of a lane in kernels/core/lane.h, and HG_CHAINS in kernels/msm/affine_runs.h.
+/// The rows of a lane in kernels/core/lane.h.
 const CPU_LANE: usize = 32;
-const CPU_CHAINS: usize = 32;
+
+/// kMostChains in kernels/msm/affine_runs.h.
+const MOST_CHAINS: usize = 64;
 
 /// The sizes that suit one device and one group.
 #[derive(Clone, Copy, Debug)]
 pub struct Pace {
     /// The items that keep the device busy.
     pub workers: usize,
-    /// The most chains in an item of affine additions, and the fewest that repay its inversions.
-    pub chains: (usize, usize),
-    /// The terms from which additions are affine.
+    /// The most chains in an item of affine additions.
+    pub most_chains: usize,
+    /// What an item's share of an inversion costs, in additions of carries.
+    pub inversion_cost: f64,
+    /// The terms from which additions are affine: of one sum on a GPU, and of all on a CPU.
     pub affine_from: usize,
     /// What weighing a bucket costs, in terms.
     pub bucket_cost: f64,
@@ -45,8 +49,10 @@ impl Executor {
             let workers = multiprocessors * (tuning.threads * tuning.blocks) as usize;
             Pace {
                 workers,
-                chains: (tuning.chains as usize, 4),
-                affine_from: 128 * workers,
+                most_chains: MOST_CHAINS,
+                inversion_cost: 1.2,
+                affine_from: workers
+                    * if domain.bits() * domain.degree() as u64 <= 256 { 300 } else { 150 },
                 bucket_cost: 4.0,
                 window: None,
                 span_bits: 2,
@@ -63,7 +69,9 @@ impl Executor {
                     && host::in_octets(&affine, *instructions).is_some();
                 Pace {
                     workers: CPU_LANE * cpu.threads(),
-                    chains: (CPU_CHAINS, 4),
+                    // More would outgrow the cache.
+                    most_chains: MOST_CHAINS / 2,
+                    inversion_cost: 0.15,
                     affine_from: 2048,
                     bucket_cost: if in_octets { 11.0 } else { 4.5 },
                     window: None,
@@ -133,13 +141,14 @@ impl Pace {
     /// For one of so many `sums` that each have so many `terms`.
     pub(super) fn share(&self, domain: &Domain, sums: usize, terms: usize) -> Chains {
         /// Each chain may leave a carry, whose addition costs about three terms.
-        const GOOD_LENGTH: usize = 48;
+        const GOOD_LENGTH: usize = 64;
         let total = sums * terms;
-        let are_affine =
-            *domain != Domain::Curve25519 && total >= self.affine_from && terms >= 4 * GOOD_LENGTH;
-        let (most, fewest) = if are_affine { self.chains } else { (1, 1) };
-        let per_item = (total / self.workers).min(terms) / GOOD_LENGTH;
-        let per_item = per_item.clamp(fewest.min(most), most);
+        let are_affine = *domain != Domain::Curve25519
+            && terms >= 3 * GOOD_LENGTH
+            && if self.is_gpu { terms } else { total } >= self.affine_from;
+        // More chains mean fewer inversions, and more carries.
+        let balanced = ((total / self.workers).min(terms) as f64 * self.inversion_cost).sqrt();
+        let per_item = if are_affine { (balanced as usize).clamp(3, self.most_chains) } else { 1 };
         // One sum fills the device exactly. Many run in chunks, each of which must do so.
         let longest = if sums > 1 { GOOD_LENGTH } else { usize::MAX };
         let length = total.div_ceil(self.workers * per_item).clamp(8, longest);

@@ -13,7 +13,7 @@ use crate::plan::{Cell, Plan};
 const TERM_BYTES: usize = 8;
 const SHORTEST_CHAIN: usize = 4;
 const TILE_TERMS: usize = 8192;
-const TILE_BINS: usize = 4096;
+const TILE_BINS: usize = 2048;
 const RESERVED_TOGETHER: usize = 32;
 
 /// A warp's chains alternate in memory.
@@ -52,6 +52,8 @@ pub(crate) struct Weighed<'a> {
 /// Terms in the order of their chains.
 struct Sorted {
     terms: Cell,
+    /// The other room that has held terms.
+    spare: Cell,
     total: Cell,
     counts: Cell,
 }
@@ -75,7 +77,9 @@ pub(crate) fn kernels(domain: &Arc<Domain>) -> Vec<KernelId> {
     ];
     own.extend((**domain != Domain::Curve25519).then_some(A::SumAffineRuns));
     let own = own.into_iter().map(|kernel| KernelId::Arithmetic(kernel, domain.clone()));
-    own.chain([Plain::SortTiles, Plain::ReserveRanges].map(KernelId::Plain)).collect()
+    let mut plain = vec![Plain::SortTiles, Plain::ReserveRanges];
+    plain.extend((**domain != Domain::Curve25519).then_some(Plain::WeaveChains));
+    own.chain(plain.into_iter().map(KernelId::Plain)).collect()
 }
 
 impl Plan<'_> {
@@ -95,14 +99,22 @@ impl Plan<'_> {
 
         let unsorted = self.room(term_room, false);
         self.cut(sum, unsorted);
-        let sorted = self.sort(unsorted, (terms, term_room), windows, [chains, weave]);
+        let mut sorted = self.sort(unsorted, (terms, term_room), windows);
+        let numbers = self.words(&[chains, weave, shared.per_item]);
+        if weave > 0 {
+            let cells = [sorted.spare, numbers, sorted.terms, sorted.total];
+            self.step(KernelId::Plain(Plain::WeaveChains), &cells, 0).across(chains, 1);
+            sorted.terms = sorted.spare;
+        }
 
         let size = point_bytes(domain);
         let buckets = self.room(size * windows.sets() * windows.buckets(), false);
         let carries = [size, 4].map(|bytes| self.room(bytes * chains, false));
-        let numbers = self.words(&[chains, weave, shared.per_item]);
         let points = if let Source::Column(points) = sum.points { points } else { numbers };
-        let cells = [buckets, numbers, sorted.terms, sorted.total, points, carries[0], carries[1]];
+        let mut cells =
+            [&[buckets, numbers, sorted.terms, sorted.total, points], &carries[..]].concat();
+        // A CPU keeps its chords on the stack. Each has four coordinates, and a word of state.
+        cells.extend((weave > 0).then(|| self.room((size / 3 * 4 + 4) * chains, false)));
         let kernel =
             if shared.are_affine { Arithmetic::SumAffineRuns } else { Arithmetic::SumRuns };
         self.compute(kernel, domain, &cells, 0).across(shared.items, 1).slab = sum.slab();
@@ -139,27 +151,20 @@ impl Plan<'_> {
             sum.slab();
     }
 
-    fn sort(
-        &mut self,
-        unsorted: Cell,
-        (terms, room): (usize, usize),
-        windows: Windows,
-        [chains, weave]: [usize; 2],
-    ) -> Sorted {
+    fn sort(&mut self, unsorted: Cell, (terms, room): (usize, usize), windows: Windows) -> Sorted {
         let rooms = [unsorted, self.room(room, false)];
         let is_wide = 2 * windows.buckets() > TILE_BINS;
-        let key_shifts = is_wide.then_some(windows.width as usize / 2).into_iter().chain([0]);
+        let key_shifts = is_wide.then_some((windows.width as usize - 1) / 2).into_iter().chain([0]);
         let mut sorted: Option<Sorted> = None;
         for (pass, key_shift) in key_shifts.enumerate() {
             let bins = (windows.sets() * windows.buckets()) >> key_shift;
             let (counts, places) = (self.room(4 * bins, true), self.room(4 * bins, false));
             let (source, target, total) = (rooms[pass], rooms[1 - pass], self.room(4, true));
             let given = if pass == 0 { terms } else { 0 };
-            let weave = if key_shift == 0 { weave } else { 0 };
-            let numbers = self.words(&[given, key_shift, bins, chains, weave]);
+            let numbers = self.words(&[given, key_shift, bins]);
             let earlier_total = sorted.map_or(total, |earlier| earlier.total);
             let tiles = |plan: &mut Self, counters, mode| {
-                let cells = [target, numbers, source, counters, total, earlier_total];
+                let cells = [target, numbers, source, counters, earlier_total];
                 plan.step(KernelId::Plain(Plain::SortTiles), &cells, flags::mode(mode))
                     .across(terms, TILE_TERMS);
             };
@@ -167,7 +172,7 @@ impl Plan<'_> {
             self.step(KernelId::Plain(Plain::ReserveRanges), &[places, numbers, counts, total], 0)
                 .across(bins, RESERVED_TOGETHER);
             tiles(self, places, 1);
-            sorted = Some(Sorted { terms: target, total, counts });
+            sorted = Some(Sorted { terms: target, spare: source, total, counts });
         }
         sorted.expect("there is a last pass")
     }

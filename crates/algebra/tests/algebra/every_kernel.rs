@@ -117,10 +117,11 @@ fn pairings(engine: &Engine, curve: &Curve) {
     let value = ok(engine.pairing(curve, &p.public, &q.public));
     ok(engine.target_pow(curve, &value, &p.secret));
     ok(engine.pairing_product(curve, &[(p.public.column(), q.public.column()); 8]));
+    let many = crate::support::column((0..2049).map(|row| p.public.column().get(row % ROWS)));
+    let first_q = Column::repeated(q.public.column().get(0));
+    assert_eq!(ok(engine.pairing(curve, &many, first_q)).get(ROWS), value.get(0));
     let pairs_at_infinity = vec![[0; 20 * 192]; ROWS];
     ok(engine.pairing_check(curve, &pairs_at_infinity[..]));
-    let one_q = hushgrid_algebra::Column::repeated(q.public.column().get(0));
-    assert_eq!(ok(engine.pairing(curve, &p.public, one_q)).get(0), value.get(0));
 }
 
 #[test]

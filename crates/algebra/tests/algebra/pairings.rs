@@ -43,19 +43,19 @@ fn multiples_and_pairings_equal_the_peers() {
 }
 
 #[test]
-fn one_or_two_threads_to_a_pairing_give_the_same_answers() {
+fn one_two_or_eight_threads_to_a_pairing_give_the_same_answers() {
     let (g1, peer) = (curve("alt-bn128"), peer("alt-bn128"));
     let expected = [1u8, 2, 77].map(|a| (peer.pair)(&a.into(), &(&peer.order - a)));
     let [p, q, values] = [0, 1, 2].map(|i| expected.iter().map(move |cells| &cells[i]));
-    // The other tests take the usual number.
-    let other = |kernel: &str, usual: Tuning| match kernel {
-        "miller_loop" | "final_exponentiation" => {
-            Tuning { threads_per_row: 3 - usual.threads_per_row, ..usual }
-        }
-        _ => usual,
-    };
-    let engine = testing::retuned(GPU.as_ref().unwrap_or(&CPU), other).unwrap();
-    assert_cells(&engine.pairing(&g1, &column(p), &column(q)).unwrap(), values);
+    let (p, q) = (column(p), column(q));
+    for threads_per_row in [1, 2, 8] {
+        let retune = move |kernel: &str, usual: Tuning| match kernel {
+            "miller_loop" | "final_exponentiation" => Tuning { threads_per_row, ..usual },
+            _ => usual,
+        };
+        let engine = testing::retuned(GPU.as_ref().unwrap_or(&CPU), retune).unwrap();
+        assert_cells(&engine.pairing(&g1, &p, &q).unwrap(), values.clone());
+    }
 }
 
 #[test]

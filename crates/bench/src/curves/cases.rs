@@ -117,8 +117,7 @@ fn verify_in_groups(watch: &mut Stopwatch, how: &Signing, times_tampered: bool) 
     let (pairs, valid) = (engine.keygen(curve, rows)?, random_cells(rows)?);
     let signatures = engine.sign(curve, options, &pairs.secret, how.message((&valid).into()))?;
     let x_only = |row| &pairs.public.column().get(row)[1..33];
-    let x_only =
-        (*options == schnorr(curve).1).then(|| ColumnBuf::from_iter((0..rows).map(x_only)));
+    let x_only = prepared::is_sec1(curve).then(|| ColumnBuf::from_iter((0..rows).map(x_only)));
     let keys = x_only.as_ref().map_or(pairs.public.column(), ColumnBuf::column);
     let mut tampered = valid.clone();
     tampered.iter_mut().skip(1).step_by(TAMPERED).for_each(|digest| digest[0] ^= 1);

@@ -138,7 +138,9 @@ impl Gpu {
         let code = kernel.device_code()?;
         let module = self.load_source(code.source, code.digest)?;
         let (block_threads, rows_per_block) = (code.block_threads, code.rows_per_block);
-        Ok(Launcher { module, block_threads, rows_per_block })
+        let (threads_per_row, multiprocessors) =
+            (kernel.threads_per_row, self.info.multiprocessors);
+        Ok(Launcher { module, block_threads, rows_per_block, threads_per_row, multiprocessors })
     }
 
     fn load_source(&self, source: &Source, digest: Key) -> Result<Arc<Module>> {

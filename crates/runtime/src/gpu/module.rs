@@ -8,6 +8,8 @@ use cudarc::driver::sys;
 use super::context::Context;
 use crate::Result;
 
+const WARP_THREADS: u32 = 32;
+
 /// A loaded cubin, and its `run` function.
 pub(super) struct Module {
     context: Arc<Context>,
@@ -48,4 +50,22 @@ pub(super) struct Launcher {
     pub module: Arc<Module>,
     pub block_threads: u32,
     pub rows_per_block: usize,
+    pub threads_per_row: u32,
+    pub multiprocessors: u32,
+}
+
+impl Launcher {
+    /// The blocks for so many rows, and the threads of each. Rows that cannot fill the card get a
+    /// thread each, in blocks that are just large enough to take every multiprocessor.
+    pub(super) fn shape(&self, rows: u32) -> (u32, u32) {
+        let wanted = u64::from(rows) * u64::from(self.threads_per_row);
+        let share = wanted.div_ceil(self.multiprocessors.into());
+        let threads = share.next_multiple_of(self.threads_per_row.max(WARP_THREADS).into());
+        match u32::try_from(threads) {
+            Ok(threads) if threads <= self.block_threads => {
+                (wanted.div_ceil(threads.into()) as u32, threads)
+            }
+            _ => ((rows as usize).div_ceil(self.rows_per_block) as u32, self.block_threads),
+        }
+    }
 }

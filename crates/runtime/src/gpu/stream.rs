@@ -118,7 +118,7 @@ impl Queue<'_> {
     /// The batches must describe memory on this GPU that stays alive until the stream completes.
     pub(super) unsafe fn launch(&self, launchers: &[Launcher], batches: &[Batch]) -> Result<()> {
         for (launcher, batch) in launchers.iter().zip(batches).filter(|(_, batch)| batch.rows > 0) {
-            let blocks = (batch.rows as usize).div_ceil(launcher.rows_per_block) as u32;
+            let (blocks, threads) = launcher.shape(batch.rows);
             let mut arguments = [ptr::from_ref(batch).cast::<c_void>().cast_mut()];
             // SAFETY: `run` takes one `Batch` by value, which the driver copies before it returns.
             // `Kernel::new` vouches for the code, and the caller for the memory.
@@ -128,7 +128,7 @@ impl Queue<'_> {
                     blocks,
                     1,
                     1,
-                    launcher.block_threads,
+                    threads,
                     1,
                     1,
                     0,
