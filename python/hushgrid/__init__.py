@@ -11,7 +11,7 @@ A column is a list of `bytes`, a `uint8` matrix on the host or a GPU, an Arrow a
 One `bytes` stands for every row. A bad row gets its own status and never affects another.
 """
 
-from . import group, index, records
+from . import groth16, group, index, kzg, records
 from ._align import Hit, align
 from ._arithmetic import add, ecdh, field, hash_to_curve, mul
 from ._errors import DeviceError, Error, GuardError, InputError, PeerError, RowError
@@ -22,11 +22,13 @@ from ._measure import Measurement, measure
 from ._native import VERSION as __version__
 from ._native import Link
 from ._pairings import aggregate, pairing, pairing_check, target_pow, verify_aggregate
+from ._points import Points
 from ._programs import Port, Program, circuit, compile, eval, run
 from ._psi import Intersection, psi
 from ._queue import AsyncQueue, Queue
 from ._rows import Rows
 from ._signatures import Keys, Recovered, keygen, public, recover, sign, verify
+from ._sums import msm, points
 from ._tools import bench, curves, demo, devices, warmup
 
 __all__ = [
@@ -43,6 +45,7 @@ __all__ = [
     "Linkage",
     "Measurement",
     "PeerError",
+    "Points",
     "Port",
     "Program",
     "Queue",
@@ -64,18 +67,22 @@ __all__ = [
     "ecdh",
     "eval",
     "field",
+    "groth16",
     "group",
     "handshake",
     "hash_to_curve",
     "identity",
     "index",
     "keygen",
+    "kzg",
     "linkage",
     "listen",
     "measure",
+    "msm",
     "mul",
     "pairing",
     "pairing_check",
+    "points",
     "psi",
     "public",
     "records",

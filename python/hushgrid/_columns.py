@@ -1,10 +1,12 @@
 """Users' lists and arrays as columns, copied only where their layout demands it."""
 
+import struct
 import sys
 from collections.abc import Iterable, Mapping
 from collections.abc import Set as AbstractSet
 from contextlib import AbstractContextManager, nullcontext
 from importlib.util import find_spec
+from numbers import Integral
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -12,7 +14,7 @@ import numpy as np
 from . import _native
 from ._errors import InputError
 from ._frames import as_input_error, decoded, eager, library_of
-from ._rows import DLPACK_CUDA, Booleans, Bytes, Ragged, Rows, view
+from ._rows import DLPACK_CUDA, Booleans, Bytes, Ragged, Rows, fetch, view
 
 # CUDA's legacy default stream, as DLPack numbers it.
 _DEFAULT_STREAM = 1
@@ -30,7 +32,7 @@ class Role(NamedTuple):
     """An input as its operation declares it."""
 
     name: str
-    # "str" or "int", where a cell may be one.
+    # "str", "int", "little-endian int" or "indices", where a cell may be that.
     besides_bytes: str | None = None
 
 
@@ -52,18 +54,50 @@ def cell(role: Role, value: object) -> bytes:
         raise InputError(f"{role.name}: a cell must be bytes, not a matrix")
     if isinstance(value, bytes | bytearray | memoryview):
         return bytes(value)
+    if role.besides_bytes == "indices":
+        return _indices(role, value)
     if isinstance(value, np.ndarray) and value.dtype == np.uint8 and value.ndim == 1:
         return value.tobytes()
     if isinstance(value, str):
         _require_text(role)
         return value.encode()
-    if isinstance(value, int) and role.besides_bytes == "int" and value >= 0:
-        return value.to_bytes(max(1, (value.bit_length() + 7) // 8))
+    if isinstance(value, int) and role.besides_bytes in ("int", "little-endian int") and value >= 0:
+        length = max(1, (value.bit_length() + 7) // 8)
+        return value.to_bytes(length, "big" if role.besides_bytes == "int" else "little")
     raise InputError(f"{role.name}: a cell must be bytes, not {type(value).__name__}")
+
+
+def _indices(role: Role, value: Any) -> bytes:
+    try:
+        numbers = [*map(int, value.split())] if isinstance(value, str) else list(value)
+        # A mask of booleans must not pass for the numbers 0 and 1.
+        if numbers and isinstance(numbers[0], bool | np.bool_):
+            raise ValueError
+        return struct.pack(f"<{len(numbers)}I", *numbers)
+    except (TypeError, ValueError, struct.error):
+        raise InputError(f"{role.name}: a cell must be a list of whole numbers from 0") from None
+
+
+def _of_indices(role: Role, values: Any) -> Column:
+    if hasattr(values, "to_pylist"):
+        values = values.to_pylist()
+    rows = values.tolist() if hasattr(values, "tolist") else list(values)
+    if rows and isinstance(rows[0], Integral):
+        return Column(_native.Cells.repeated(cell(role, rows)))
+    return _of_items(role, rows)
+
+
+def on_host(cells: _native.Cells | _native.Tensor) -> _native.Cells:
+    """The cells, fetched if they are on a GPU."""
+    if isinstance(cells, _native.Tensor):
+        return _native.Cells.fixed(fetch(cells), cells.width)
+    return cells
 
 
 def column(role: Role, values: Any) -> Column:
     """An input, from anything that the package's functions take."""
+    if role.besides_bytes == "indices" and not isinstance(values, Cell):
+        return _of_indices(role, values)
     if isinstance(values, Rows):
         return Column(_in_place(values._cells), None if values.ok.all() else ~values.ok)
     if isinstance(values, memoryview) and values.ndim > 1:

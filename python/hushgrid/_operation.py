@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, TypedDict
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _native
-from ._columns import ColumnLike, column, roles
+from ._columns import ColumnLike, column, on_host, roles
 from ._engine import engine
 from ._errors import InputError, checked
-from ._rows import MISSING, Bytes, Ragged, Rows, fetch, view
+from ._points import Points
+from ._rows import MISSING, STATUS_TEXTS, Bytes, Ragged, Rows, view
 
 FilePath: TypeAlias = str | os.PathLike[str]
 # A file's path; or its content, as bytes, as text in PEM or JSON, or as parsed JSON.
@@ -108,7 +110,11 @@ _cached_operation = functools.lru_cache(256)(_native.Operation)
 
 
 def prepare(name: str, settings: Mapping[str, object]) -> _native.Operation:
-    """The operation with these settings."""
+    """The operation with these settings. `keys` holds `Points`."""
+    if (keys := settings.get("keys")) is not None:
+        if not isinstance(keys, Points):
+            raise InputError("keys must come from hushgrid.points")
+        return keys._points.operation(name, spelled({**settings, "keys": None}))
     return _cached_operation(name, spelled(settings))
 
 
@@ -157,8 +163,8 @@ def apply(
     operation = operation.taking(len(inputs))
     columns = [column(role, values) for role, values in zip(roles(operation), inputs)]
     cells = [each.cells for each in columns]
-    on_host = [each for each in cells if isinstance(each, _native.Cells)]
-    if len(on_host) == len(cells) and (warning := operation.warning(on_host)):
+    here = [each for each in cells if isinstance(each, _native.Cells)]
+    if len(here) == len(cells) and (warning := operation.warning(here)):
         # Past this function, `compute`, the wrapper of each, and the one that the user called.
         warnings.warn(warning, stacklevel=6)
     status, outputs = _on_card(operation, cells, device) or _on_host(
@@ -177,24 +183,33 @@ _Done: TypeAlias = tuple[_native.Memory, Sequence[Bytes | Ragged | _native.Tenso
 _Inputs: TypeAlias = list[_native.Cells | _native.Tensor]
 
 
-def _on_card(operation: _native.Operation, inputs: _Inputs, device: str) -> _Done | None:
+def card_of(inputs: _Inputs, device: str) -> _native.Engine | None:
+    """The engine of the one GPU that has inputs, if `device` allows it."""
     cards = {f"cuda:{cells.card}" for cells in inputs if isinstance(cells, _native.Tensor)}
     if len(cards) == 1 and str.lower(device) in {"auto", "cuda", *cards}:
-        return operation.run_on_card(engine(cards.pop()), inputs)
+        return engine(cards.pop())
     return None
 
 
+def _on_card(operation: _native.Operation, inputs: _Inputs, device: str) -> _Done | None:
+    card = card_of(inputs, device)
+    return operation.run_on_card(card, inputs) if card else None
+
+
 def _on_host(operation: _native.Operation, inputs: _Inputs, runner: _native.Engine) -> _Done:
-    fetched = [
-        _native.Cells.fixed(fetch(cells), cells.width)
-        if isinstance(cells, _native.Tensor)
-        else cells
-        for cells in inputs
-    ]
-    status, outputs = operation.run(runner, fetched)
-    return status, [
-        view(data).reshape(len(view(status)), width)
-        if width is not None
-        else Ragged(view(data), np.frombuffer(offsets or b"", np.uint64))
-        for data, width, offsets in outputs
-    ]
+    status, outputs = operation.run(runner, [on_host(cells) for cells in inputs])
+    return status, [cells_of(len(view(status)), *output) for output in outputs]
+
+
+def cells_of(
+    rows: int, data: _native.Memory, width: int | None, offsets: bytes | None
+) -> Bytes | Ragged:
+    """An output in host memory."""
+    if width is None:
+        return Ragged(view(data), np.frombuffer(offsets or b"", np.uint64))
+    return view(data).reshape(rows, width)
+
+
+def verdicts(results: Results, status: bool) -> NDArray[Any]:
+    """Whether each row is valid; or with `status`, "ok" or the reason that it is not."""
+    return STATUS_TEXTS[results.codes] if status else np.equal(results.codes, 0)

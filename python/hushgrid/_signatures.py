@@ -1,13 +1,25 @@
 """Keys and signatures."""
 
-from typing import Literal, NamedTuple, Unpack, overload
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple, Unpack, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._columns import ColumnLike
-from ._operation import CurveOptions, FilePath, KeyOptions, SignatureOptions, compute, compute_named
-from ._rows import STATUS_TEXTS, Booleans, Rows
+from ._errors import InputError
+from ._operation import (
+    CurveOptions,
+    FilePath,
+    KeyOptions,
+    SignatureOptions,
+    compute,
+    compute_named,
+    verdicts,
+)
+from ._points import Points
+from ._rows import Booleans, Rows
+from ._sums import points
 
 
 class Keys(NamedTuple):
@@ -58,7 +70,7 @@ def sign(
 @overload
 def verify(
     curve: FilePath | None = None,
-    public: ColumnLike | None = None,
+    public: ColumnLike | Points | None = None,
     signature: ColumnLike | None = None,
     message: ColumnLike | None = None,
     *,
@@ -66,13 +78,15 @@ def verify(
     address: ColumnLike | None = None,
     transaction: ColumnLike | None = None,
     token: ColumnLike | None = None,
+    signers: ColumnLike | Iterable[Iterable[int]] | None = None,
+    keys: ColumnLike | Points | None = None,
     status: Literal[False] = False,
     **options: Unpack[SignatureOptions],
 ) -> Booleans: ...
 @overload
 def verify(
     curve: FilePath | None = None,
-    public: ColumnLike | None = None,
+    public: ColumnLike | Points | None = None,
     signature: ColumnLike | None = None,
     message: ColumnLike | None = None,
     *,
@@ -80,12 +94,14 @@ def verify(
     address: ColumnLike | None = None,
     transaction: ColumnLike | None = None,
     token: ColumnLike | None = None,
+    signers: ColumnLike | Iterable[Iterable[int]] | None = None,
+    keys: ColumnLike | Points | None = None,
     status: Literal[True],
     **options: Unpack[SignatureOptions],
 ) -> NDArray[np.object_]: ...
 def verify(
     curve: FilePath | None = None,
-    public: ColumnLike | None = None,
+    public: ColumnLike | Points | None = None,
     signature: ColumnLike | None = None,
     message: ColumnLike | None = None,
     *,
@@ -93,6 +109,8 @@ def verify(
     address: ColumnLike | None = None,
     transaction: ColumnLike | None = None,
     token: ColumnLike | None = None,
+    signers: ColumnLike | Iterable[Iterable[int]] | None = None,
+    keys: ColumnLike | Points | None = None,
     status: bool = False,
     **options: Unpack[SignatureOptions],
 ) -> Booleans | NDArray[np.object_]:
@@ -101,11 +119,31 @@ def verify(
     One key for all rows, given as `bytes` or `key`, is several times faster than a column of keys.
     The profile "ethereum-message" takes `address` in place of `public`, "ethereum-transaction"
     takes `address` and `transaction`, and "jwt" takes `token`, with a `key` that may be a JWK set.
+
+    With `signers`, `public` (or `keys`) is a set of BLS keys, best from `hushgrid.points`. Each row
+    lists the numbers, from 0, of those that signed its message together.
     """
-    columns = {"public": public, "address": address, "signature": signature}
+    settings: dict[str, Any] = {"curve": curve, **options}
+    if signers is not None:
+        if keys is None:
+            keys, public = public, None
+        keys = _key_set(keys, settings)
+        settings = {**keys._place, **settings, "keys": keys}
+    elif keys is not None or isinstance(public, Points):
+        raise InputError("a set of keys needs signers")
+    columns: dict[str, Any] = {"public": public, "address": address, "signers": signers}
+    columns["signature"] = signature
     columns |= {"message": message, "digest": digest, "transaction": transaction, "token": token}
-    codes = compute_named("verify", columns, curve=curve, **options).codes
-    return STATUS_TEXTS[codes] if status else np.equal(codes, 0)
+    return verdicts(compute_named("verify", columns, **settings), status)
+
+
+def _key_set(keys: ColumnLike | Points | None, settings: dict[str, Any]) -> Points:
+    if keys is None:
+        raise InputError("signers needs a set of keys")
+    if isinstance(keys, Points):
+        return keys
+    names = settings.keys() & CurveOptions.__optional_keys__
+    return points(settings["curve"], keys, **{name: settings[name] for name in names})
 
 
 def recover(

@@ -195,3 +195,27 @@ def test_several_cards_share_a_batch(card, monkeypatch):
     shared, alone = (hushgrid.public(CURVE, secrets, device=name) for name in ("cuda", "cpu"))
     assert engine.device_used == "cuda:0+cuda:1" and (~shared.ok).sum() == 3
     assert shared.to_arrow() == alone.to_arrow()
+
+
+def test_scalars_on_the_card_are_summed_there(gpu):
+    scalars = random_matrix(11, 600)
+    cells = hushgrid.public(CURVE, random_matrix(12, 200)).to_numpy().copy()
+    expected = hushgrid.msm(cells, scalars, curve=CURVE, device="cpu")
+    points = hushgrid.points(CURVE, gpu.upload(cells))
+    assert list(hushgrid.msm(points, gpu.upload(scalars))) == list(expected)
+    assert hushgrid.msm(points, gpu.upload(scalars[:200])) == expected[0]
+    cube = gpu.upload(scalars.reshape(3, 200, 32))
+    if hasattr(cube, "reshape"):
+        assert list(hushgrid.msm(points, cube)) == list(expected)
+
+
+def test_a_key_file_and_wrapped_keys_meet_columns_on_the_card(gpu):
+    secret = bytes([7] * 32)
+    key = bytes.fromhex("302e0201010420") + secret + bytes.fromhex("a00706052b8104000a")
+    digest = gpu.upload(random_matrix(13, 50))
+    signatures = hushgrid.sign(key=key, digest=digest)
+    assert signatures.device == "cuda:0"
+    assert hushgrid.verify(key=key, signature=signatures, digest=digest).all()
+    info = bytes.fromhex("3056301006072a8648ce3d020106052b8104000a034200")
+    infos = np.tile(np.frombuffer(info + hushgrid.public(CURVE, secret)[0], np.uint8), (50, 1))
+    assert hushgrid.verify(CURVE, gpu.upload(infos), signatures, digest=digest).all()

@@ -52,6 +52,7 @@ def test_curve25519(rng):
     assert list(hushgrid.ecdh("x25519", [seed], [other.public_bytes_raw()])) == [shared]
 
 
+@pytest.mark.filterwarnings("ignore:a message is text")
 def test_recovery_gives_the_well_known_address_of_key_1():
     one = (1).to_bytes(32)
     signatures = hushgrid.sign("secp256k1", one, ["a", "b"], profile="ethereum")

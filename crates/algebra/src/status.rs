@@ -71,6 +71,7 @@ statuses! {
     InputEncoding = 76, "malformed public inputs", "They are not a JSON list of whole numbers.";
     InputCount = 77, "wrong number of public inputs", "They are more or fewer than the key takes.";
     InputRange = 78, "public input not below the order", "It would stand for a smaller one.";
+    UnusableKey = 79, "the token's key is unusable", "It is damaged, or not for signatures here.";
     ScalarLength = 40, "scalars of the wrong length", "A cell does not divide into whole scalars.";
     NoSigners = 41, "no signers", "The list of signers is empty or malformed.";
     UnknownSigner = 42, "unknown signer", "A signer's number is past the last key.";

@@ -7,6 +7,7 @@
 mod circuits;
 mod curves;
 mod index;
+mod kzg;
 mod members;
 mod on_matches;
 mod psi;
@@ -29,6 +30,7 @@ const FAMILIES: &[Family] = &[
     index::FAMILY,
     queue::FAMILY,
     members::FAMILY,
+    kzg::FAMILY,
     small_fields::FAMILY,
     curves::FAMILY,
 ];

@@ -21,6 +21,9 @@ typedef struct hushgrid_engine hushgrid_engine;
 // An operation with its curve and options.
 typedef struct hushgrid_operation hushgrid_operation;
 
+// Points that were validated once, and stay on the device that uses them.
+typedef struct hushgrid_points hushgrid_points;
+
 // Gathers single requests from any threads into batches.
 typedef struct hushgrid_queue hushgrid_queue;
 
@@ -91,6 +94,25 @@ hushgrid_code hushgrid_operation_new(const char *name,
                                      size_t count,
                                      struct hushgrid_operation **operation);
 
+// Validates a column of points, on the curve that `count` settings name. A bad point fails the
+// call, and the error names its row.
+hushgrid_code hushgrid_points_new(const struct hushgrid_engine *engine,
+                                  const char *const *settings,
+                                  size_t count,
+                                  const struct hushgrid_column *cells,
+                                  struct hushgrid_points **points);
+
+// Frees points. Operations that were made with them go on working.
+void hushgrid_points_free(struct hushgrid_points *points);
+
+// Makes "msm" or "verify" on validated points, which give the curve. The first then takes only
+// `scalar`, and the second takes `signers` in place of `public`.
+hushgrid_code hushgrid_operation_with_points(const char *name,
+                                             const struct hushgrid_points *points,
+                                             const char *const *settings,
+                                             size_t count,
+                                             struct hushgrid_operation **operation);
+
 // Frees an operation. Queues that were made with it go on working.
 void hushgrid_operation_free(struct hushgrid_operation *operation);
 
@@ -106,6 +128,9 @@ size_t hushgrid_results_rows(const struct hushgrid_results *results);
 
 // A byte for each row: 0 if it succeeded, or its signature is valid.
 const uint8_t *hushgrid_results_status(const struct hushgrid_results *results);
+
+// NULL, or what to know before trusting the results. It lasts as long as they do.
+const char *hushgrid_results_warning(const struct hushgrid_results *results);
 
 // Points `column` at an output, which lasts as long as the results. A failed row's cell is zeros,
 // or empty. DER signatures, and points among which is infinity, come with offsets.

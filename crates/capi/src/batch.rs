@@ -1,6 +1,6 @@
 //! Engines, operations and batches.
 
-use std::ffi::c_char;
+use std::ffi::{CString, c_char};
 use std::ptr;
 use std::sync::Arc;
 
@@ -16,7 +16,10 @@ pub struct Engine(pub(crate) Arc<hushgrid::Engine>);
 pub struct Operation(pub(crate) hushgrid::Operation);
 
 /// A batch's statuses and output columns. Secret ones are wiped when it is freed.
-pub struct Results(Vec<Rows>);
+pub struct Results(Vec<Rows>, Option<CString>);
+
+/// Points that were validated once, and stay on the device that uses them.
+pub struct Points(hushgrid::Points);
 
 /// A column of byte cells, which it does not own.
 #[repr(C)]
@@ -49,6 +52,20 @@ impl Column {
         let offsets = unsafe { array("offsets", self.offsets, self.rows.saturating_add(1)) }?;
         hushgrid::Column::variable(data(offsets[self.rows] as usize)?, offsets).map_err(invalid)
     }
+}
+
+/// Settings such as "curve=p256", as names and values.
+unsafe fn pairs<'a>(
+    settings: *const *const c_char,
+    count: usize,
+) -> Result<Vec<(&'a str, &'a str)>> {
+    // SAFETY: the caller's contract.
+    let pairs = unsafe { array("settings", settings, count) }?.iter().map(|&setting| {
+        // SAFETY: as above.
+        let setting = unsafe { text("a setting", setting) }?;
+        setting.split_once('=').ok_or_else(|| invalid(format!("{setting:?} has no =")))
+    });
+    pairs.collect()
 }
 
 /// Makes an engine. `device` is "auto", "cpu", "cuda" or "cuda:N"; 0 threads means one a core.
@@ -86,12 +103,55 @@ pub unsafe extern "C" fn hushgrid_operation_new(
     // SAFETY: the caller's contract.
     unsafe {
         create(operation, || {
-            let pairs = array("settings", settings, count)?.iter().map(|&setting| {
-                let setting = text("a setting", setting)?;
-                setting.split_once('=').ok_or_else(|| invalid(format!("{setting:?} has no =")))
-            });
-            let pairs = pairs.collect::<Result<Vec<_>>>()?;
+            let pairs = pairs(settings, count)?;
             Ok(Operation(hushgrid::Operation::new(text("name", name)?, &pairs)?))
+        })
+    }
+}
+
+/// Validates a column of points, on the curve that `count` settings name. A bad point fails the
+/// call, and the error names its row.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hushgrid_points_new(
+    engine: *const Engine,
+    settings: *const *const c_char,
+    count: usize,
+    cells: *const Column,
+    points: *mut *mut Points,
+) -> Code {
+    // SAFETY: the caller's contract.
+    unsafe {
+        create(points, || {
+            let curve = hushgrid_operations::curve_of(&pairs(settings, count)?)?;
+            Ok(Points(
+                object("engine", engine)?.0.points(&curve, object("cells", cells)?.borrow()?)?,
+            ))
+        })
+    }
+}
+
+/// Frees points. Operations that were made with them go on working.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hushgrid_points_free(points: *mut Points) {
+    // SAFETY: the caller's contract.
+    unsafe { free(points) }
+}
+
+/// Makes "msm" or "verify" on validated points, which give the curve. The first then takes only
+/// `scalar`, and the second takes `signers` in place of `public`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hushgrid_operation_with_points(
+    name: *const c_char,
+    points: *const Points,
+    settings: *const *const c_char,
+    count: usize,
+    operation: *mut *mut Operation,
+) -> Code {
+    // SAFETY: the caller's contract.
+    unsafe {
+        create(operation, || {
+            let (name, points) = (text("name", name)?, &object("points", points)?.0);
+            Ok(Operation(hushgrid::Operation::with_points(name, points, &pairs(settings, count)?)?))
         })
     }
 }
@@ -117,7 +177,12 @@ pub unsafe extern "C" fn hushgrid_run(
         create(results, || {
             let columns = array("inputs", inputs, count)?.iter().map(|column| column.borrow());
             let (engine, operation) = (object("engine", engine)?, object("operation", operation)?);
-            Ok(Results(operation.0.run(&engine.0, &columns.collect::<Result<Vec<_>>>()?)?))
+            let columns = columns.collect::<Result<Vec<_>>>()?;
+            let rows = operation.0.run(&engine.0, &columns)?;
+            Ok(Results(
+                rows,
+                operation.0.warning(&columns).and_then(|text| CString::new(text).ok()),
+            ))
         })
     }
 }
@@ -134,6 +199,14 @@ pub unsafe extern "C" fn hushgrid_results_rows(results: *const Results) -> usize
 pub unsafe extern "C" fn hushgrid_results_status(results: *const Results) -> *const u8 {
     // SAFETY: the caller's contract.
     unsafe { results.as_ref() }.map_or(ptr::null(), |results| results.0[0].raw_parts().0.as_ptr())
+}
+
+/// NULL, or what to know before trusting the results. It lasts as long as they do.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hushgrid_results_warning(results: *const Results) -> *const c_char {
+    // SAFETY: the caller's contract.
+    let warning = unsafe { results.as_ref() }.and_then(|results| results.1.as_ref());
+    warning.map_or(ptr::null(), |warning| warning.as_ptr())
 }
 
 /// Points `column` at an output, which lasts as long as the results. A failed row's cell is zeros,

@@ -105,6 +105,48 @@ static void callbacks(const hushgrid_operation* multiply) {
   assert(sum == 4 * 9);
 }
 
+// 3 G + 1 (2 G) and 0 G + 3 (2 G), against 5 G and 6 G.
+static void sums_of_validated_points(void) {
+  const char* curve = "curve=secp256k1";
+  const uint8_t logs[] = {1, 2, 5, 6};
+  const uint8_t scalars[] = {3, 1, 0, 3};
+  hushgrid_operation *multiply, *sum;
+  hushgrid_results *multiples, *sums;
+  hushgrid_column cells, found;
+  hushgrid_points* points;
+  assert(!hushgrid_operation_new("mul-generator", &curve, 1, &multiply));
+  hushgrid_column input = {.data = logs, .rows = 4, .width = 1};
+  assert(!hushgrid_run(engine, multiply, &input, 1, &multiples));
+  assert(!hushgrid_results_column(multiples, 0, &cells));
+  REFUSES(hushgrid_points_new(engine, &curve, 1, &input, &points), "row 1: malformed point");
+  cells.rows = 2;
+  assert(!hushgrid_points_new(engine, &curve, 1, &cells, &points));
+  REFUSES(hushgrid_operation_with_points("add", points, NULL, 0, &sum), "takes no points");
+  assert(!hushgrid_operation_with_points("msm", points, NULL, 0, &sum));
+  hushgrid_points_free(points);
+  input.data = scalars;
+  assert(!hushgrid_run(engine, sum, &input, 1, &sums));
+  assert(!hushgrid_results_column(sums, 0, &found) && !hushgrid_results_warning(sums));
+  assert(found.rows == 2 && !memcmp(found.data, cells.data + 2 * 65, 2 * 65));
+  hushgrid_results_free(sums);
+  hushgrid_results_free(multiples);
+  hushgrid_operation_free(sum);
+  hushgrid_operation_free(multiply);
+}
+
+static void bare_text_draws_a_warning(void) {
+  const char* settings[] = {"curve=secp256k1", "profile=ethereum"};
+  const hushgrid_column inputs[] = {{.data = kNumbers, .rows = 1, .width = 1},
+                                    {.data = (const uint8_t*)"hi", .rows = 1, .width = 2}};
+  hushgrid_operation* recover;
+  hushgrid_results* results;
+  assert(!hushgrid_operation_new("recover", settings, 2, &recover));
+  assert(!hushgrid_run(engine, recover, inputs, 2, &results));
+  assert(strstr(hushgrid_results_warning(results), "ethereum-message"));
+  hushgrid_results_free(results);
+  hushgrid_operation_free(recover);
+}
+
 int main(void) {
   const char* settings[] = {"operation=mul", "modulus=7fffffffffffffffffffffffffffffff"};
   hushgrid_operation* multiply;
@@ -113,6 +155,8 @@ int main(void) {
   bad_arguments(multiply);
   columns_of_each_shape(multiply);
   callbacks(multiply);
+  sums_of_validated_points();
+  bare_text_draws_a_warning();
   hushgrid_operation_free(multiply);
   hushgrid_engine_free(engine);
   return 0;

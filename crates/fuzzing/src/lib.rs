@@ -2,6 +2,7 @@
 //! or allocate without bound.
 #![forbid(unsafe_code)]
 
+mod chains;
 mod circuits;
 mod index;
 mod keys;
@@ -32,6 +33,7 @@ pub fn parsers() -> impl Iterator<Item = &'static Parser> {
     [
         tables::PARSERS,
         keys::PARSERS,
+        chains::PARSERS,
         circuits::PARSERS,
         stored::PARSERS,
         index::PARSERS,

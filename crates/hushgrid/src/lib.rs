@@ -49,7 +49,7 @@ pub mod records;
 
 pub use hushgrid_algebra::{
     BlsSuite, Column, ColumnBuf, Curve, Device, Ed25519Rules, Engine, Error, Field, FieldOperation,
-    Group, Hash, Keys, Message, Profile, Recovered, Result, Rows, Scheme, SignatureFormat,
+    Group, Hash, Keys, Message, Points, Profile, Recovered, Result, Rows, Scheme, SignatureFormat,
     SignatureOptions, Status, Strength, Survey, UnaryOperation, survey,
 };
 pub use hushgrid_operations::Operation;

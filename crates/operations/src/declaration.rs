@@ -3,10 +3,10 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use hushgrid_algebra::{Curve, Result};
+use hushgrid_algebra::{Curve, Points, Result};
 
 use crate::settings::Settings;
-use crate::{Convention, Operation, Spelling, catalogue};
+use crate::{Convention, Operation, Role, Spelling, catalogue};
 
 /// All that the fronts know of an operation.
 pub struct Declaration {
@@ -35,6 +35,8 @@ pub enum Subject {
     AnyCurve,
     /// A field, which the operation's own settings name.
     Field,
+    /// What a file among its own settings describes.
+    File,
 }
 
 /// How an operation's results follow from its rows.
@@ -48,6 +50,9 @@ pub enum Shape {
     Counted,
     /// One verdict stands for all rows.
     Verdict,
+    /// One point stands for all rows, and those of a table's parts add up to it. The operation whose
+    /// name ends in `-each` gives one for each row.
+    Total,
 }
 
 impl Shape {
@@ -89,13 +94,19 @@ impl Declaration {
         self.each_flag().any(|flag| flag.name == "scheme")
     }
 
-    /// The operation with these settings. A `curve` stands in for those that would name one.
+    /// The operation with these settings. A `curve` stands in for those that would name one, and
+    /// `points` for a flag of [`Value::Points`].
     ///
     /// # Errors
     /// If a setting is unknown, or the settings do not go together.
-    pub fn prepare(&self, curve: Option<&Curve>, settings: &[(&str, &str)]) -> Result<Operation> {
+    pub fn prepare(
+        &self,
+        curve: Option<&Curve>,
+        points: Option<&Points>,
+        settings: &[(&str, &str)],
+    ) -> Result<Operation> {
         let mut settings = Settings::new(settings)?;
-        settings.loaded_curve = curve.cloned();
+        (settings.loaded_curve, settings.points) = (curve.cloned(), points.cloned());
         let has_one_key =
             self.subject == Subject::CurveOrKey && settings.convention != Some(Convention::Jwt);
         let key = if has_one_key { settings.key()? } else { None };
@@ -138,6 +149,10 @@ pub enum Value {
     Hex(Spelling),
     /// One cell in hex, which stands in every row for the input of this name.
     Cell(&'static str),
+    /// A file's path.
+    File,
+    /// A table with this column of points, which are no setting.
+    Points(Role),
     /// One of these words, each with its help. It comes without the flag's name.
     Word(&'static [(&'static str, Option<&'static str>)]),
 }

@@ -19,6 +19,7 @@ pub use convention::Convention;
 pub use key::{Key, KeyOptions};
 pub use operation::Operation;
 pub use role::{Role, Spelling};
+pub use settings::curve_of;
 pub use small_file::SmallFile;
 
 use hushgrid_algebra::{Error, Result};

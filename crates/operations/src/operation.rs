@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use hushgrid_algebra::card::Work;
-use hushgrid_algebra::{Column, Curve, Engine, Result, Rows};
+use hushgrid_algebra::{Column, Curve, Engine, Points, Result, Rows};
 use zeroize::Zeroizing;
 
 use crate::key::cells::KeyCells;
@@ -24,6 +24,7 @@ pub struct Operation {
     run: Arc<Run>,
     work: Option<Work>,
     without_last: Option<Arc<Self>>,
+    alternative: Option<Arc<Self>>,
     /// A key that stands for an input, with that input's place among all that `run` takes.
     key: Option<(usize, Role, Arc<Key>)>,
     /// The place of a column of keys that may come wrapped.
@@ -41,7 +42,16 @@ impl Operation {
     /// # Errors
     /// If the name or a setting is unknown, or the settings do not go together.
     pub fn new(name: &str, settings: &[(&str, &str)]) -> Result<Self> {
-        declared(name)?.prepare(None, settings)
+        declared(name)?.prepare(None, None, settings)
+    }
+
+    /// The same on points that were validated once, which also give the curve. `"msm"` then takes
+    /// only `scalar`, and gives a row for each vector; `"verify"` takes `signers` for `public`.
+    ///
+    /// # Errors
+    /// As [`Operation::new`], or if the operation takes no points.
+    pub fn with_points(name: &str, points: &Points, settings: &[(&str, &str)]) -> Result<Self> {
+        declared(name)?.prepare(None, Some(points), settings)
     }
 
     /// The names of the columns that it takes, in order. Proofs of possession may leave out the
@@ -104,6 +114,12 @@ impl Operation {
         self.without_last.as_deref()
     }
 
+    /// What the command runs in its place, on a table that has other columns for its first.
+    #[doc(hidden)]
+    pub fn alternative(&self) -> Option<&Self> {
+        self.alternative.as_deref()
+    }
+
     /// Whether its results must be kept from other users of the machine.
     #[doc(hidden)]
     pub fn gives_secrets(&self) -> bool {
@@ -135,6 +151,7 @@ impl Operation {
             run: Arc::new(run),
             work: None,
             without_last: None,
+            alternative: None,
             key: None,
             key_cells: None,
             doubt: None,
@@ -157,6 +174,10 @@ impl Operation {
 
     pub(crate) fn or_without_last(self, shorter: Self) -> Self {
         Self { without_last: Some(shorter.into()), ..self }
+    }
+
+    pub(crate) fn or_else(self, alternative: Self) -> Self {
+        Self { alternative: Some(alternative.into()), ..self }
     }
 
     /// Lets a cell of its input `public` be a SubjectPublicKeyInfo.

@@ -17,6 +17,8 @@ pub enum Spelling {
     Number,
     /// Text, which stands for its UTF-8; or any bytes.
     Text,
+    /// Whole numbers of 32 bits, each little-endian, end to end. Users may write them as a list.
+    Indices,
 }
 
 /// An input column.

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use hushgrid_algebra::card::Signing;
-use hushgrid_algebra::{Curve, Error, Group, Profile, Result, SignatureOptions, Strength};
+use hushgrid_algebra::{Curve, Error, Group, Points, Profile, Result, SignatureOptions, Strength};
 
 use crate::small_file::KEY_BYTES;
 use crate::{Convention, Key, KeyOptions, SmallFile, invalid};
@@ -14,6 +14,8 @@ pub(crate) struct Settings<'a> {
     unread: Vec<(String, &'a str)>,
     /// The curve, where the caller has read it from a file.
     pub loaded_curve: Option<Curve>,
+    /// Validated points, until an operation takes them.
+    pub points: Option<Points>,
     /// The setting `profile`, which stays known once it is read.
     pub convention: Option<Convention>,
 }
@@ -21,6 +23,13 @@ pub(crate) struct Settings<'a> {
 /// Names are the same with hyphens or with underscores.
 pub(crate) fn hyphenated(name: &str) -> String {
     name.replace('_', "-")
+}
+
+/// The curve that these settings name.
+pub fn curve_of(settings: &[(&str, &str)]) -> Result<Curve> {
+    let mut settings = Settings::new(settings)?;
+    let curve = settings.curve()?;
+    settings.finish("a set of points").map(|()| curve)
 }
 
 fn required<T>(name: &str, value: Option<T>) -> Result<T> {
@@ -39,12 +48,13 @@ impl<'a> Settings<'a> {
         }
         let profile = settings.iter().find(|(name, _)| name == "profile");
         let convention = profile.and_then(|(_, value)| value.parse().ok());
-        Ok(Self { unread: settings, loaded_curve: None, convention })
+        Ok(Self { unread: settings, loaded_curve: None, points: None, convention })
     }
 
     pub fn finish(self, operation: &str) -> Result<()> {
         match self.unread.first() {
             Some((name, _)) => invalid(format!("{operation} does not take the setting {name}")),
+            None if self.points.is_some() => invalid(format!("{operation} takes no points here")),
             None => Ok(()),
         }
     }
@@ -134,9 +144,17 @@ impl<'a> Settings<'a> {
     }
 
     pub fn curve(&mut self) -> Result<Curve> {
-        let strength = self.strength()?;
-        let named = self.named_curve(strength)?;
-        required("curve", named.or_else(|| self.convention?.curve()))
+        let (strength, is_exact) =
+            (self.strength()?, self.has("group") || self.has("uncompressed"));
+        match (self.named_curve(strength)?, self.points.as_ref().map(Points::curve)) {
+            (Some(named), Some(own))
+                if named != *own && (is_exact || named.name() != own.name()) =>
+            {
+                invalid("the points were made with another curve, group or form")
+            }
+            (_, Some(own)) => Ok(own.clone()),
+            (named, None) => required("curve", named.or_else(|| self.convention?.curve())),
+        }
     }
 
     fn named_curve(&mut self, strength: Strength) -> Result<Option<Curve>> {

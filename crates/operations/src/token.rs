@@ -39,7 +39,8 @@ struct Verifier {
 /// The keys that tokens may name.
 pub struct KeySet {
     verifiers: Vec<Verifier>,
-    rsa_ids: Vec<String>,
+    /// The names of those that were left out, each with its tokens' status.
+    left_out: Vec<(String, Status)>,
     /// A key by itself is used whatever a token's `kid`.
     is_set: bool,
     pub low_s: bool,
@@ -80,19 +81,22 @@ impl KeySet {
     /// Leaves out the keys that cannot check a token, and refuses a file that has no others.
     pub fn read(file: &SmallFile, options: KeyOptions) -> Result<Self> {
         let (entries, is_set) = jwk::entries(file, options)?;
-        let rsa = entries.iter().filter(|entry| entry.is_rsa);
-        let rsa_ids = rsa.filter_map(|entry| entry.id.clone()).collect();
-        let (mut verifiers, mut refusal) = (Vec::new(), None);
+        let (mut verifiers, mut left_out, mut refusal) = (Vec::new(), Vec::new(), None);
         for entry in entries {
+            let status = if entry.is_rsa { Status::Rsa } else { Status::UnusableKey };
+            let named = entry.id.clone().map(|id| (id, status));
             match Verifier::of(entry, file) {
                 Ok(verifier) => verifiers.push(verifier),
-                Err(error) => refusal = refusal.or(Some(error)),
+                Err(error) => {
+                    left_out.extend(named);
+                    refusal = refusal.or(Some(error));
+                }
             }
         }
         if verifiers.is_empty() {
             return Err(refusal.unwrap_or_else(|| file.refuse("the set has no keys")));
         }
-        Ok(Self { verifiers, rsa_ids, is_set, low_s: false, rules: Ed25519Rules::Rfc8032 })
+        Ok(Self { verifiers, left_out, is_set, low_s: false, rules: Ed25519Rules::Rfc8032 })
     }
 
     /// The one key that a header names, if the header also agrees with it on the algorithm.
@@ -117,7 +121,10 @@ impl KeySet {
         match Vec::from_iter(named.clone().filter(fits))[..] {
             [only] => Ok(only),
             [] if named.count() > 0 => Err(Status::WrongAlgorithm),
-            [] if self.rsa_ids.iter().any(|rsa| Some(&**rsa) == id) => Err(Status::Rsa),
+            [] => {
+                let unusable = self.left_out.iter().find(|(name, _)| Some(&**name) == id);
+                Err(unusable.map_or(Status::UnknownKey, |&(_, status)| status))
+            }
             _ => Err(Status::UnknownKey),
         }
     }

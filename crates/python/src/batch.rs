@@ -67,7 +67,7 @@ impl Engine {
 pub struct Operation(pub hushgrid::Operation);
 
 /// Cells end to end, and either their width or their offsets as native 64-bit numbers.
-type Output = (Memory, Option<usize>, Option<Vec<u8>>);
+pub type Output = (Memory, Option<usize>, Option<Vec<u8>>);
 
 #[derive(FromPyObject)]
 enum Anywhere {
@@ -75,7 +75,11 @@ enum Anywhere {
     Card(Py<Tensor>),
 }
 
-fn output(rows: Rows) -> Output {
+pub fn borrowed(settings: &[(String, String)]) -> Vec<(&str, &str)> {
+    settings.iter().map(|(name, value)| (&**name, &**value)).collect()
+}
+
+pub fn output(rows: Rows) -> Output {
     let as_bytes = |offsets: &[u64]| offsets.iter().flat_map(|end| end.to_ne_bytes()).collect();
     let (width, offsets) = (rows.width(), rows.raw_parts().2.map(as_bytes));
     (Memory::of_cells(rows), width, offsets)
@@ -85,8 +89,7 @@ fn output(rows: Rows) -> Output {
 impl Operation {
     #[new]
     fn new(name: &str, settings: Vec<(String, String)>) -> Result<Self> {
-        let settings = Vec::from_iter(settings.iter().map(|(name, value)| (&**name, &**value)));
-        Ok(Self(hushgrid::Operation::new(name, &settings)?))
+        Ok(Self(hushgrid::Operation::new(name, &borrowed(&settings))?))
     }
 
     #[getter]
@@ -100,9 +103,16 @@ impl Operation {
         let besides_bytes = |spelling| match spelling {
             Spelling::Text => Some("str"),
             Spelling::Number => Some("int"),
+            Spelling::Indices => Some("indices"),
             _ => None,
         };
         self.0.roles().iter().map(|role| (role.name, besides_bytes(role.spelling))).collect()
+    }
+
+    /// Whether its scalars are little-endian.
+    #[getter]
+    fn is_little_endian(&self) -> bool {
+        self.0.roles().iter().any(|role| role.spelling == Spelling::LittleEndian)
     }
 
     /// The form of it that takes this many columns.

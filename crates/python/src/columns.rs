@@ -53,6 +53,20 @@ impl Cells {
         cells.collect::<Option<_>>().map(|cells| Self(Source::Copied(cells)))
     }
 
+    /// These columns, one after another. Each must have so many `rows`.
+    #[staticmethod]
+    fn joined(parts: Vec<Py<Self>>, rows: usize) -> Result<Self> {
+        let mut cells = ColumnBuf::new();
+        for (index, part) in parts.iter().enumerate() {
+            let part = part.get().column()?;
+            if let Some(found) = part.rows().filter(|&found| found != rows) {
+                return Err(bad_input(format!("vector {index} has {found} rows, not {rows}")));
+            }
+            (0..rows).for_each(|row| cells.push(part.get(row)));
+        }
+        Ok(Self(Source::Copied(cells)))
+    }
+
     #[staticmethod]
     fn repeated(cell: &[u8]) -> Self {
         Self(Source::Repeated(ColumnBuf::from_iter([cell])))

@@ -6,6 +6,7 @@ import_exception!(hushgrid._errors, InputError);
 import_exception!(hushgrid._errors, DeviceError);
 import_exception!(hushgrid._errors, GuardError);
 import_exception!(hushgrid._errors, PeerError);
+import_exception!(hushgrid._errors, RowError);
 
 /// An exception. It exists so that `?` can convert errors of other crates.
 pub struct Raised(pub PyErr);
@@ -34,6 +35,9 @@ impl From<PyErr> for Raised {
 
 impl From<hushgrid_algebra::Error> for Raised {
     fn from(error: hushgrid_algebra::Error) -> Self {
+        if let hushgrid_algebra::Error::BadRow { row, status } = error {
+            return Self(RowError::new_err((format!("index {row}: {status}"), status.as_str())));
+        }
         if error.is_device_failure() { device_failure(error) } else { bad_input(error) }
     }
 }

@@ -15,6 +15,7 @@ mod interruptible;
 mod link;
 mod linkage;
 mod measure;
+mod points;
 mod psi;
 mod queue;
 mod records;
@@ -58,6 +59,7 @@ mod _native {
         linkage::{Links, check_rules, linkage},
         main,
         measure::{Bucket, Totals, measure},
+        points::Points,
         psi::{Matching, digests, intersect},
         queue::{Queue, Ticket},
         records::{Router, fetch, seal, token},

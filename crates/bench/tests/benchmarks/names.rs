@@ -79,6 +79,17 @@ fn an_index_is_built_and_queried_within_its_bytes() {
 }
 
 #[test]
+fn blobs_are_committed_to_and_checked() {
+    for engine in [Some(&*CPU), GPU.as_ref()].into_iter().flatten() {
+        let figure = &run(engine, "kzg-commit", Some(2)).unwrap()[0];
+        assert_eq!(
+            (&*figure.name, &*figure.scope, figure.rows),
+            ("kzg-commit/bls12-381", "host", 2)
+        );
+    }
+}
+
+#[test]
 fn the_queue_keeps_to_its_load() {
     let [median, p99] = &run(&CPU, "queue", Some(200)).unwrap()[..] else { panic!("one load") };
     assert_eq!((&*median.name, median.rows), ("queue/secp256k1@1000", 200));

@@ -112,13 +112,14 @@ impl Batch {
 
     /// The operation's inputs, in its order.
     pub fn columns(&self, operation: &Operation) -> Vec<Column<'_>> {
+        operation.roles().iter().map(|&role| self.column(role)).collect()
+    }
+
+    pub fn column(&self, role: Role) -> Column<'_> {
         let find = |role| self.inputs.iter().find(|input| input.role == role);
-        let column = |&role| {
-            let input = find(role).or_else(|| find(MESSAGE_HEX));
-            let Cells { cells, repeated, .. } = input.expect("the layout has every input");
-            if *repeated { Column::repeated(cells.get(0)) } else { cells.column() }
-        };
-        operation.roles().iter().map(column).collect()
+        let input = find(role).or_else(|| find(MESSAGE_HEX));
+        let Cells { cells, repeated, .. } = input.expect("the layout has every input");
+        if *repeated { Column::repeated(cells.get(0)) } else { cells.column() }
     }
 }
 

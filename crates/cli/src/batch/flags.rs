@@ -7,6 +7,7 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Args, Command, value_parser};
 use hushgrid_operations::declaration::{Declaration, Flag, Rule, Shape, Subject, Value};
 use hushgrid_operations::{DECLARATIONS, FAMILIES, declared};
+use std::path::PathBuf;
 
 /// An operation, and the flags that it was given.
 pub struct BatchCommand {
@@ -67,7 +68,7 @@ fn subcommand(name: &'static str, help: &'static str, declared: &Declaration) ->
     command = match declared.subject {
         Subject::Curve | Subject::AnyCurve => CurveArgs::augment_args(command),
         Subject::CurveOrKey => KeyedCurveArgs::augment_args(command),
-        Subject::Field => command,
+        Subject::Field | Subject::File => command,
     };
     for flag in declared.each_flag() {
         if let Rule::OneOf(group) = flag.rule
@@ -97,6 +98,8 @@ fn argument(flag: &Flag) -> Arg {
             named.value_name(placeholder).value_parser(value_parser!(u32).range(range))
         }
         Value::Hex(_) | Value::Cell(_) => named.value_name("HEX"),
+        Value::File => named.value_name("FILE"),
+        Value::Points(_) => named.value_name("FILE").value_parser(value_parser!(PathBuf)),
         Value::Word(words) => {
             let words = words.iter().map(|&(word, help)| {
                 help.into_iter().fold(PossibleValue::new(word), PossibleValue::help)

@@ -84,6 +84,23 @@ impl InputArgs {
         self.file.is_some()
     }
 
+    /// The flags for a second table, which has only this input.
+    pub(super) fn only_for(self, role: Role, file: &std::path::Path) -> Self {
+        Self { file: Some(file.into()), ..self.keeping(role, true) }
+    }
+
+    /// The flags that are then left for the first.
+    pub(super) fn not_for(self, role: Role) -> Self {
+        self.keeping(role, false)
+    }
+
+    fn keeping(mut self, role: Role, its_own: bool) -> Self {
+        let names = [role.name.to_owned(), self.name(role).to_owned()];
+        self.notations.retain(|(column, _)| names.contains(column) == its_own);
+        self.columns.retain(|flag| (flag.split('=').next() == Some(role.name)) == its_own);
+        self
+    }
+
     /// Opens the table, if there is one, and finds the inputs.
     pub(super) fn open(&self, inputs: Vec<Input>) -> Result<Table> {
         self.check_column_flags(&inputs)?;

@@ -12,6 +12,7 @@ mod pipeline;
 mod request;
 mod source;
 mod spelling;
+mod sums;
 mod whole;
 
 pub use flags::BatchCommand;
@@ -21,16 +22,18 @@ use crate::outcome::{Answer, Result};
 use cells::Batch;
 use hushgrid::Operation;
 use hushgrid_operations::declaration::Shape;
+use hushgrid_operations::declared;
 use input::Table;
 use pipeline::Job;
 use request::Request;
 
 impl BatchCommand {
     pub fn run(self, context: &Context) -> Result<Answer> {
-        let request = Request::new(&self, context)?;
+        let mut request = Request::new(&self, context)?;
         match self.declared.shape {
             Shape::Counted => counted(&request, context),
             Shape::ByRow => {
+                request.points = sums::read_points(&request, context)?;
                 let (operation, table) = request.open()?;
                 by_row(&operation, operation.outputs(), table, context)
             }
@@ -39,6 +42,11 @@ impl BatchCommand {
                 by_row(&operation, operation.inputs(), table, context)
             }
             Shape::Sum => whole::sum(&request, context),
+            Shape::Total if self.given.get_flag("each") => {
+                let declared = declared(&format!("{}-each", self.declared.name))?;
+                Self { declared, ..self }.run(context)
+            }
+            Shape::Total => sums::total(&request, context),
             Shape::Verdict => whole::verdict(&request, context),
         }
     }

@@ -8,9 +8,10 @@ use crate::args::{AnyCurve, CurveArgs, KeyedCurveArgs};
 use crate::context::Context;
 use crate::outcome::{Failure, Result};
 use clap::{ArgMatches, FromArgMatches};
-use hushgrid::{Curve, Engine, Operation};
+use hushgrid::{Curve, Engine, Operation, Points};
 use hushgrid_operations::declaration::{Declaration, Rule, Subject, Value};
 use hushgrid_operations::{Convention, Key, Role, Spelling};
+use std::path::PathBuf;
 use zeroize::Zeroizing;
 
 pub struct Request<'a> {
@@ -20,14 +21,23 @@ pub struct Request<'a> {
     /// `None` for a field or an eta curve, which the settings name.
     pub curve: Option<Curve>,
     key: Option<Key>,
+    /// Those of a second table, once it is read.
+    pub points: Option<Points>,
     settings: Vec<(&'static str, String)>,
 }
 
 impl<'a> Request<'a> {
     pub fn new(command: &'a BatchCommand, context: &'a Context) -> Result<Self> {
         let (BatchCommand { declared, given }, engine) = (command, &context.engine);
-        let mut request =
-            Self { declared, given, engine, curve: None, key: None, settings: vec![] };
+        let mut request = Self {
+            declared,
+            given,
+            engine,
+            curve: None,
+            key: None,
+            points: None,
+            settings: vec![],
+        };
         let convention = request.text("profile").and_then(|name| name.parse().ok());
         let implied = convention.and_then(Convention::curve);
         match declared.subject {
@@ -51,10 +61,11 @@ impl<'a> Request<'a> {
                 }
             },
             Subject::Field => request.check_field()?,
+            Subject::File => {}
         }
         for flag in declared.each_flag() {
             let value = match (flag.value, request.text(flag.name)) {
-                (Value::Mode | Value::Cell(_), _) | (_, None) => continue,
+                (Value::Mode | Value::Cell(_) | Value::Points(_), _) | (_, None) => continue,
                 (Value::Hex(spelling), Some(text)) => {
                     to_hex(&parse_flag(spelling, flag.name, text)?)
                 }
@@ -79,13 +90,56 @@ impl<'a> Request<'a> {
         let kept =
             self.settings.iter().filter(|(name, _)| replaced.iter().all(|new| new.0 != *name));
         let settings = kept.map(|(name, value)| (*name, &**value)).chain(replaced.iter().copied());
-        Ok(self.declared.prepare(self.curve.as_ref(), &Vec::from_iter(settings))?)
+        Ok(self.declared.prepare(
+            self.curve.as_ref(),
+            self.points.as_ref(),
+            &Vec::from_iter(settings),
+        )?)
+    }
+
+    fn points_flag(&self) -> Option<(Role, &'a PathBuf)> {
+        self.declared.each_flag().find_map(|flag| match flag.value {
+            Value::Points(role) => Some((role, self.given.get_one(flag.name)?)),
+            _ => None,
+        })
+    }
+
+    /// Opens the second table, if a flag names one, and gives its column of points.
+    pub fn open_points(&self) -> Result<Option<(Role, Table)>> {
+        let open = |(role, file): (Role, &PathBuf)| {
+            let args = self.args::<InputArgs>()?.only_for(role, file);
+            Ok((role, args.open(vec![Input::OneOf(vec![role])])?))
+        };
+        self.points_flag().map(open).transpose()
     }
 
     /// Opens the table, and gives the form of the operation that suits the columns found in it.
     pub fn open(&self) -> Result<(Operation, Table)> {
-        let (operation, args) = (self.prepare(&[])?, self.args::<InputArgs>()?);
-        let mut table = args.open(self.inputs(&operation, args.has_file())?)?;
+        let (mut operation, mut args) = (self.prepare(&[])?, self.args::<InputArgs>()?);
+        let mut inputs = self.inputs(&operation, args.has_file())?;
+        if let Some((role, _)) = self.points_flag() {
+            args = args.not_for(role);
+            inputs.retain(|input| !matches!(input, Input::OneOf(roles) if *roles == [role]));
+        }
+        let instead = operation.alternative().map(|other| {
+            let own = |role: &Role| operation.roles().contains(role);
+            (other.clone(), Vec::from_iter(other.roles().iter().copied().filter(|role| !own(role))))
+        });
+        if let Some((_, roles)) = &instead {
+            inputs[0] = Input::OneOf(vec![operation.roles()[0], roles[0]]);
+            inputs.extend(roles[1..].iter().map(|&role| Input::AtMostOneOf(vec![role])));
+        }
+        let mut table = args.open(inputs)?;
+        match instead {
+            Some((other, roles)) if table.layout.has(roles[0]) => {
+                if let Some(lacking) = roles.iter().find(|&&role| !table.layout.has(role)) {
+                    return Err(Failure::input(format!("there is no column {:?}", lacking.name)));
+                }
+                operation = other;
+            }
+            Some((_, roles)) => table.layout.columns.retain(|found| !roles.contains(&found.role)),
+            None => {}
+        }
         for source in &mut table.layout.columns {
             if source.notation == Some(Notation::Decimal) {
                 source.notation = Some(self.decimal_for(source.role)?);
@@ -115,10 +169,12 @@ impl<'a> Request<'a> {
         match spelling {
             Spelling::Scalar | Spelling::Number => Ok(Notation::Decimal),
             Spelling::LittleEndian => Ok(Notation::LittleEndianDecimal),
-            Spelling::Bytes | Spelling::AnyBytes | Spelling::Text => Err(Failure::input(format!(
-                "--as: {} holds bytes and not a number, so it cannot be decimal",
-                role.name
-            ))),
+            Spelling::Bytes | Spelling::AnyBytes | Spelling::Text | Spelling::Indices => {
+                Err(Failure::input(format!(
+                    "--as: {} holds bytes and not a number, so it cannot be decimal",
+                    role.name
+                )))
+            }
         }
     }
 

@@ -48,6 +48,9 @@ pub fn read_cell(
             hex::decode(cell, &mut text)?;
             notation.decode(&String::from_utf8_lossy(&text), bytes)?;
         }
+        (CellKind::Text | CellKind::Number, None) if spelling == Spelling::Indices => {
+            read_indices(cell, bytes).ok_or(BadCell::Not("whole numbers with spaces between"))?;
+        }
         (CellKind::RoundedNumber, _) => return Err(BadCell::Rounded),
         (_, None) if spelling == Spelling::Text => bytes.extend_from_slice(cell.as_bytes()),
         (CellKind::Number, _) => {
@@ -78,6 +81,17 @@ pub fn read_cell(
         return Err(BadCell::Empty);
     }
     Ok(())
+}
+
+/// Decimal numbers with spaces between, or a list of JSON or Parquet.
+fn read_indices(cell: &str, bytes: &mut Vec<u8>) -> Option<()> {
+    let list = cell.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    // Outside a list, a comma could be a thousands' mark.
+    let is_gap = |c: char| c.is_whitespace() || (list.is_some() && matches!(c, ',' | '"'));
+    for digits in list.unwrap_or(cell).split(is_gap).filter(|digits| !digits.is_empty()) {
+        bytes.extend(digits.parse::<u32>().ok()?.to_le_bytes());
+    }
+    Some(())
 }
 
 /// Reads a flag's value as a cell would be read.

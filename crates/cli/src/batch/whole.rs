@@ -70,7 +70,7 @@ fn read(Table { reader, layout }: Table, context: &Context) -> Result<Batch> {
     if table.rows() == 0 { refuse("there are no rows".into()) } else { Ok(table) }
 }
 
-fn print(context: &Context, line: &str, answer: Answer) -> Result<Answer> {
+pub(super) fn print(context: &Context, line: &str, answer: Answer) -> Result<Answer> {
     let mut output = context.output()?;
     writeln!(output, "{line}")?;
     output.commit()?;

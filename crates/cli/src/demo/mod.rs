@@ -15,6 +15,7 @@ mod records;
 mod runner;
 mod scoring;
 mod signing;
+mod summing;
 mod verifying;
 
 pub use runner::Demo;
@@ -27,6 +28,7 @@ pub const STEPS: &[fn(&mut Demo) -> Result<()>] = &[
     agreement::run,
     arithmetic::run,
     pairings::run,
+    summing::run,
     matching::run,
     measuring::run,
     linking::run,

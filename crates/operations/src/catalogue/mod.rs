@@ -5,8 +5,10 @@ mod ethereum;
 mod fields;
 mod pairings;
 mod points;
+mod proofs;
 mod signatures;
 mod small_fields;
+mod sums;
 
 use hushgrid_algebra::{Error, Result};
 use hushgrid_small_fields::EtaCurve;
@@ -26,6 +28,8 @@ pub const DECLARATIONS: &[Declaration] = &[
     points::MUL,
     points::MUL_GENERATOR,
     points::ADD,
+    sums::MSM,
+    sums::MSM_EACH,
     points::HASH_TO_CURVE,
     pairings::PAIRING,
     pairings::PAIRING_CHECK,
@@ -33,12 +37,20 @@ pub const DECLARATIONS: &[Declaration] = &[
     pairings::AGGREGATE_KEYS,
     pairings::AGGREGATE_SIGNATURES,
     pairings::AGGREGATE_VERIFY,
+    proofs::KZG_COMMIT,
+    proofs::KZG_PROVE,
+    proofs::KZG_VERIFY,
+    proofs::KZG_VERIFY_POINT,
+    proofs::GROTH16_VERIFY,
     fields::FIELD,
 ];
 
 /// Commands that gather the operations whose names start with theirs, each with its help.
-pub const FAMILIES: &[(&str, &str)] =
-    &[("aggregate", "Add up BLS keys or signatures, or check an aggregate signature")];
+pub const FAMILIES: &[(&str, &str)] = &[
+    ("aggregate", "Add up BLS keys or signatures, or check an aggregate signature"),
+    ("kzg", "Commit to blobs, prove them and check proofs, as in EIP-4844"),
+    ("groth16", "Check Groth16 proofs from snarkjs"),
+];
 
 const RESULT: &[&str] = &["result"];
 

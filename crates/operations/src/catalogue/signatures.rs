@@ -122,13 +122,20 @@ pub(super) const VERIFY: Declaration = Declaration::new(
      reads `address` and `transaction`. The profile jwt reads `token`, and its --key may be a JWK set.",
 )
 .on(Subject::CurveOrKey)
-.with(&[SIGNING, &[RULES]]);
+.with(&[SIGNING, &[RULES, KEYS]]);
 
 const RULES: Flag = Flag::parsed::<Ed25519Rules>(
     "rules",
     "RULES",
     "Which Ed25519 signatures are valid: rfc8032, strict (Solana's) or zip215 [default: rfc8032]",
 );
+
+const KEYS: Flag = Flag::new(
+    "keys",
+    Value::Points(Role::PUBLIC),
+    "A table of BLS keys in `public`; each row then has `signers`, their numbers from 0",
+)
+.ruled(Rule::Excludes(&["key"]));
 
 fn verify_tokens(settings: &mut Settings) -> Result<Operation> {
     let (low_s, rules) = (settings.fixed_signing()?, settings.optional("rules")?);
@@ -149,6 +156,12 @@ fn verify(settings: &mut Settings) -> Result<Operation> {
     };
     if let Some(rules) = settings.optional("rules")? {
         how.1 = how.1.rules(rules);
+    }
+    if let Some(keys) = settings.points.take() {
+        let inputs = [Role::new("signers", Spelling::Indices), Role::SIGNATURE];
+        return Ok(on_messages(how, &inputs, &[], move |engine, how, c, message| {
+            engine.verify_signers(&how.0, &how.1, &keys, c[0], c[1], message)
+        }));
     }
     if settings.convention.is_some_and(Convention::has_addresses) {
         let message = signed(&how);

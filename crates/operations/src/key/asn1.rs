@@ -166,7 +166,7 @@ pub fn too_much_work() -> Refusal {
 }
 
 pub fn wrong_password() -> Refusal {
-    Refusal::from("the password does not decrypt the key")
+    Refusal::from("the password does not decrypt the key; it is the whole first line, spaces too")
 }
 
 pub fn unsupported(kind: &str) -> Refusal {

@@ -33,7 +33,7 @@ pub fn entries(file: &SmallFile, options: KeyOptions) -> Result<(Vec<Entry>, boo
         Entry {
             id: text("kid"),
             algorithm: text("alg"),
-            may_verify: member.get("use").is_none_or(|purpose| purpose == "sig")
+            may_verify: (member["use"].is_null() || member["use"] == "sig")
                 && operations.is_none_or(|all| all.iter().any(|op| op == "verify" || op == "sign")),
             is_rsa: member["kty"] == "RSA",
             key: parse_member(member)

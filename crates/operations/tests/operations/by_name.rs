@@ -1,5 +1,5 @@
 use hushgrid_algebra::Column;
-use hushgrid_operations::declaration::Value;
+use hushgrid_operations::declaration::{Subject, Value};
 use hushgrid_operations::{DECLARATIONS, Operation};
 use secp256k1::{Message, Secp256k1, SecretKey};
 
@@ -49,7 +49,8 @@ fn mistakes_are_named() {
 /// The command passes on every flag that is a setting, so its operation must read it.
 #[test]
 fn every_declared_flag_is_a_setting_or_an_input() {
-    for declared in DECLARATIONS {
+    // Those that need a file have it as their one flag.
+    for declared in DECLARATIONS.iter().filter(|declared| declared.subject != Subject::File) {
         for flag in declared.each_flag() {
             let mut settings = match (declared.name, flag.name) {
                 ("field", "binary" | "basis") => vec![("operation", "add"), ("binary", "5")],
@@ -63,7 +64,7 @@ fn every_declared_flag_is_a_setting_or_an_input() {
             };
             let operation = Operation::new(declared.name, &settings).unwrap();
             match flag.value {
-                Value::Mode => {}
+                Value::Mode | Value::Points(_) => {}
                 Value::Cell(input) => assert!(operation.inputs().contains(&input), "{input}"),
                 _ => {
                     // Each reads the value, and may then refuse it.

@@ -2,7 +2,10 @@
 
 mod by_name;
 mod ethereum;
+mod groth16;
+mod kzg;
 mod queue;
+mod sums;
 mod tokens;
 
 use std::sync::{Arc, LazyLock};

@@ -78,7 +78,8 @@ fn rsa() -> Value {
 
 #[test]
 fn the_kid_chooses_the_key_and_the_key_the_algorithm() {
-    let [a, b, e] = [Signer::p256("a"), Signer::p256("b"), Signer::ed25519("e")];
+    let [a, b, e] =
+        [Signer::p256("a"), Signer::p256("b").with("use", Value::Null), Signer::ed25519("e")];
     let c = Signer::ecdsa("c", "P-384", &ECDSA_P384_SHA384_FIXED_SIGNING);
     let der = Signer::ecdsa("der", "P-256", &ECDSA_P256_SHA256_ASN1_SIGNING);
     let unfit = [("use", json!("enc")), ("key_ops", json!(["deriveKey"])), ("alg", json!("ES384"))]
@@ -118,7 +119,7 @@ fn the_kid_chooses_the_key_and_the_key_the_algorithm() {
         (String::new(), Status::TokenEncoding),
     ];
     let named = |key: &Signer| key.token("ES256", key.jwk["kid"].as_str().unwrap());
-    cases.extend(unfit.iter().map(|key| (named(key), Status::UnknownKey)));
+    cases.extend(unfit.iter().map(|key| (named(key), Status::UnusableKey)));
     assert_verdicts(json!({"keys": keys}), &cases);
     // Now one key has a batch of its own.
     cases.extend(vec![cases[1].clone(); 512]);
