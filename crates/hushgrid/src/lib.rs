@@ -29,6 +29,12 @@
 //! [`Column::repeated`] is one value for all rows, and selects the faster paths for one key, one
 //! scalar or one point.
 //!
+//! # Sums, proofs and key files
+//!
+//! [`Engine::points`] validates points once, for [`Engine::msm`] and [`Engine::verify_signers`].
+//! KZG, Groth16, tokens, Ethereum's transactions and key files are reached by name, through
+//! [`Operation`].
+//!
 //! # Devices
 //!
 //! [`Device::Auto`] takes the GPU when there is one and the batch is large enough to gain. Make one

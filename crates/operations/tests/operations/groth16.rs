@@ -149,8 +149,8 @@ fn a_bad_key_is_refused_by_its_part() {
     for (pointer, value, cause) in [
         ("/protocol", json!("plonk"), "\"plonk\", not groth16"),
         ("/curve", json!("goldilocks"), "not bn128 or bls12381"),
-        ("/nPublic", json!(3), "one point more"),
-        ("/IC", json!([]), "one point more"),
+        ("/nPublic", json!("3"), "but IC has points for 2"),
+        ("/IC", json!([]), "not a list of points"),
         ("/IC/2/0", json!("5"), "IC[2]: point not on the curve"),
         ("/vk_alpha_1/0", json!("5"), "vk_alpha_1: point not on the curve"),
         ("/vk_beta_2", outside_g2(), "vk_beta_2: point not in the subgroup"),

@@ -58,9 +58,14 @@ impl Groth16 {
         let inputs = field("IC")?.as_array().into_iter().flatten().enumerate();
         let inputs = inputs.map(|(index, value)| point(&format!("IC[{index}]"), 1, value));
         let inputs: ColumnBuf = inputs.collect::<Result<_>>()?;
-        if inputs.is_empty() || json.get("nPublic").is_some_and(|count| *count != inputs.len() - 1)
+        let count = json.get("nPublic").filter(|count| !count.is_null());
+        if inputs.is_empty() {
+            return Err(refuse(file, "IC is not a list of points"));
+        } else if let Some(count) = count
+            && snarkjs::number(count) != Some((inputs.len() - 1).into())
         {
-            return Err(refuse(file, "IC must have one point more than there are public inputs"));
+            let cause = format!("nPublic is {count}, but IC has points for {}", inputs.len() - 1);
+            return Err(refuse(file, cause));
         }
         Ok(Self { file: file.into(), curve, alpha, in_g2, inputs, checked: OnceLock::new() })
     }

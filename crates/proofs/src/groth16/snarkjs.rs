@@ -22,7 +22,7 @@ pub fn curve_name(name: &Value) -> Option<&'static str> {
     }
 }
 
-fn number(value: &Value) -> Option<BigUint> {
+pub fn number(value: &Value) -> Option<BigUint> {
     let Some(text) = value.as_str() else { return value.as_u64().map(BigUint::from) };
     let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |digits| (digits, 16));
     let is_plain = digits.len() <= MOST_DIGITS && digits.chars().all(|c| c.is_digit(radix));
