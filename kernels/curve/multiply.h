@@ -144,10 +144,10 @@ class Multiples {
 
  private:
   // On a GPU, the two terms of each window of a split scalar are first added to each other. Over
-  // Fp2 that would take too much memory.
+  // Fp2 that would take too much memory, and a row with several threads gains more without it.
   static constexpr int paired_windows() {
 #ifndef HG_HOST
-    if constexpr (G::kMaySplit && G::F::kDegree == 1) {
+    if constexpr (G::kMaySplit && G::F::kDegree == 1 && HG_THREADS_PER_ROW == 1) {
       return static_cast<int>(kConstants[u64{kSplitBits} * kLimbs] + kWidth - 1) / kWidth;
     }
 #endif
@@ -156,6 +156,17 @@ class Multiples {
 
   template <class Term>
   static HG_INLINE Point sum_in_turn(const Term& term, int top, int parts) {
+#if HG_FLOATING && HG_LAZINESS > 1  // MIXED
+    struct Plain : P {};
+    if ((thread_index() / 128 + block_index()) % HG_LAZINESS == 0) {
+      RunningSum<Plain> sum(P::lift(term(top, 0)));
+      HG_ROLLED
+      for (int window = top - 1; window >= 0; --window) {
+        sum.double_and_add(kWidth, [&] { return term(window, 0); }, false);
+      }
+      return sum.point();
+    }
+#endif  // MIXED
     RunningSum<P> sum(P::lift(term(top, 0)));
     HG_ROLLED
     for (int step = 1; step < (top + 1) * parts; ++step) {

@@ -44,4 +44,6 @@ class RunningSum {
 
 #if HG_FLOATING
 #include "curve/floating_sum.h"
+#elif HG_THREADS_PER_ROW == 4
+#include "curve/crew_sum.h"
 #endif

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "curve/group.h"
+#include "field/differences.h"
 
 // Where products are inlined: 0 nowhere, 1 in doublings, 2 in additions too.
 #ifndef HG_INLINING
@@ -111,6 +112,12 @@ struct Weierstrass {
       const F xyy = p.x.times_hot(yy);
       p.z = p.y.times_hot(p.z);
       p.x = slope.squared_hot() - xyy - xyy;
+      if constexpr (kReducesDifferences<F>) {
+        if (shape != kAIsGeneral) {
+          p.y = product_less_square<(HG_INLINING > 0)>(slope, xyy - p.x, yy);
+          continue;
+        }
+      }
       const F y4 = yy.squared_hot();
       p.y = slope.times_hot(xyy - p.x) - y4;
       if (shape == kAIsGeneral && times > 1) {
@@ -132,7 +139,11 @@ struct Weierstrass {
     const F run3 = times_in_sum(run, run2);
     const F scaled_x = times_in_sum(p.x, run2);
     sum.x = square_in_sum(rise) - run3 - scaled_x - scaled_x;
-    sum.y = times_in_sum(rise, scaled_x - sum.x) - times_in_sum(p.y, run3);
+    if constexpr (kReducesDifferences<F>) {
+      sum.y = product_less_product<(HG_INLINING > 1)>(rise, scaled_x - sum.x, p.y, run3);
+    } else {
+      sum.y = times_in_sum(rise, scaled_x - sum.x) - times_in_sum(p.y, run3);
+    }
     return sum;
   }
 

@@ -44,8 +44,9 @@ fn emulator(threads: u32) -> Result<Executor> {
 
 /// An engine that runs the GPU's source on the host, in blocks of two warps.
 pub fn emulated_engine() -> Result<Engine> {
-    // Tests are small, and would otherwise never run the code of large batches of pairings.
+    // Tests are small, and would otherwise never run the code of large batches.
     retuned(&Engine::new(Device::Cpu)?, |_, tuning| match tuning.threads_per_row {
+        4 => Tuning { threads_per_row: 1, window: 5, ..tuning },
         8 => Tuning { threads_per_row: 2, ..tuning },
         _ => tuning,
     })
@@ -82,12 +83,17 @@ pub fn engine_with_cards(cards: &[Card]) -> Result<Engine> {
     Ok(engine)
 }
 
-/// The source of the kernel that ends a batch whose results stay on the GPU.
-pub fn publishing_source() -> Source {
-    let Code::Device { source, .. } = device::publishing() else {
-        unreachable!("it is device code")
-    };
-    source
+/// The sources of the kernels that only a GPU runs.
+pub fn sources_for_cards_alone() -> [Source; 2] {
+    [device::publishing(), device::probe()].map(|code| match code {
+        Code::Device { source, .. } => source,
+        Code::Host { .. } => unreachable!("it is device code"),
+    })
+}
+
+/// The time of a double-precision multiply-add on the engine's GPU, over that of an integer one.
+pub fn cost_of_doubles(engine: &Engine) -> Option<Result<f64>> {
+    Some(crate::engine::probe::cost_of_doubles(engine.usable_gpu()?.gpu()?))
 }
 
 /// An engine on the same GPU as `engine`, or emulating if it has none, whose kernels are tuned

@@ -51,6 +51,8 @@ fn retune(changes: &str, mut tuning: Tuning) -> Tuning {
             "window" => tuning.window = value,
             "inlining" => tuning.inlining = value,
             "special" => tuning.special_form = value != 0,
+            "public" => tuning.public_data = value != 0,
+            "differences" => tuning.differences = value != 0,
             "floating" => tuning.floating = value != 0,
             "lazy" => tuning.laziness = value,
             "sums" => tuning.inline_sums = value != 0,

@@ -1,12 +1,13 @@
 //! One device, with the kernels and tables that it has made so far.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use hushgrid_runtime::{Across, Column, Cpu, Gpu, Job, Kernel, Outcome, Stage, Table};
 use parking_lot::Mutex;
 
+use super::probe;
 use crate::kernel::device::{self, Tuning};
 use crate::kernel::host::Instructions;
 use crate::kernel::{Arithmetic, Domain, KernelId, flags, host, octets};
@@ -22,10 +23,6 @@ const KEPT_COMBS: usize = 8;
 
 /// A wide comb takes the CPU as long to build as it saves on about this many rows.
 const ROWS_FOR_WIDE_COMB: usize = 4096;
-
-/// GPUs that gain by double precision. They go by name, as the H20 and H800 are the same chip with
-/// those units slowed.
-const FAST_DOUBLES: [&str; 2] = ["H100", "H200"];
 
 pub(crate) enum Backend {
     Native {
@@ -56,22 +53,19 @@ pub(crate) struct Executor {
     pub repace: Box<dyn Fn(Pace) -> Pace + Send + Sync>,
     /// Kernels that have agreed with the CPU on a valid row.
     pub(super) proven: Mutex<HashSet<KernelId>>,
+    has_fast_doubles: OnceLock<bool>,
     kernels: Mutex<HashMap<(KernelId, Instructions), Arc<Kernel>>>,
     combs: Mutex<Vec<(CombKey, Arc<Table>)>>,
 }
 
 impl Executor {
     pub fn new(backend: Backend) -> Self {
-        let floating = match &backend {
-            Backend::Gpu(gpu) => FAST_DOUBLES.iter().any(|name| gpu.info().name.contains(name)),
-            _ => true,
-        };
-        let retune = Box::new(move |_: &str, tuning| Tuning { floating, ..tuning });
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self {
             id: NEXT_ID.fetch_add(1, Relaxed),
             backend,
-            retune,
+            retune: Box::new(|_, tuning| tuning),
+            has_fast_doubles: OnceLock::new(),
             repace: Box::new(|pace| pace),
             proven: Mutex::default(),
             kernels: Mutex::default(),
@@ -103,6 +97,13 @@ impl Executor {
         self.kernels.lock().keys().any(|(made, _)| made == id)
     }
 
+    /// A card is asked about its doubles only when a kernel could use them.
+    fn usual_tuning(&self, id: &KernelId) -> Tuning {
+        let measured = |gpu| *self.has_fast_doubles.get_or_init(|| probe::has_fast_doubles(gpu));
+        let could_float = matches!(id, KernelId::Arithmetic(_, on) if **on == Domain::Curve25519);
+        Tuning { floating: could_float && self.gpu().is_none_or(measured), ..Tuning::of(id) }
+    }
+
     fn kernel_for(&self, id: &KernelId, rows: usize) -> Arc<Kernel> {
         if let KernelId::Foreign(kernel) = id {
             let is_native = matches!(self.backend, Backend::Native { .. });
@@ -117,7 +118,7 @@ impl Executor {
             let (code, threads_per_row) = if let Backend::Native { .. } = self.backend {
                 (host::code(id, instructions), 1)
             } else {
-                let tuning = (self.retune)(id.name(), Tuning::of(id));
+                let tuning = (self.retune)(id.name(), self.usual_tuning(id));
                 (device::code(id, &tuning), tuning.threads_per_row)
             };
             // SAFETY: plans give each kernel the cells, widths and tables that kernels/ops/ lists

@@ -2,6 +2,7 @@
 
 mod choice;
 pub(crate) mod executor;
+pub(crate) mod probe;
 mod spread;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};

@@ -22,6 +22,10 @@ pub struct Tuning {
     pub inlining: u32,
     /// Whether a prime of special form gets its own reduction.
     pub special_form: bool,
+    /// Whether reductions may branch on rare values. Only for kernels whose data are all public.
+    pub public_data: bool,
+    /// Whether the group law reduces a difference of two products once.
+    pub differences: bool,
     /// Whether Curve25519's inner loops run on the double-precision units.
     pub floating: bool,
     /// How high in a pairing's tower reduction is put off: 0 nowhere, 1 in Fp2, 2 in Fp6 too.
@@ -30,7 +34,7 @@ pub struct Tuning {
     pub inline_sums: bool,
     /// Whether a pairing's running value lives in shared memory. Blocks must then be small.
     pub shared_value: bool,
-    /// Threads for each row: 1; 2 or 8 for a Miller loop or a final exponentiation; all for a sort.
+    /// Threads for each row: 1; 4 for a verification; 2 or 8 for a Miller loop or a final exponentiation; all for a sort.
     pub threads_per_row: u32,
 }
 
@@ -48,6 +52,8 @@ impl Tuning {
             window: 4,
             inlining: 0,
             special_form: true,
+            public_data: false,
+            differences: true,
             floating: true,
             laziness: 1,
             inline_sums: false,
@@ -61,6 +67,17 @@ impl Tuning {
         let (is_small, is_edwards) = (limbs(domain) <= 8, **domain == Domain::Curve25519);
         // Larger numbers need every register that a thread may have.
         let usual = Self { blocks: if limbs(domain) <= 12 { 2 } else { 1 }, ..usual };
+        let public_data = matches!(
+            operation,
+            A::Verify
+                | A::VerifyOfFew
+                | A::Recover
+                | A::SchnorrVerify
+                | A::WeighSchnorr
+                | A::SumRuns
+                | A::SumAffineRuns
+        );
+        let usual = Self { public_data, ..usual };
         // The tower's values outgrow the registers, and fewer threads keep them in the cache.
         let tower = Self { threads: 128, blocks: 2, ..usual };
         // No other prime's doubling is short enough to gain by inlining.
@@ -74,6 +91,7 @@ impl Tuning {
                 let threads = if is_small { 512 } else { large };
                 Self { threads, blocks: 1, threads_per_row: 2, inline_sums: true, ..usual }
             }
+            A::VerifyOfFew => Self { threads: 128, blocks: 1, threads_per_row: 4, ..usual },
             A::MillerLoopOfFew | A::FinalExponentiationOfFew => {
                 Self { threads: 128, blocks: 1, threads_per_row: 8, inline_sums: true, ..usual }
             }
@@ -135,7 +153,7 @@ fn instantiation(
         | A::FinalExponentiation
         | A::RaiseInTarget => on_limbs("ops/pairing.h"),
         A::Sign => on_limbs("ops/sign.h"),
-        A::Verify | A::Recover => on_limbs("ops/verify.h"),
+        A::Verify | A::VerifyOfFew | A::Recover => on_limbs("ops/verify.h"),
         A::SchnorrMask | A::SchnorrRespond | A::SchnorrVerify => on_limbs("ops/schnorr.h"),
         A::LoadPoints | A::CutScalars => of_sums("msm/cut.h"),
         A::SumRuns | A::SumCarries => of_sums("msm/runs.h"),
@@ -152,12 +170,13 @@ fn instantiation(
 }
 
 pub(crate) fn source(id: &KernelId, tuning: &Tuning) -> Source {
-    let Tuning { threads, blocks, rows, window, inlining, .. } = tuning;
+    let Tuning { threads, blocks, rows, window, inlining, public_data, differences, .. } = tuning;
     let Tuning { laziness, inline_sums, shared_value, threads_per_row, .. } = tuning;
     let number_bytes = if let KernelId::Arithmetic(_, domain) = id { 4 * limbs(domain) } else { 0 };
     let mut text = format!(
         "#define HG_THREADS {threads}\n#define HG_BLOCKS {blocks}\n#define HG_ROWS {rows}\n\
          #define HG_WINDOW {window}\n#define HG_INLINING {inlining}\n\
+         #define HG_PUBLIC_DATA {public_data}\n#define HG_DIFFERENCES {differences}\n\
          #define HG_LAZINESS {laziness}\n#define HG_INLINE_SUMS {inline_sums}\n\
          #define HG_SHARED_VALUE {shared_value}\n#define HG_THREADS_PER_ROW {threads_per_row}\n\
          #define HG_NUMBER_BYTES {number_bytes}\n#include \"core/block.h\"\n"
@@ -201,10 +220,22 @@ pub(crate) fn code(id: &KernelId, tuning: &Tuning) -> Code {
     }
 }
 
-/// The kernel of kernels/ops/publish.h, which has no curve and no counterpart on the CPU.
-pub(crate) fn publishing() -> Code {
-    let text = "#define HG_THREADS 256\n#define HG_BLOCKS 2\n#define HG_ROWS 1\n\
-                #include \"core/block.h\"\n#include \"ops/publish.h\"\nHG_KERNEL(hg::publish)\n";
-    let source = Source { name: "publish".into(), text: text.into(), headers: HEADERS };
+/// A kernel that has no curve, and no counterpart on the CPU.
+fn standing_alone(header: &str, name: &str, threads_per_row: u32) -> Code {
+    let text = format!(
+        "#define HG_THREADS 256\n#define HG_BLOCKS 2\n#define HG_ROWS 1\n\
+         #define HG_THREADS_PER_ROW {threads_per_row}\n\
+         #include \"core/block.h\"\n#include \"{header}\"\nHG_KERNEL(hg::{name})\n"
+    );
+    let source = Source { name: name.into(), text, headers: HEADERS };
     Code::Device { source, block_threads: 256, rows_per_thread: 1 }
+}
+
+pub(crate) fn publishing() -> Code {
+    standing_alone("ops/publish.h", "publish", 1)
+}
+
+/// Its 256 threads take one row.
+pub(crate) fn probe() -> Code {
+    standing_alone("ops/probe.h", "time_multipliers", 256)
 }

@@ -96,6 +96,7 @@ pub enum Arithmetic {
     MultiplyMillerValues,
     FinalExponentiation,
     RaiseInTarget,
+    VerifyOfFew,
     MillerLoopOfFew,
     FinalExponentiationOfFew,
     LoadPoints,
@@ -152,7 +153,7 @@ impl Arithmetic {
             Self::BuildComb => ("build_comb", 2000),
             Self::Add => ("add_points", 30),
             Self::Sign => ("sign", 750),
-            Self::Verify => ("verify", 2500),
+            Self::Verify | Self::VerifyOfFew => ("verify", 2500),
             Self::Recover => ("recover", 2800),
             Self::SchnorrMask => ("schnorr_mask", 8),
             Self::SchnorrRespond => ("schnorr_respond", 10),
@@ -189,6 +190,7 @@ impl KernelId {
         const FEW_ROWS: usize = 2048;
         let Self::Arithmetic(operation, domain) = self else { return self.clone() };
         let operation = match operation {
+            Arithmetic::Verify if rows <= 2 * FEW_ROWS => Arithmetic::VerifyOfFew,
             Arithmetic::MillerLoop if rows <= FEW_ROWS => Arithmetic::MillerLoopOfFew,
             Arithmetic::FinalExponentiation if rows <= FEW_ROWS => {
                 Arithmetic::FinalExponentiationOfFew

@@ -59,7 +59,7 @@ fn unscreened(curve: &Curve) -> Vec<KernelId> {
     }
     match curve.form {
         Form::Sec1 => {
-            arithmetic.extend([A::Sign, A::Verify, A::Recover]);
+            arithmetic.extend([A::Sign, A::Verify, A::VerifyOfFew, A::Recover]);
             let hashes = [Hash::Sha256, Hash::Sha384, Hash::Sha512, Hash::Sm3, Hash::Keccak256];
             hashing.extend(hashes.map(|hash| (Hashing::Digest, hash)));
             let is_sm2 = curve.default_scheme() == Some(Scheme::Sm2);

@@ -143,9 +143,11 @@ fn cells_that_the_host_must_read_do_not_stay() {
 }
 
 #[test]
-fn the_last_stage_compiles_for_an_h100() {
-    match compile_cubin(&testing::publishing_source(), (9, 0)) {
-        Err(Error::NoNvrtc(_)) => skip("NVRTC", "HUSHGRID_REQUIRE_NVRTC"),
-        cubin => assert!(cubin.unwrap().starts_with(b"\x7fELF")),
+fn the_kernels_for_cards_alone_compile_for_an_h100() {
+    for source in testing::sources_for_cards_alone() {
+        match compile_cubin(&source, (9, 0)) {
+            Err(Error::NoNvrtc(_)) => skip("NVRTC", "HUSHGRID_REQUIRE_NVRTC"),
+            cubin => assert!(cubin.unwrap().starts_with(b"\x7fELF")),
+        }
     }
 }

@@ -46,6 +46,37 @@ fn a_gpu_that_computes_wrongly_is_caught() {
 }
 
 #[test]
+fn a_card_shows_whether_its_doubles_are_fast() {
+    let Some(gpu) = &*GPU else { return };
+    let cost = testing::cost_of_doubles(gpu).unwrap().unwrap();
+    println!("a double takes {cost:.2} times an integer's time");
+    // The rates of a card's units differ by powers of two, so none lies near the limit of 0.7.
+    assert!((0.3..0.6).contains(&cost) || (0.8..80.0).contains(&cost), "{cost}");
+}
+
+#[test]
+fn one_or_four_threads_to_a_signature_give_the_same_verdicts() {
+    for name in ["secp256k1", "p256", "brainpoolP160r1"] {
+        let (curve, options) = (curve(name), SignatureOptions::new());
+        let (keys, mut messages) = (CPU.keygen(&curve, 21).unwrap(), Seeded(19).arrays::<20>(21));
+        let signatures =
+            CPU.sign(&curve, &options, &keys.secret, Message::bytes(&messages)).unwrap();
+        messages[4][0] ^= 1;
+        // Emulation takes one thread elsewhere, and a card four.
+        let threads_per_row = if GPU.is_some() { 1 } else { 4 };
+        let retune = move |kernel: &str, usual| match kernel {
+            "verify" => testing::Tuning { threads_per_row, ..usual },
+            _ => usual,
+        };
+        let engine = testing::retuned(GPU.as_ref().unwrap_or(&CPU), retune).unwrap();
+        let found =
+            engine.verify(&curve, &options, &keys.public, &signatures, Message::bytes(&messages));
+        let expected = (0..21).map(|row| if row == 4 { Status::Mismatch } else { Status::Ok });
+        assert_eq!(statuses(&found.unwrap()), Vec::from_iter(expected));
+    }
+}
+
+#[test]
 fn a_missing_gpu_is_a_device_failure() {
     assert!(Engine::new(Device::Cuda(999)).unwrap_err().is_device_failure());
 }

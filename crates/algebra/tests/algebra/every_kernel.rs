@@ -10,7 +10,7 @@ use hushgrid_algebra::{
 };
 
 use crate::support::engines::GPU;
-use crate::support::{Seeded, curve};
+use crate::support::{Seeded, column, curve};
 
 /// A warp and a part of another.
 const ROWS: usize = 37;
@@ -87,6 +87,9 @@ fn weierstrass(name: &str) {
         let texts = Seeded(7).arrays::<32>(ROWS);
         let found = engine.recover(curve, &options, &signed, Message::bytes(&texts)).unwrap();
         assert_eq!(found.public, public);
+        let many = |rows: &Rows| column((0..4097).map(|row| rows.column().get(row % ROWS)));
+        let texts = Vec::from_iter(texts.into_iter().cycle().take(4097));
+        ok(engine.verify(curve, &options, &many(&public), &many(&signed), Message::bytes(&texts)));
         for hash in [Hash::Sha256, Hash::Sha384, Hash::Sha512, Hash::Sm3, Hash::Keccak256] {
             ok(engine.digest(hash, &public));
         }
@@ -117,7 +120,7 @@ fn pairings(engine: &Engine, curve: &Curve) {
     let value = ok(engine.pairing(curve, &p.public, &q.public));
     ok(engine.target_pow(curve, &value, &p.secret));
     ok(engine.pairing_product(curve, &[(p.public.column(), q.public.column()); 8]));
-    let many = crate::support::column((0..2049).map(|row| p.public.column().get(row % ROWS)));
+    let many = column((0..2049).map(|row| p.public.column().get(row % ROWS)));
     let first_q = Column::repeated(q.public.column().get(0));
     assert_eq!(ok(engine.pairing(curve, &many, first_q)).get(ROWS), value.get(0));
     let pairs_at_infinity = vec![[0; 20 * 192]; ROWS];

@@ -1,5 +1,6 @@
 //! Field arithmetic against big integers.
 
+use hushgrid_algebra::testing::{self, Tuning};
 use hushgrid_algebra::{Column, Field, FieldOperation, Status, UnaryOperation};
 use num_bigint::BigUint;
 
@@ -76,6 +77,37 @@ fn special_prime(name: &str) {
     check_field(&Model::of(&curve(name)).p, "any");
 }
 crate::for_each_weierstrass_curve!(special_prime: secp256k1 prime256v1 SM2 prime192v1 secp224r1 secp384r1 secp521r1);
+
+/// Kernels on public data predict whether a product wraps, from its top limbs.
+#[test]
+fn reductions_that_branch_are_right_at_the_edges() {
+    for (name, is_montgomery) in [("secp256k1", false), ("prime256v1", true), ("SM2", true)] {
+        let (p, mut random) = (Model::of(&curve(name)).p, Seeded(9));
+        let (field, one) = (Field::new(&p.to_bytes_be()).unwrap(), BigUint::from(1u8));
+        let unscale = (&one << (256 * usize::from(is_montgomery))).modinv(&p).unwrap();
+        let mut pairs = vec![];
+        for case in 0..4000 {
+            // Operands and products are chosen by the limbs that the kernel will hold.
+            let small = random.below(&(&one << [2, 34, 96, 222, 226, 229][case % 6]));
+            let product =
+                [small.clone(), &p - 1u8 - small, random.carry_prone(&p)][case / 6 % 3].clone();
+            let a =
+                [random.below(&p), random.carry_prone(&p)][case / 18 % 2].clone().max(one.clone())
+                    * &unscale
+                    % &p;
+            let b = [a.modinv(&p).unwrap() * product, random.carry_prone(&p)]
+                [usize::from(case % 5 == 0)]
+            .clone();
+            pairs.push([a, b * &unscale % &p]);
+        }
+        let [a, b] = [0, 1].map(|side| column(pairs.iter().map(|pair| padded(&pair[side], 32))));
+        let public = |_: &str, tuning| Tuning { public_data: true, ..tuning };
+        let engine =
+            testing::retuned(engines::GPU.as_ref().unwrap_or(&engines::CPU), public).unwrap();
+        let products = engine.field(&field, FieldOperation::Mul, &a, &b).unwrap();
+        assert_cells(&products, pairs.iter().map(|[a, b]| padded(&(a * b % &p), 32)));
+    }
+}
 
 #[test]
 fn the_prime_of_curve25519() {

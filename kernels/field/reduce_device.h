@@ -1,0 +1,164 @@
+// The GPU's reductions for primes of special form.
+#pragma once
+
+#include "field/constants.h"
+#include "field/reduce.h"
+
+// Whether all that the kernel computes on is public. Reductions then take a shorter way for all but
+// about one value in 2^28, and branch to the constant-time way for that one.
+#ifndef HG_PUBLIC_DATA
+#define HG_PUBLIC_DATA false
+#endif
+
+namespace hg {
+
+HG_INLINE bool is_usual(bool holds) { return __builtin_expect(static_cast<long>(holds), 1) != 0; }
+
+// p = 2^256 - 2^32 - 977: nine limb products.
+HG_INLINE Uint<8> reduce_secp256k1(const Uint<16>& t) {
+  const Uint<8> high = slice<8, 8>(t);
+  Uint<10> even = slice<0, 10>(slice<0, 8>(t));
+  Uint<9> odd = slice<0, 9>(high);  // One limb up, so this is already high * 2^32.
+  Chain even_chain;
+  HG_UNROLL
+  for (int i = 0; i < 8; i += 2) {
+    even_chain.multiply_add(even.limb[i], even.limb[i + 1], high.limb[i], 977);
+  }
+  // fold_top_secp256k1 asks for one more than the top.
+  even.limb[8] = even_chain.add(HG_PUBLIC_DATA ? 0 : 1, 0);
+  Chain odd_chain;
+  HG_UNROLL
+  for (int i = 0; i < 8; i += 2) {
+    odd_chain.multiply_add(odd.limb[i], odd.limb[i + 1], high.limb[i + 1], 977);
+  }
+  odd.limb[8] = odd_chain.add(0, 0);
+  Chain merge;
+  HG_UNROLL
+  for (int i = 1; i < 10; ++i) {
+    even.limb[i] = merge.add(even.limb[i], odd.limb[i - 1]);
+  }
+  // The top is below 2^32 + 980, so when its bit 32 is set, its low limb has room for another 977.
+  const u64 scaled = u64{even.limb[8]} * 977;
+  Uint<8> folded{{static_cast<Limb>(scaled)}};
+  Chain fold;
+  folded.limb[1] = fold.add(static_cast<Limb>(scaled >> 32), even.limb[8] + even.limb[9] * 977);
+  folded.limb[2] = fold.add(even.limb[9], 0);
+  const Uint<8> c{{977, 1}};
+  if (HG_PUBLIC_DATA) {
+    // The carry stops in the third limb, and the value is below the prime, unless limbs are all
+    // ones.
+    if (is_usual((even.limb[2] > even.limb[7] ? even.limb[2] : even.limb[7]) < 0xfffffff0)) {
+      Uint<3> lowest = slice<0, 3>(even);
+      add_to(lowest, slice<0, 3>(folded));
+      Uint<8> result = slice<0, 8>(even);
+      HG_UNROLL
+      for (int i = 0; i < 3; ++i) {
+        result.limb[i] = lowest.limb[i];
+      }
+      return result;
+    }
+    add_to(folded, c);
+  }
+  return fold_top_secp256k1(slice<0, 8>(even), folded, c);
+}
+
+// a += b * 2^(32 * At), or a -= b * 2^(32 * At), modulo a's size. Above its limbs, b has `fill`.
+template <int At, bool Subtract = false, int N, int M>
+HG_INLINE void accumulate_at(Uint<N>& a, const Uint<M>& b, Limb fill = 0) {
+  Chain chain;
+  HG_UNROLL
+  for (int i = At; i < N; ++i) {
+    const Limb term = i - At < M ? b.limb[i - At] : fill;
+    a.limb[i] = Subtract ? chain.sub(a.limb[i], term) : chain.add(a.limb[i], term);
+  }
+}
+
+// q (2^32 - 1), modulo the result's size.
+template <int Size, int N>
+HG_INLINE Uint<Size> times_all_ones(const Uint<N>& q, Limb fill = 0) {
+  Uint<Size> shifted = slice<-1, Size>(q);
+  HG_UNROLL
+  for (int i = N + 1; i < Size; ++i) {
+    shifted.limb[i] = fill;
+  }
+  accumulate_at<0, true>(shifted, q, fill);
+  return shifted;
+}
+
+// t + q (p + 1), where q goes on with limbs of `fill`. P-256 has p + 1 = 2^256 - 2^224 + 2^192 +
+// 2^96, and SM2 has (2^32 - 1)(2^224 - 2^64).
+template <Form Prime, int Size>
+HG_INLINE Uint<Size> plus_multiple(Uint<Size> t, const Uint<8>& q, Limb fill = 0) {
+  if constexpr (Prime == Form::kP256) {
+    accumulate_at<3>(t, q, fill);
+    accumulate_at<6>(t, q, fill);
+    accumulate_at<7, true>(t, q, fill);
+    accumulate_at<8>(t, q, fill);
+  } else {
+    const Uint<10> multiple = times_all_ones<10>(q, fill);
+    accumulate_at<2, true>(t, multiple, multiple.limb[9]);
+    accumulate_at<7>(t, multiple, multiple.limb[9]);
+  }
+  return t;
+}
+
+// Montgomery's reduction for P-256 and SM2, by additions alone. Its quotient q is the low half of
+// t + q (p + 1), so each round of that sum gives two or three more limbs of q. The assembler sees
+// that a round starts as the one before it did, and keeps only what is new.
+template <Form Prime>
+HG_INLINE Uint<8> reduce_by_additions(const Uint<16>& t, const Uint<8>& m) {
+  constexpr int kGain = Prime == Form::kP256 ? 3 : 2;
+  Uint<8> q = slice<0, 8>(t);
+  HG_UNROLL
+  for (int known = kGain; known < 8; known += kGain) {
+    const Uint<8> better = plus_multiple<Prime>(slice<0, 8>(t), q);
+    HG_UNROLL
+    for (int i = known; i < 8; ++i) {
+      q.limb[i] = better.limb[i];
+    }
+  }
+  if (HG_PUBLIC_DATA) {
+    // The result is within 2^227 of the top limbs' sum. Where that shows it to be above the prime,
+    // taking 2^256 from q subtracts the prime at no cost.
+    Chain chain;
+    const Limb estimate = chain.add(t.limb[15], q.limb[7]);
+    const Limb is_above = chain.add(0, 0);
+    if (is_usual(estimate + 8 >= 16 && t.limb[8] != ~Limb{0})) {
+      Uint<16> raised = t;
+      raised.limb[8] += is_above;
+      return slice<8, 8>(plus_multiple<Prime>(raised, q, 0 - is_above));
+    }
+  }
+  const Uint<17> sum = plus_multiple<Prime>(slice<0, 17>(t), q);
+  return reduce_once(slice<8, 8>(sum), sum.limb[16], m);
+}
+
+// low + high * c, for the primes 2^(32N) - c whose c is a few signed powers of
+// 2^32.
+template <Form Prime, int Result, int N, int H>
+HG_INLINE Uint<Result> fold_sparse(const Uint<N>& low, const Uint<H>& high) {
+  Uint<Result> sum = slice<0, Result>(low);
+  if constexpr (Prime == Form::kP192) {
+    accumulate_at<0>(sum, high);
+    accumulate_at<2>(sum, high);
+  } else if constexpr (Prime == Form::kP224) {
+    accumulate_at<3>(sum, high);
+    accumulate_at<0, true>(sum, high);
+  } else {
+    accumulate_at<0>(sum, high);
+    accumulate_at<3>(sum, high);
+    accumulate_at<4>(sum, high);
+    accumulate_at<1, true>(sum, high);
+  }
+  return sum;
+}
+
+template <Form Prime, int N>
+HG_INLINE Uint<N> reduce_sparse(const Uint<2 * N>& t, const Uint<N>& m) {
+  constexpr int kExcess = Prime == Form::kP384 ? 5 : 3;  // The limbs of c.
+  const auto once = fold_sparse<Prime, N + kExcess>(slice<0, N>(t), slice<N, N>(t));
+  const auto twice = fold_sparse<Prime, N + 1>(slice<0, N>(once), slice<N, kExcess>(once));
+  return reduce_once(slice<0, N>(twice), twice.limb[N], m);
+}
+
+}  // namespace hg
