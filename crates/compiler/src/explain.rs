@@ -55,6 +55,44 @@ impl Verdicts {
         }
     }
 
+    /// Why a loop's iterations were unrolled, with how many were for each reason.
+    fn obstacles(&self, at: Position) -> impl Iterator<Item = (&Obstacle, usize)> {
+        self.0.get(&at).into_iter().flatten().filter_map(|(verdict, count)| match verdict {
+            Verdict::Unrolled(obstacle) => Some((obstacle, *count)),
+            _ => None,
+        })
+    }
+
+    /// Whether iterations of this loop have been unrolled although they were alike.
+    pub fn has_resisted(&self, at: Position) -> bool {
+        self.obstacles(at)
+            .any(|(obstacle, _)| matches!(obstacle, Obstacle::Constants | Obstacle::Irregular(_)))
+    }
+
+    /// How this loop could share its gates.
+    pub fn remedy(&self, at: Position, unit: &Unit) -> String {
+        match self.obstacles(at).max_by_key(|&(_, count)| count).map(|(obstacle, _)| obstacle) {
+            Some(Obstacle::Asked) => "leave out --loops unrolled".into(),
+            Some(&Obstacle::Irregular(variable)) => format!(
+                "in this loop {} depends on earlier iterations at no fixed, short distance, so they \
+                 cannot share their gates; copy what they read before the loop, write to a second \
+                 array, or give it less data",
+                name_of(variable, unit)
+            ),
+            Some(Obstacle::Constants) => {
+                "this loop is written out each time that it runs, to fold \
+                 its constants; move it into a function, to be traced once, or give it less data"
+                    .into()
+            }
+            Some(Obstacle::Unlike) => "this loop's iterations differ, so they cannot share their \
+                 gates; let each do the same work on as many elements, or give it less data"
+                .into(),
+            Some(Obstacle::Few) | None => "only a long loop, or a function that is called alike \
+                 again and again, shares its gates; move the work into one, or give it less data"
+                .into(),
+        }
+    }
+
     pub fn report(mut self, source: &Source, unit: &Unit, tally: &Tally) -> String {
         let mut text = String::new();
         for (&at, list) in self.0.range_mut(unit.start..) {
@@ -111,7 +149,7 @@ fn costliest_lines(source: &Source, tally: &Tally) -> String {
     text
 }
 
-fn advice(cause: Cause, op: Op) -> &'static str {
+pub fn advice(cause: Cause, op: Op) -> &'static str {
     match (cause, op) {
         (Cause::Read, _) => {
             "A read at a secret index scans the array. Shorten it, or read it many times with no write between."
@@ -159,12 +197,16 @@ fn advice(cause: Cause, op: Op) -> &'static str {
     }
 }
 
+fn name_of(variable: u16, unit: &Unit) -> String {
+    match variable {
+        0 => "a temporary value or a secret exit".to_owned(),
+        _ => format!("`{}`", unit.names[usize::from(variable)]),
+    }
+}
+
 impl Verdict {
     fn describe(&self, unit: &Unit) -> String {
-        let name = |variable: u16| match variable {
-            0 => "a temporary value or a secret exit".to_owned(),
-            _ => format!("`{}`", unit.names[usize::from(variable)]),
-        };
+        let name = |variable| name_of(variable, unit);
         match self {
             Self::Gateless => "no gates".into(),
             Self::Lanes(reductions) => {

@@ -31,6 +31,8 @@ mod types;
 mod words;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 pub use compiled::Compiled;
 pub use error::{Error, Result};
@@ -67,6 +69,17 @@ pub struct Options {
     /// Traces calls and loops once wherever it can, as it otherwise does only in large programs.
     #[doc(hidden)]
     pub shares_all: bool,
+    /// Counts the work, for tests.
+    #[doc(hidden)]
+    pub meter: Arc<Meter>,
+}
+
+/// The work of tracing in steps, to the nearest million, and the gates that were made.
+#[doc(hidden)]
+#[derive(Debug, Default)]
+pub struct Meter {
+    pub steps: AtomicU64,
+    pub gates: AtomicU64,
 }
 
 /// Compiles `source`. `path` names it in messages, and includes are looked for beside it.
@@ -101,8 +114,13 @@ fn build(
     let unit =
         source.parse().and_then(|parsed| check::check(&parsed, source.start)).map_err(located)?;
     let trace = trace::trace(&unit, options).map_err(located)?;
-    let mut session =
-        lower::Session::new(options.loops, &trace.routines, trace.verdicts, explains, trace.entry);
+    let mut session = lower::Session::new(
+        (options, &unit),
+        &trace.routines,
+        trace.verdicts,
+        explains,
+        trace.entry,
+    );
     let lowered = session.lower(&trace.graph, &trace.results).map_err(located)?;
     let report = explains.then(|| session.verdicts.report(&source, &unit, &lowered.tally));
     Ok((Compiled::new(lowered.circuit, trace.inputs, trace.outputs)?, report.unwrap_or_default()))

@@ -76,10 +76,11 @@ fn run(mut command: Command, path: &Path, text: &str, options: &Options) -> io::
 
     let (sender, receiver) = mpsc::channel();
     let mut pipe = child.stdout.take().expect("it is piped").take(limits::SOURCE_BYTES as u64 + 1);
-    std::thread::spawn(move || {
+    let reader = std::thread::Builder::new().spawn(move || {
         let mut bytes = Vec::new();
         sender.send(pipe.read_to_end(&mut bytes).map(|_| bytes))
     });
+    reader.inspect_err(|_| _ = child.kill().and_then(|()| child.wait()))?;
     let bytes = receiver.recv_timeout(limits::PREPROCESSOR_TIME).ok().transpose()?;
     let tidy = |bytes: &[u8]| {
         let text = String::from_utf8_lossy(bytes);

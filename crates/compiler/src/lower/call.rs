@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use hushgrid_circuit::{Builder, Wires};
 
+use super::forecast::table_gates;
 use super::store::Held;
 use super::{Level, Lowered, Tally};
 use crate::error::Outcome;
@@ -86,7 +87,7 @@ impl Level<'_, '_> {
     }
 
     fn table(&mut self, entries: &[i128], bits: usize, format: Int) -> Outcome<Lowered> {
-        self.session.spend((entries.len() * format.width()) / 8)?;
+        self.session.spend(table_gates(entries))?;
         let (mut builder, [index]) = Builder::with_words([bits]);
         let entry = look_up(&mut builder, entries, &index, format.width());
         Ok(Lowered {

@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod call;
+mod forecast;
 mod hoist;
 mod reduction;
 mod repeat;
@@ -25,6 +26,7 @@ use crate::error::Outcome;
 use crate::explain::{Obstacle, Verdict};
 use crate::words::{Graph, Int, Loop, Number, Op, Range, Site};
 use arithmetic::{Bits, operate};
+use forecast::Samples;
 pub use session::Session;
 use store::Store;
 use tiles::{FEWEST_TILES, Tiles};
@@ -51,7 +53,10 @@ impl Session<'_> {
             store.hold(index, cursor.take(node.int));
         }
         let (last_use, tally) = (last_uses(graph, outputs), Tally::default());
-        let mut level = Level { graph, builder, store, last_use, tally, wires: 0, session: self };
+        let samples = Samples::default();
+        let mut level =
+            Level { graph, builder, store, last_use, tally, samples, wires: 0, session: self };
+        level.check_tables()?;
         level.span(0..graph.nodes.len(), &graph.loops)?;
         let Level { builder, store, tally, .. } = level;
         let outputs = store.bus(outputs.iter().copied());
@@ -85,6 +90,7 @@ struct Level<'a, 'r> {
     store: Store<'a>,
     last_use: Vec<u32>,
     tally: Tally,
+    samples: Samples,
     /// The highest wire that a flat operation has set.
     wires: usize,
     session: &'a mut Session<'r>,
@@ -94,13 +100,13 @@ impl Level<'_, '_> {
     fn span(&mut self, nodes: std::ops::Range<usize>, loops: &[Loop]) -> Outcome<()> {
         let mut next = nodes.start;
         for inner in Loop::among(loops, nodes.clone()) {
-            (next..inner.bounds[0]).try_for_each(|node| self.flat(node))?;
+            (next..inner.bounds[0]).try_for_each(|node| self.written_out(node))?;
             let outer = self.session.enter(inner.at);
             self.iterations(inner)?;
             self.session.enter(Some(outer));
             next = inner.end();
         }
-        (next..nodes.end).try_for_each(|node| self.flat(node))
+        (next..nodes.end).try_for_each(|node| self.written_out(node))
     }
 
     fn iterations(&mut self, of: &Loop) -> Outcome<()> {
@@ -115,10 +121,11 @@ impl Level<'_, '_> {
                     None => self.repeat(&tiles, &of.inner)?,
                 },
             };
-            if matches!(verdict, Verdict::Unrolled(_)) {
+            let is_unrolled = matches!(verdict, Verdict::Unrolled(_));
+            of.at.inspect(|&at| self.session.verdicts.record(at, verdict, tiles.starts.len()));
+            if is_unrolled {
                 self.span(tiles.nodes(), &of.inner)?;
             }
-            of.at.inspect(|&at| self.session.verdicts.record(at, verdict, tiles.starts.len()));
         }
         Ok(())
     }

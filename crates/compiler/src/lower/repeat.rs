@@ -56,16 +56,22 @@ struct Body {
 }
 
 impl Level<'_, '_> {
-    pub(super) fn repeat(&mut self, tiles: &Tiles, loops: &[Loop]) -> Outcome<Verdict> {
+    /// The body, and the offsets that are written out ahead of it.
+    pub(super) fn plan_repeat<'t>(
+        &self,
+        tiles: &'t Tiles,
+    ) -> Result<(Plan<'t>, Vec<bool>), Obstacle> {
         let live = Vec::from_iter(
             (0..tiles.len).map(|offset| tiles.across(offset).any(|node| self.is_live(node))),
         );
-        let Some(hoisted) = hoisted(self.graph, tiles, &live) else {
-            return Ok(Verdict::Unrolled(Obstacle::Constants));
-        };
+        let hoisted = hoisted(self.graph, tiles, &live).ok_or(Obstacle::Constants)?;
         let kept = live.iter().zip(&hoisted).map(|(&live, &hoisted)| live && !hoisted).collect();
-        let plan = match self.plan(tiles, kept, &hoisted) {
-            Ok(plan) => plan,
+        Ok((self.plan(tiles, kept, &hoisted)?, hoisted))
+    }
+
+    pub(super) fn repeat(&mut self, tiles: &Tiles, loops: &[Loop]) -> Outcome<Verdict> {
+        let (plan, hoisted) = match self.plan_repeat(tiles) {
+            Ok(planned) => planned,
             Err(obstacle) => return Ok(Verdict::Unrolled(obstacle)),
         };
         for node in tiles.nodes().filter(|node| hoisted[(node - tiles.starts[0]) % tiles.len]) {

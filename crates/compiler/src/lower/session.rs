@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use hushgrid_circuit::{Builder, Circuit, Repeat, Step, Wire, Wires};
 use rustc_hash::FxHashMap;
@@ -9,9 +10,10 @@ use rustc_hash::FxHashMap;
 use super::Lowered;
 use super::arithmetic::{Bits, operate};
 use crate::error::{Outcome, Position, fault};
-use crate::explain::Verdicts;
-use crate::words::{Int, Op, Range, Routine};
-use crate::{Loops, limits};
+use crate::explain::{Verdicts, advice};
+use crate::tree::Unit;
+use crate::words::{Cause, Int, Op, Range, Routine};
+use crate::{Loops, Meter, Options, limits};
 
 /// Once so many gates are written out, costly operations and routines are called, and not copied.
 const COPIED_GATES: usize = 1 << 20;
@@ -21,6 +23,8 @@ type Operation = (Op, Int, [Range; 3], bool, bool);
 
 pub struct Session<'a> {
     pub loops: Loops,
+    meter: &'a Meter,
+    unit: &'a Unit,
     pub routines: &'a [Routine],
     pub verdicts: Verdicts,
     /// Whether a tally is wanted.
@@ -38,7 +42,7 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(
-        loops: Loops,
+        (options, unit): (&'a Options, &'a Unit),
         routines: &'a [Routine],
         verdicts: Verdicts,
         explains: bool,
@@ -46,7 +50,9 @@ impl<'a> Session<'a> {
     ) -> Self {
         let (called, circuits, operations) = Default::default();
         Self {
-            loops,
+            loops: options.loops,
+            meter: &options.meter,
+            unit,
             routines,
             verdicts,
             explains,
@@ -72,11 +78,27 @@ impl<'a> Session<'a> {
     pub(super) fn spend(&mut self, gates: usize) -> Outcome<()> {
         self.gates += gates;
         self.made += gates;
+        self.meter.gates.store(self.made as u64, Relaxed);
         if self.gates <= limits::GATES && self.made <= limits::GATES_MADE {
             return Ok(());
         }
-        let advice = "only like iterations share their gates, so let each do the same work, and read only what the last one left";
-        fault(self.at, format!("more than {} gates would be written out; {advice}", limits::GATES))
+        self.too_many_gates(None)
+    }
+
+    /// The gates that count, and the number of operations that have a circuit of their own.
+    pub(super) fn spent(&self) -> (usize, usize) {
+        (self.gates, self.operations.len())
+    }
+
+    /// `costliest` is what most of them are for, if that is known.
+    pub(super) fn too_many_gates(&self, costliest: Option<(Cause, Op)>) -> Outcome<()> {
+        let remedy = self.verdicts.remedy(self.at, self.unit);
+        let cheaper =
+            costliest.map_or(String::new(), |(cause, op)| format!(". {}", advice(cause, op)));
+        fault(
+            self.at,
+            format!("more than {} gates would be written out; {remedy}{cheaper}", limits::GATES),
+        )
     }
 
     pub(super) fn finish(&self, builder: Builder, outputs: Wires) -> Outcome<Arc<Circuit>> {

@@ -109,9 +109,26 @@ impl Table<'_> {
     }
 }
 
-impl Level<'_, '_> {
-    /// Lowers the rows as a wavefront, if they are one.
-    pub(super) fn wavefront(&mut self, rows: &Tiles, loops: &[Loop]) -> Outcome<Option<Verdict>> {
+/// Rows that are a wavefront.
+pub struct Wavefront<'a> {
+    table: Table<'a>,
+    ports: Ports,
+    strands: Strands,
+    /// The loop of the cells.
+    inner: &'a Loop,
+    before: Vec<usize>,
+    after: Vec<usize>,
+}
+
+impl<'g> Level<'g, '_> {
+    pub(super) fn plan_wavefront<'a>(
+        &self,
+        rows: &'a Tiles,
+        loops: &'a [Loop],
+    ) -> Option<Wavefront<'a>>
+    where
+        'g: 'a,
+    {
         let graph = self.graph;
         let candidates = Loop::among(loops, rows.starts[0]..rows.starts[0] + rows.len).iter();
         let widest = candidates
@@ -120,24 +137,29 @@ impl Level<'_, '_> {
             })
             .filter(|(_, run)| run.starts.len() >= FEWEST_TILES && run.len > 0)
             .max_by_key(|(_, run)| run.nodes().len());
-        let Some((inner, first_row)) = widest.filter(|_| self.session.loops == Loops::Parallel)
-        else {
-            return Ok(None);
-        };
+        let (inner, first_row) = widest.filter(|_| self.session.loops == Loops::Parallel)?;
         let starts = rows.starts.iter().flat_map(|row| first_row.across(row - rows.starts[0]));
         let cells = Tiles { starts: starts.collect(), len: first_row.len };
         let kept =
             (0..cells.len).map(|at| cells.across(at).any(|node| self.is_live(node))).collect();
         let table = Table { graph, rows, cells, columns: first_row.starts.len(), kept };
         if !self.links_rows(&table) {
-            return Ok(None);
+            return None;
         }
         let ports = table.cells.ports(graph, &table.kept);
-        let Some(mut strands) = table.strands(&ports) else { return Ok(None) };
-        let Some((before, after)) = self.surroundings(&table, &ports) else { return Ok(None) };
-        if !self.add_exits(&table, &after, &mut strands) {
+        let mut strands = table.strands(&ports)?;
+        let (before, after) = self.surroundings(&table, &ports)?;
+        let has_exits = self.add_exits(&table, &after, &mut strands);
+        has_exits.then_some(Wavefront { table, ports, strands, inner, before, after })
+    }
+
+    /// Lowers the rows as a wavefront, if they are one.
+    pub(super) fn wavefront(&mut self, rows: &Tiles, loops: &[Loop]) -> Outcome<Option<Verdict>> {
+        let Some(Wavefront { table, ports, strands, inner, before, after }) =
+            self.plan_wavefront(rows, loops)
+        else {
             return Ok(None);
-        }
+        };
         before.into_iter().try_for_each(|node| self.flat(node))?;
         self.grid(&table, &ports, &strands, &inner.inner)?;
         after.into_iter().try_for_each(|node| self.flat(node))?;

@@ -3,6 +3,7 @@
 use super::memory::{Handle, zero};
 use super::paths::Jump;
 use super::pointer::Pointer;
+use super::recursion::Descent;
 use super::{Frame, Tracer, Value};
 use crate::error::Outcome;
 use crate::limits;
@@ -86,6 +87,7 @@ impl Tracer<'_> {
                 limits::CALL_DEPTH
             ));
         }
+        let descent = Descent::new(self.at(), self.cost());
         self.block(|this| {
             locals.resize(function.locals.len(), None);
             for ((local, argument), slot) in function.locals.iter().zip(&arguments).zip(&mut locals)
@@ -100,10 +102,11 @@ impl Tracer<'_> {
             // Paths within a call need only be told from each other, so its guard starts afresh.
             let (guard, waiting) =
                 (std::mem::replace(&mut this.guard, Number::ONE), this.parked.len());
-            this.frames.push(Frame { function: number, locals, result, waiting, guard });
+            this.frames.push(Frame { function: number, locals, result, waiting, guard, descent });
             this.landing(Jump::Return, |this| this.execute(body))?;
             this.guard = guard;
-            this.frames.pop();
+            let done = this.frames.pop().expect("it was pushed");
+            this.review_recursion(number, &done.descent)?;
             result.map_or(Ok(Value::VOID), |object| this.load(&Pointer::to(object), 0, ty))
         })
     }

@@ -21,6 +21,7 @@ mod pace;
 mod paths;
 mod pointer;
 mod ports;
+mod recursion;
 mod repetition;
 mod statement;
 mod summary;
@@ -63,6 +64,7 @@ struct Frame {
     waiting: usize,
     /// The caller's guard.
     guard: Number,
+    descent: recursion::Descent,
 }
 
 /// What all the tracers of one program add to.

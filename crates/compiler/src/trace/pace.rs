@@ -1,5 +1,7 @@
 //! Counting work, and forecasting it from the loops in progress.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::Tracer;
 use crate::error::{Outcome, Position, fault};
 use crate::words::Number;
@@ -8,7 +10,7 @@ use crate::{Loops, limits};
 /// Steps, and operations on secrets.
 pub type Cost = [u64; 2];
 
-const LIMIT: Cost = [limits::STEPS, limits::OPERATIONS as u64];
+pub const LIMIT: Cost = [limits::STEPS, limits::OPERATIONS as u64];
 /// From here on, calls and loops are shared where they can be. Smaller programs are written out,
 /// which folds more.
 const LARGE: Cost = [1 << 24, 1 << 20];
@@ -17,6 +19,10 @@ const BENEFIT_OF_DOUBT: Cost = [1 << 25, 1 << 22];
 /// A loop whose end is still not in sight after so many iterations is taken to have none.
 const MOST_UNFORESEEN: u64 = 1 << 20;
 const BETWEEN_REVIEWS: Cost = [1 << 20, 1 << 17];
+/// How much longer an operation takes than a step.
+const STEPS_AN_OPERATION: u64 = 3;
+/// So many iterations with equal operations show that the others will have as many.
+const FEWEST_EVEN: u64 = 16;
 /// A loop with fewer iterations left is not summarised.
 pub const FEWEST_LEFT: u64 = 16;
 
@@ -27,6 +33,8 @@ pub struct Work {
     pub before: Cost,
     /// Once it is, it stays so, though sharing makes the forecasts fall.
     pub is_large: bool,
+    /// The steps at which a recursion first looked too large.
+    pub doubted_since: Option<u64>,
     next_review: Cost,
     /// How far apart the two sides were, in the first comparison of a loop's condition.
     pub gap: Option<u64>,
@@ -39,6 +47,8 @@ pub struct Pace {
     pub done: u64,
     /// That of its last iteration.
     pub cost: Cost,
+    /// The iterations in a row, up to the last, that have had as many operations as it.
+    alike: u64,
     /// Its iterations to come, if its condition has been closing steadily.
     pub left: Option<u64>,
     /// The last gap, and what it had closed by.
@@ -47,7 +57,7 @@ pub struct Pace {
 
 impl Pace {
     pub fn new(at: Position) -> Self {
-        Self { at, done: 0, cost: [0; 2], left: None, closing: None }
+        Self { at, done: 0, cost: [0; 2], alike: 0, left: None, closing: None }
     }
 
     pub fn observe(&mut self, gap: Option<u64>) {
@@ -63,9 +73,26 @@ impl Pace {
         self.closing = Some((gap, rate));
     }
 
+    pub fn end_iteration(&mut self, cost: Cost) {
+        self.alike = if cost[1] == self.cost[1] { self.alike + 1 } else { 1 };
+        self.cost = cost;
+    }
+
+    /// What the program will surely take, as far as this loop shows.
+    fn least_in_all(&self, spent: Cost) -> Cost {
+        // Where each iteration does less than the last, a forecast is up to twice the truth.
+        let is_even = self.alike >= FEWEST_EVEN.max(self.done - self.done / 8);
+        let [steps, operations] = self.forecast();
+        [steps / 2, if is_even { operations.saturating_add(spent[1]) } else { operations / 2 }]
+    }
+
     pub fn forecast(&self) -> Cost {
         self.cost.map(|each| each.saturating_mul(self.left.unwrap_or(0)))
     }
+}
+
+pub fn too_large() -> String {
+    format!("over {} steps or {} operations on secrets", LIMIT[0], LIMIT[1])
 }
 
 fn exceeds(cost: Cost, bound: Cost) -> bool {
@@ -111,14 +138,14 @@ impl Tracer<'_> {
         self.work.next_review = [0, 1].map(|kind| self.cost()[kind] + BETWEEN_REVIEWS[kind]);
         let (obstacles, spent) = (&self.shared.borrow().obstacles, self.cost_in_all());
         let is_template = self.graph.columns.is_some();
-        // Where each iteration does less than the last, a forecast is up to twice the truth.
+        self.options.meter.steps.fetch_max(spent[0] + STEPS_AN_OPERATION * spent[1], Relaxed);
         let hopeless = self.work.loops.iter().find(|pace| {
             let is_stuck = is_template
                 || self.options.loops == Loops::Unrolled
                 || obstacles.contains_key(&pace.at)
                 || pace.left < Some(FEWEST_LEFT);
             let is_endless = pace.left.is_none() && pace.done > MOST_UNFORESEEN;
-            is_stuck && (is_endless || exceeds(pace.forecast().map(|cost| cost / 2), LIMIT))
+            is_stuck && (is_endless || exceeds(pace.least_in_all(spent), LIMIT))
         });
         let hopeless = hopeless.filter(|_| is_template || exceeds(spent, BENEFIT_OF_DOUBT));
         if hopeless.is_none() && !exceeds(spent, LIMIT) {
@@ -128,7 +155,7 @@ impl Tracer<'_> {
                 "one iteration is too large; move its work into a function, to be traced once",
             );
         }
-        let size = format!("over {} steps or {} operations on secrets", LIMIT[0], LIMIT[1]);
+        let size = too_large();
         let blocked = || self.work.loops.iter().find(|pace| obstacles.contains_key(&pace.at));
         let Some(pace) = hopeless.or_else(blocked).or(self.work.loops.first()) else {
             return self.fault(format!("the program takes {size}; give it less data"));

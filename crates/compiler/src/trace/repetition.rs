@@ -79,7 +79,8 @@ impl Tracer<'_> {
             }
             let ((), advanced) = self.watch(|this| this.iterate(repetition))?;
             self.graph.end_iteration();
-            self.pace().cost = self.cost_since(start);
+            let cost = self.cost_since(start);
+            self.pace().end_iteration(cost);
             (tested, stalled) = (true, if moved || advanced { 0 } else { stalled + 1 });
             attempts.wait = attempts.wait.saturating_sub(1);
         }

@@ -9,3 +9,4 @@ mod refusals;
 mod scale;
 mod semantics;
 mod support;
+mod too_large;
