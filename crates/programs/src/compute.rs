@@ -1,5 +1,6 @@
 //! Carrying out a plan: each stretch of steps goes to its back end, and shares pass between them.
 
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use hushgrid_algebra::Device;
@@ -22,8 +23,9 @@ pub(crate) fn compute(
     circuit: &Circuit,
     inputs: &[Input],
 ) -> Result<(Shares, Summary)> {
-    let planner = Planner::new(circuit);
-    let (plan, streams) = agree(channel.stream(0), &planner, party, options)?;
+    let series = options.series.clone().unwrap_or_default();
+    let planner = Planner::new(circuit).one_of(series.batches);
+    let (plan, streams) = agree(channel.stream(0), &planner, party, options, &series)?;
     let steps = planner.steps(&plan);
     let garbled =
         || steps.iter().zip(&plan.methods).filter(|it| *it.1 == Method::Garbled).map(|it| it.0);
@@ -33,8 +35,11 @@ pub(crate) fn compute(
 
     let total = steps.iter().map(Step::and_gates).sum();
     let count = &options.counter(total, || planner.bytes(&plan));
-    let garbler = garbles.then(|| options.open_processor()).transpose()?;
-    let sharer = shares.then(|| options.open_sharing(plan.uses_gpu)).transpose()?;
+    let garbler =
+        garbles.then(|| once(&series.garbler, || options.open_processor())).transpose()?;
+    let sharer = &series.sharers[usize::from(plan.uses_gpu)];
+    let sharer =
+        shares.then(|| once(sharer, || options.open_sharing(plan.uses_gpu))).transpose()?;
     let (threads, clock, started) = (options.thread_count(), &Clock::default(), Instant::now());
     let (ots, schedule, link_is_slow) = (&Silent { threads }, options.schedule, plan.link_is_slow);
     let streams = streams.min(STREAMS - if shares { TRIPLE_STREAMS } else { 0 });
@@ -97,6 +102,10 @@ pub(crate) fn compute(
         times: Times { set_up: Duration::ZERO, ot, gates, waiting },
     };
     Ok((outputs, summary))
+}
+
+fn once<T: Clone>(kept: &OnceLock<T>, open: impl FnOnce() -> Result<T>) -> Result<T> {
+    kept.get().cloned().map_or_else(|| open().inspect(|opened| _ = kept.set(opened.clone())), Ok)
 }
 
 fn are_alike(a: &Method, b: &Method) -> bool {

@@ -1,12 +1,12 @@
 //! How a run is carried out. None of it changes the answer.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use hushgrid_algebra::Device;
 use hushgrid_garble::{Processor, Schedule};
 
-use hushgrid_channel::unknown_name;
+use hushgrid_channel::{Speed, unknown_name};
 use strum::{Display, EnumString, VariantNames};
 
 use crate::{Error, Result};
@@ -72,10 +72,24 @@ pub struct Options {
     /// Likewise, for sharing.
     #[doc(hidden)]
     pub sharing: Option<hushgrid_share::Processor>,
-    /// The input wires in one batch of a search, for tests.
+    /// The wires in one batch of a search, for tests.
     #[doc(hidden)]
     pub batch_wires: Option<usize>,
     pub(crate) observer: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    pub(crate) series: Option<Arc<Series>>,
+}
+
+/// What the batches of one job share, so that they plan alike and open each device once.
+#[derive(Default)]
+pub(crate) struct Series {
+    pub batches: usize,
+    /// The ANDs of the first.
+    pub ands: OnceLock<u64>,
+    /// Set once the link is measured. Only party a learns its speed.
+    pub link: OnceLock<Option<Speed>>,
+    pub garbler: OnceLock<Processor>,
+    /// Without a GPU, and with one.
+    pub sharers: [OnceLock<hushgrid_share::Processor>; 2],
 }
 
 impl Options {

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use hushgrid_algebra::Device;
 use hushgrid_channel::{Job, Link};
 use hushgrid_circuit::Party;
 use hushgrid_circuit::align::{Alphabet, Collection, Hit, MAX_RECORDS, Search, Sequence};
 use zeroize::Zeroizing;
 
 use crate::compute::compute;
+use crate::options::Series;
 use crate::session::Session;
 use crate::{Error, Options, Progress, Result, Security, Summary, bad_input, violation};
 
@@ -105,6 +107,7 @@ fn in_batches(
             "under --security dual-execution a search must fit one batch, which is {most} of these records"
         )));
     }
+    session.options.series = Some(Series { batches: batches.len(), ..Series::default() }.into());
     let (last, mut shares, mut earlier) =
         (batches.pop().expect("there is a record"), Bits::default(), Vec::new());
     let prepare = |session: &mut Session, batch: Range<usize>, shares: &[bool]| {
@@ -138,6 +141,7 @@ fn with_earlier(mut all: Summary, part: &Summary) -> Summary {
     all.and_gates += part.and_gates;
     all.rounds += part.rounds;
     all.swapped_regions += part.swapped_regions;
+    all.device = if all.device == Device::Cpu { part.device } else { all.device };
     all.protocol = if all.protocol == part.protocol { all.protocol } else { "mixed" };
     let (times, own) = (&mut all.times, part.times);
     (times.ot, times.gates, times.waiting) =

@@ -18,7 +18,13 @@ pub(crate) fn compute_twice(
     program: &Program,
     inputs: &[bool],
 ) -> Result<(Vec<bool>, Summary)> {
-    let (_, streams) = agree(channel.stream(0), &Planner::new(program.circuit()), party, options)?;
+    let (_, streams) = agree(
+        channel.stream(0),
+        &Planner::new(program.circuit()),
+        party,
+        options,
+        &Default::default(),
+    )?;
     let (and_gates, processor) = (program.circuit().and_gates(), &options.open_processor()?);
     let count = &options.counter(2 * and_gates, || 2 * and_gates * BYTES_PER_AND);
     let (threads, clock, started) = (options.thread_count(), &Clock::default(), Instant::now());

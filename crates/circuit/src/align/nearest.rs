@@ -7,6 +7,12 @@ use std::sync::Arc;
 
 use crate::{Builder, Circuit, Result, Wires, constant};
 
+/// About the exchanges that each key goes through, on the way to the `count` smallest.
+pub(super) fn layers(count: usize) -> usize {
+    let log = count.next_power_of_two().ilog2() as usize;
+    log * (log + 1) / 2 + log + 2
+}
+
 /// The `count` smallest of at least one key, or all if they are fewer.
 pub(super) fn smallest(
     builder: &mut Builder,

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use zeroize::Zeroizing;
 
-use super::nearest::smallest;
+use super::nearest::{layers, smallest};
 use super::{Alphabet, Comparison, edit, symbols, width_of};
 use crate::error::require;
 use crate::{
@@ -21,9 +21,9 @@ pub const MAX_RECORDS: usize = 1 << 20;
 const MAX_SYMBOLS: usize = 1 << 30;
 /// The most that a search may give.
 const MAX_TOP: usize = 1 << 12;
-/// The input wires of one batch, which bound the memory of a run.
+/// The wires of one batch, which bound the memory of a run.
 const BATCH_WIRES: usize = 1 << 24;
-/// What a record costs beside its symbols, in the same unit.
+/// What a record costs beside its symbols and its key's exchanges, in the same unit.
 const RECORD_WIRES: usize = 128;
 
 /// The records that one side lets the other search. They are wiped when it is dropped.
@@ -116,8 +116,9 @@ impl Search {
     pub fn batches(&self, most_wires: Option<usize>) -> Vec<Range<usize>> {
         let most_wires = most_wires.unwrap_or(BATCH_WIRES);
         let (mut batches, mut start, mut wires) = (Vec::new(), 0, 0);
+        let ranking = layers(self.top) * (self.widths[0] + self.widths[1]);
         for (place, &record) in self.order.iter().enumerate() {
-            wires += self.lengths[record] * self.alphabet.bits() + RECORD_WIRES;
+            wires += self.lengths[record] * self.alphabet.bits() + RECORD_WIRES + ranking;
             if wires >= most_wires || place + 1 == self.order.len() {
                 batches.push(start..place + 1);
                 (start, wires) = (place + 1, 0);

@@ -7,6 +7,7 @@ use hushgrid_garble::swaps;
 
 use super::cost::TRIPLES;
 use super::{Card, Method, Offer, Plan, Planner};
+use crate::options::Series;
 use crate::{Error, Options, Protocol, Result, Security, violation};
 
 /// Garbling so many ANDs sends less than measuring the link would.
@@ -38,10 +39,12 @@ pub(crate) fn agree(
     planner: &Planner,
     party: Party,
     options: &Options,
+    series: &Series,
 ) -> Result<(Plan, usize)> {
     let (circuit, protocol) = (planner.circuit, options.chosen_protocol());
-    let ours =
-        Offer { threads: options.thread_count(), card: own_card(options, circuit.and_gates()) };
+    let ands =
+        series.ands.get_or_init(|| circuit.and_gates()).saturating_mul(planner.batches as u64);
+    let ours = Offer { threads: options.thread_count(), card: own_card(options, ands) };
     let [their_party, threads, card] =
         stream.exchange([party as u8, ours.threads as u8, ours.card as u8])?;
     if their_party == party as u8 {
@@ -66,13 +69,19 @@ pub(crate) fn agree(
     };
     let plan = match party {
         _ if !depends_on_link => Plan::garbled(circuit),
-        Party::A => lead(stream, planner, protocol, [ours, Offer { threads, card }])?,
-        Party::B => follow(stream, circuit.steps().len(), protocol)?,
+        Party::A => lead(stream, planner, protocol, [ours, Offer { threads, card }], series)?,
+        Party::B => follow(stream, circuit.steps().len(), protocol, series)?,
     };
     Ok((plan, ours.threads.max(threads)))
 }
 
-fn lead(stream: Stream, planner: &Planner, protocol: Protocol, offers: [Offer; 2]) -> Result<Plan> {
+fn lead(
+    stream: Stream,
+    planner: &Planner,
+    protocol: Protocol,
+    offers: [Offer; 2],
+    series: &Series,
+) -> Result<Plan> {
     let is_worth = |link, bytes, seconds| {
         // Weighing the protocols can take longer than a probe of a job that is soon garbled.
         let (plan, expected) = match planner.plan(Protocol::Garble, link, offers) {
@@ -81,8 +90,10 @@ fn lead(stream: Stream, planner: &Planner, protocol: Protocol, offers: [Offer; 2
         };
         seconds < PROBING * expected && (bytes as f64) < PROBING * planner.bytes(&plan) as f64
     };
-    let (plan, _) =
-        planner.plan(protocol, Speed::measure(stream, FIRST_PROBE_BYTES, is_worth)?, offers);
+    let known = series.link.get().copied().flatten();
+    let link = known.map_or_else(|| Speed::measure(stream, FIRST_PROBE_BYTES, is_worth), Ok)?;
+    _ = series.link.set(Some(link));
+    let (plan, _) = planner.plan(protocol, link, offers);
     let flags = [plan.link_is_slow, plan.uses_gpu].map(u8::from);
     stream.send(&Vec::from_iter(
         flags.into_iter().chain(plan.methods.iter().map(|&method| method as u8)),
@@ -90,8 +101,10 @@ fn lead(stream: Stream, planner: &Planner, protocol: Protocol, offers: [Offer; 2
     Ok(plan)
 }
 
-fn follow(stream: Stream, steps: usize, protocol: Protocol) -> Result<Plan> {
-    Speed::answer(stream)?;
+fn follow(stream: Stream, steps: usize, protocol: Protocol, series: &Series) -> Result<Plan> {
+    if series.link.set(None).is_ok() {
+        Speed::answer(stream)?;
+    }
     let message = stream.receive::<u8>(2 + steps)?;
     let is_allowed = |method: &Method| {
         protocol == Protocol::Auto || (*method == Method::Garbled) == (protocol == Protocol::Garble)

@@ -108,9 +108,10 @@ impl Means {
         OT_SET_UP + self.link.round_trip
     }
 
-    pub fn sharing_set_up(&self, ands: u64, opens_gpu: bool) -> f64 {
+    /// `openings` is its share of opening a GPU.
+    pub fn sharing_set_up(&self, ands: u64, openings: f64) -> f64 {
         let first_rounds = triple_bytes(ands.min(1 << 24)) as f64 / 2.0;
-        let computing = 2.0 * OT_SET_UP + if opens_gpu { GPU_SET_UP } else { 0.0 };
+        let computing = 2.0 * OT_SET_UP + openings * GPU_SET_UP;
         computing + 2.5 * self.link.round_trip + first_rounds / self.link.rate
     }
 }

@@ -68,6 +68,8 @@ pub(crate) struct Planner<'a> {
     circuit: &'a Circuit,
     regions: Vec<Region<'a>>,
     tools: RefCell<(Profiler, Shallower, Tapes)>,
+    /// So many circuits like it share the time of opening a GPU.
+    batches: usize,
 }
 
 /// A top-level step, and what has been worked out about it.
@@ -99,7 +101,12 @@ impl<'a> Planner<'a> {
             circuit,
             regions: circuit.steps().iter().map(region).collect(),
             tools: RefCell::default(),
+            batches: 1,
         }
+    }
+
+    pub fn one_of(self, batches: usize) -> Self {
+        Self { batches: batches.max(1), ..self }
     }
 
     fn profile<'r>(&self, region: &'r Region) -> &'r Profile {
@@ -189,8 +196,9 @@ impl<'a> Planner<'a> {
             let is_swapped = swaps(region.step, Schedule::Auto, link_is_slow);
             means.garbled(region.step, self.profile(region).depth(), is_swapped)
         }));
+        let openings = if opens_gpu { 1.0 / self.batches as f64 } else { 0.0 };
         let set_ups =
-            [means.garbling_set_up(), means.sharing_set_up(self.circuit.and_gates(), opens_gpu)];
+            [means.garbling_set_up(), means.sharing_set_up(self.circuit.and_gates(), openings)];
         let inputs = means.import(self.circuit.inputs() / 2);
         let all_garbled = (
             vec![Method::Garbled; garbled.len()],
