@@ -14,6 +14,7 @@ void entry(const Batch* batch) {
 template <class Curve>
 Entry find_ternary(const char* name) {
   return find_entry(name, {{"ternary_field", entry<ternary::field<Curve>>},
+                           {"ternary_chain", entry<ternary::chain<Curve>>},
                            {"eta_points", entry<ternary::points<Curve>>},
                            {"eta_pairing", entry<ternary::pairing<Curve>>}});
 }

@@ -48,6 +48,29 @@ HG_INLINE void field(const Batch& batch, const Lane& lane) {
   }
 }
 
+// For timing. Cells: result, a, b. (a, b) becomes (b, ab), as often as the mode says.
+template <class Curve>
+HG_INLINE void chain(const Batch& batch, const Lane& lane) {
+  using F = Element<Curve>;
+  for (int item = 0; item < lane.count(); ++item) {
+    const u32 row = lane.row(item);
+    F a;
+    F b;
+    if (!Codec<Curve>::read(a.planes, batch.cells[1].at(row)) ||
+        !Codec<Curve>::read(b.planes, batch.cells[2].at(row))) {
+      report(batch, row, Status::kUnreduced);
+      continue;
+    }
+    HG_ROLLED
+    for (u32 step = 0; step < mode(batch); ++step) {
+      const F product = a * b;
+      a = b;
+      b = product;
+    }
+    Codec<Curve>::write(batch.cells[0].at(row), b.planes);
+  }
+}
+
 // crates/small-fields/src/eta.rs mirrors these.
 enum PointMode : u32 { kSum, kMultiple };
 

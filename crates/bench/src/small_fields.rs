@@ -1,16 +1,30 @@
-//! The η_T pairing and binary fields.
+//! The η_T pairing and its fields, and binary fields.
 
 use hushgrid_algebra::foreign::Call;
 use hushgrid_algebra::prepared::Prepared;
 use hushgrid_algebra::{Column, ColumnBuf, Device, Engine, Rows, Strength};
-use hushgrid_small_fields::{Basis, BinaryField, EtaCurve, Layout};
+use hushgrid_small_fields::{Basis, BinaryField, EtaCurve, Layout, TernaryField};
 
 use crate::stopwatch::Stopwatch;
-use crate::{Family, Measurement, Result, bad_input, wrong_result};
+use crate::{Family, Figures, Measurement, Result, bad_input, wrong_result};
 
 pub(crate) const FAMILY: Family = Family {
-    usual: || vec!["pairing/eta97", "pairing/eta193", "pairing/eta509", "field-mul/onb233"],
-    claims: |name| ["pairing/eta", "layouts/", "field-mul/onb"].iter().any(|o| name.starts_with(o)),
+    usual: || {
+        vec![
+            "pairing/eta97",
+            "pairing/eta193",
+            "pairing/eta509",
+            "field-mul/onb233",
+            "field-mul/eta97",
+            "field-mul/eta193",
+            "field-mul/eta509",
+        ]
+    },
+    claims: |name| {
+        ["pairing/eta", "layouts/", "field-mul/onb", "field-mul/eta"]
+            .iter()
+            .any(|o| name.starts_with(o))
+    },
     run: crate::Run::Alone(run),
 };
 
@@ -23,7 +37,8 @@ const SAMPLE_ROWS: usize = 16;
 /// Default batches on a GPU are whole waves of a card with this many multiprocessors: an H100.
 const MULTIPROCESSORS: usize = 132;
 
-/// Runs `pairing/CURVE`, `pairing/CURVE-LAYOUT`, `layouts/CURVE` for all three, or `field-mul/onbM`.
+/// Runs `pairing/CURVE`, `pairing/CURVE-LAYOUT`, `layouts/CURVE` for all three, `field-mul/CURVE`
+/// for its field, or `field-mul/onbM`.
 fn run(engine: &Engine, name: &str, rows: Option<usize>) -> Result<Vec<Measurement>> {
     let unknown = || bad_input(format!("unknown benchmark {name:?}"));
     let lookup = |name: &str| EtaCurve::lookup(name, Strength::AllowInsecure);
@@ -44,6 +59,9 @@ fn run(engine: &Engine, name: &str, rows: Option<usize>) -> Result<Vec<Measureme
         ("layouts", curve) => {
             let each = Layout::ALL.into_iter().map(|layout| in_layout(curve, layout));
             Ok(each.collect::<Result<Vec<_>>>()?.concat())
+        }
+        ("field-mul", curve) if curve.starts_with("eta") => {
+            ternary_mul(engine, name, &lookup(curve)?.field(), rows)
         }
         ("field-mul", subject) => {
             let degree = subject.strip_prefix("onb").and_then(|digits| digits.parse().ok());
@@ -121,30 +139,55 @@ fn pairing(
     Ok(measurements)
 }
 
+fn field_mul(engine: &Engine, name: &str, field: &BinaryField, rows: Option<usize>) -> Figures {
+    let blocks = field.degree().div_ceil(256) as usize;
+    let rows = rows.unwrap_or(usual_chains(engine) / (blocks * blocks));
+    let elements = random_elements(2 * rows, field.bytes(), field.degree())?;
+    let [a, b] = halves(&elements, field.bytes())?;
+    let mul = |cpu: &Engine, a: Column, b: Column| field.mul(cpu, a, b);
+    time_chain(engine, name, &field.chain(CHAIN_LENGTH, a, b), [a, b], mul)
+}
+
+fn ternary_mul(engine: &Engine, name: &str, field: &TernaryField, rows: Option<usize>) -> Figures {
+    let rows =
+        rows.unwrap_or(usual_chains(engine) / (field.degree() as usize).div_ceil(256).pow(2));
+    let bits = (f64::from(field.degree()) * 3f64.log2()) as u32;
+    let elements = random_elements(2 * rows, field.bytes(), bits)?;
+    let [a, b] = halves(&elements, field.bytes())?;
+    let mul = |cpu: &Engine, a: Column, b: Column| field.mul(cpu, a, b);
+    time_chain(engine, name, &field.chain(CHAIN_LENGTH, a, b), [a, b], mul)
+}
+
+fn usual_chains(engine: &Engine) -> usize {
+    if engine.has_gpu() { MULTIPROCESSORS * 3072 } else { cpu_threads() * 2048 }
+}
+
+/// Numbers of so many `bits`, each in `width` bytes.
+fn random_elements(count: usize, width: usize, bits: u32) -> Result<Vec<u8>> {
+    let (mut elements, spare_bits) = (random_bytes(count * width)?, 8 * width as u32 - bits);
+    elements.iter_mut().step_by(width).for_each(|top| *top = top.unbounded_shr(spare_bits));
+    Ok(elements)
+}
+
+fn halves(elements: &[u8], width: usize) -> Result<[Column<'_>; 2]> {
+    let (a, b) = elements.split_at(elements.len() / 2);
+    Ok([Column::fixed(a, width).map_err(bad_input)?, Column::fixed(b, width).map_err(bad_input)?])
+}
+
 /// For a sample, the CPU follows the chain one product at a time.
-fn field_mul(
+fn time_chain(
     engine: &Engine,
     name: &str,
-    field: &BinaryField,
-    rows: Option<usize>,
-) -> Result<Vec<Measurement>> {
-    let blocks = field.degree().div_ceil(256) as usize;
-    let usual = if engine.has_gpu() { MULTIPROCESSORS * 3072 } else { cpu_threads() * 2048 };
-    let (rows, width) = (rows.unwrap_or(usual / (blocks * blocks)), field.bytes());
-    let mut elements = random_bytes(2 * rows * width)?;
-    let spare_bits = 8 * width as u32 - field.degree();
-    elements.iter_mut().step_by(width).for_each(|top| *top >>= spare_bits);
-    let (a, b) = elements.split_at(rows * width);
-    let (a, b) =
-        (Column::fixed(a, width).map_err(bad_input)?, Column::fixed(b, width).map_err(bad_input)?);
-    let (results, measurements) =
-        time(engine, name, &field.chain(CHAIN_LENGTH, a, b), CHAIN_LENGTH.into())?;
-
+    chain: &Call,
+    [a, b]: [Column; 2],
+    mul: impl Fn(&Engine, Column, Column) -> hushgrid_algebra::Result<Rows>,
+) -> Figures {
+    let (results, measurements) = time(engine, name, chain, CHAIN_LENGTH.into())?;
     let (cpu, b) = (Engine::new(Device::Cpu)?, sample(b));
-    let mut earlier = field.mul(&cpu, &sample(a), &b)?;
-    let mut known = field.mul(&cpu, &b, &earlier)?;
+    let mut earlier = mul(&cpu, sample(a).column(), b.column())?;
+    let mut known = mul(&cpu, b.column(), earlier.column())?;
     for _ in 2..CHAIN_LENGTH {
-        (known, earlier) = (field.mul(&cpu, &earlier, &known)?, known);
+        (known, earlier) = (mul(&cpu, earlier.column(), known.column())?, known);
     }
     require(name, matches_sample(&results, &known))?;
     Ok(measurements)

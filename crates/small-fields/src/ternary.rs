@@ -119,12 +119,32 @@ impl TernaryField {
         self.recipe("ternary_field", "field", "")
     }
 
+    pub(crate) fn chain_recipe(&self) -> Recipe {
+        self.recipe("ternary_chain", "chain", "")
+    }
+
+    /// For timing: `length` products in each row, each of the two before it.
+    #[doc(hidden)]
+    pub fn chain<'a>(&self, length: u8, a: Column<'a>, b: Column<'a>) -> Call<'a> {
+        self.call_of(&self.chain_recipe(), length, length.into(), &[a, b])
+    }
+
     pub(crate) fn call<'a>(&self, operation: Operation, operands: &[Column<'a>]) -> Call<'a> {
         let products = if let Operation::Invert = operation { 25.0 } else { 4.0 };
+        self.call_of(&self.field_recipe(), operation as u8, products, operands)
+    }
+
+    fn call_of<'a>(
+        &self,
+        recipe: &Recipe,
+        mode: u8,
+        products: f64,
+        operands: &[Column<'a>],
+    ) -> Call<'a> {
         let element = |&column| Operand::Numbers(column, self.bytes(), Status::Unreduced);
         Call {
-            kernel: self.field_recipe().kernel(operation as u8, products * self.product_cost()),
-            mode: operation as u8,
+            kernel: recipe.kernel(mode, products * self.product_cost()),
+            mode,
             result_bytes: self.bytes(),
             operands: operands.iter().map(element).collect(),
         }

@@ -18,6 +18,7 @@ pub fn binary_sources(field: &BinaryField) -> Vec<Source> {
 /// The GPU source of each of a curve's kernels, and of that of its field.
 pub fn eta_sources(curve: &EtaCurve) -> Vec<Source> {
     let pairings = Layout::ALL.map(|layout| curve.clone().with_layout(layout).pairing_recipe());
-    let others = [curve.field().field_recipe(), curve.points_recipe()];
+    let others =
+        [curve.field().field_recipe(), curve.field().chain_recipe(), curve.points_recipe()];
     pairings.iter().chain(&others).map(|recipe| recipe.source()).collect()
 }
