@@ -68,7 +68,7 @@ class Settings:
     protocol: str = "auto"
     security: str | None = None
     curve: str = "ristretto255"
-    memory: int | str = "4G"
+    memory: int | str | None = None
     temp_dir: FilePath | None = None
     date_order: str | None = None
     year_pivot: int | None = None
@@ -95,7 +95,7 @@ class Settings:
             raise UnknownOption(f"there is no option {name!r}; choose from {', '.join(known)}")
         settings = Settings(texts("key", keys), answer, **options)
         settings.null = texts("null", settings.null)
-        settings.memory = str(settings.memory)
+        settings.memory = None if settings.memory is None else str(settings.memory)
         settings.sheet = None if settings.sheet is None else str(settings.sheet)
         settings.peer_keys = bounds("peer_keys", settings.peer_keys)
         if not settings.keys:

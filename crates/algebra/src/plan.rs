@@ -368,16 +368,15 @@ impl<'a> Plan<'a> {
     pub fn results(&self, outcome: Outcome) -> Vec<Rows> {
         let Outcome { status, mut outputs } = outcome;
         outputs.resize(outputs.len().max(1), vec![]);
+        let (count, statuses) = (status.len(), std::iter::repeat_n(status, outputs.len()));
         let mut widths = self.data.iter().filter_map(|data| match data {
             Data::Output(width) => Some(*width),
             _ => None,
         });
-        let results = outputs.into_iter().map(|data| {
-            let mut rows =
-                Rows::new(status.clone(), data, widths.next().unwrap_or(0), self.secret_results);
+        let results = outputs.into_iter().zip(statuses).map(|(data, status)| {
+            let mut rows = Rows::new(status, data, widths.next().unwrap_or(0), self.secret_results);
             // Backwards, so that a row's first refusal is the one that stays.
-            for &(row, refusal) in self.refused.iter().rev().filter(|(row, _)| *row < status.len())
-            {
+            for &(row, refusal) in self.refused.iter().rev().filter(|(row, _)| *row < count) {
                 rows.set_status(row, refusal);
             }
             rows

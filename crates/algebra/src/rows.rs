@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use hushgrid_runtime::map_in_order;
 use zeroize::Zeroize;
 
 use crate::{Column, Status};
@@ -137,7 +138,14 @@ impl Rows {
     /// These SEC 1 points, with infinity as one zero byte rather than a whole cell of them.
     pub(crate) fn with_short_infinity(self) -> Self {
         let is_infinity = |cell: &[u8]| cell[0] == 0;
-        if !(0..self.len()).any(|row| self.get(row).is_some_and(is_infinity)) {
+        // One thread cannot look through a large batch as fast as a GPU makes it.
+        const ROWS_A_THREAD: usize = 1 << 18;
+        let search = |start: usize| {
+            let mut rows = start..self.len().min(start + ROWS_A_THREAD);
+            if rows.any(|row| self.get(row).is_some_and(is_infinity)) { Err(()) } else { Ok(()) }
+        };
+        let starts = (0..self.len()).step_by(ROWS_A_THREAD);
+        if map_in_order(starts.len().min(8), starts, search, Ok).is_ok() {
             return self;
         }
         self.recoded(|cell, output| {

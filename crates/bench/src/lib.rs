@@ -6,8 +6,10 @@
 
 mod circuits;
 mod curves;
+mod files;
 mod index;
 mod kzg;
+mod latency;
 mod members;
 mod on_matches;
 mod psi;
@@ -17,6 +19,7 @@ mod silent;
 mod small_fields;
 mod stopwatch;
 
+pub use files::set_command;
 use hushgrid_algebra::Engine;
 use hushgrid_channel::{Error, Result};
 pub use route::Route;
@@ -31,6 +34,8 @@ const FAMILIES: &[Family] = &[
     queue::FAMILY,
     members::FAMILY,
     kzg::FAMILY,
+    files::FAMILY,
+    latency::FAMILY,
     small_fields::FAMILY,
     curves::FAMILY,
 ];

@@ -6,7 +6,7 @@
 
 use crate::frame::FRAME_BYTES;
 use crate::shared::Shared;
-use crate::threads::{FirstFailure, join};
+use crate::threads::{FirstFailure, join, no_thread, start};
 use crate::{Error, Result, Side};
 use bytemuck::Pod;
 use std::sync::Arc;
@@ -34,20 +34,25 @@ pub struct Traffic {
 }
 
 impl Channel {
-    pub(crate) fn start(side: Side, shared: Arc<Shared>) -> Self {
+    pub(crate) fn start(side: Side, shared: Arc<Shared>) -> Result<Self> {
         let spawn = |task: fn(&Shared)| {
             let shared = Arc::clone(&shared);
-            thread::spawn(move || task(&shared))
+            thread::Builder::new().spawn(move || task(&shared)).map_err(no_thread)
         };
-        let monitor = Some(spawn(Shared::monitor));
-        let helpers = vec![spawn(Shared::pulse), spawn(Shared::watchdog)];
-        Self { shared, side, monitor, helpers }
+        let mut channel =
+            Self { shared: Arc::clone(&shared), side, monitor: None, helpers: Vec::new() };
+        channel.monitor = Some(spawn(Shared::monitor)?);
+        for task in [Shared::pulse, Shared::watchdog] {
+            channel.helpers.push(spawn(task)?);
+        }
+        Ok(channel)
     }
 
     /// Runs a `task` beside the job. It is unparked, and must return, once the channel is closed.
+    /// The job goes on without it if its thread does not start.
     pub(crate) fn help(&mut self, task: impl FnOnce(&Arc<Shared>) + Send + 'static) {
         let shared = Arc::clone(&self.shared);
-        self.helpers.push(thread::spawn(move || task(&shared)));
+        self.helpers.extend(thread::Builder::new().spawn(move || task(&shared)).ok());
     }
 
     /// Which end this is.
@@ -74,7 +79,8 @@ impl Channel {
         let failure = FirstFailure::new(self);
         let run = |index| failure.guard(|| lane(index, self.stream(index)));
         let outcome = thread::scope(|scope| {
-            let threads: Vec<_> = (0..count).map(|index| scope.spawn(move || run(index))).collect();
+            let lanes = || (0..count).map(|index| start(scope, move || run(index))).collect();
+            let threads: Vec<_> = failure.guard(lanes)?;
             threads.into_iter().try_for_each(join)
         });
         outcome.map_err(|echo| failure.cause(echo))

@@ -145,8 +145,9 @@ impl Dialler {
             take(index - 1, self.introduce(socket, index as u8, &[], end)?)
         };
         thread::scope(|scope| {
-            let threads = Vec::from_iter((1..connections).map(|it| scope.spawn(move || open(it))));
-            threads.into_iter().map(join).collect()
+            let start = |it| thread::Builder::new().spawn_scoped(scope, move || open(it));
+            let threads = Vec::from_iter((1..connections).map(start));
+            threads.into_iter().map(|thread| thread.and_then(join)).collect()
         })
     }
 
@@ -157,7 +158,7 @@ impl Dialler {
             return;
         }
         let shared = Arc::clone(shared);
-        thread::spawn(move || {
+        _ = thread::Builder::new().spawn(move || {
             let outcomes = self.open(connections, |stream, tls| {
                 tls.write(&[&[WELCOME]]).map(|()| shared.attach(stream, Box::new(tls)))
             });

@@ -189,7 +189,7 @@ impl Channel {
             job.compare(&theirs.job)?;
             link.has_met.store(true, Relaxed);
             let shared = Shared::new(Box::new(trunk), timeout, stall_limit, wait.interrupt.clone());
-            Ok::<_, Error>((Self::start(side, shared), connections.min(theirs.connections.into())))
+            Ok::<_, Error>((Self::start(side, shared)?, connections.min(theirs.connections.into())))
         };
         match route {
             Route::Listen(socket) => {

@@ -102,7 +102,8 @@ impl Door {
             {
                 // The connector may have given up on it, so it is used only once that has answered.
                 let shared = Arc::clone(shared);
-                thread::spawn(move || {
+                // Without a thread the connection is dropped, as one that fails would be.
+                _ = thread::Builder::new().spawn(move || {
                     if tls.read_array::<1>(Patience::Silence(HANDSHAKE_TIME)).is_ok() {
                         shared.attach(usize::from(name.index) - 1, Box::new(tls));
                     }

@@ -47,6 +47,7 @@ pub fn play_tapped<A, B: Send>(
         pipes.iter().enumerate().skip(1).for_each(|it| shared.attach(it.0 - 1, end(it)));
         Channel::start(side, shared)
     });
+    let (first, second) = (first?, second?);
     both(|| finishing(first, listener), || finishing(second, connector))
 }
 
@@ -61,6 +62,7 @@ pub fn hearing(bytes: &[u8]) -> Channel {
         Side::Listener,
         Shared::new(trunk, Duration::ZERO, PATIENCE, Interrupt::default()),
     )
+    .expect("a test can start its threads")
 }
 
 #[derive(Default)]

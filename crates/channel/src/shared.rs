@@ -68,7 +68,8 @@ impl Shared {
         let closed = self.closed.lock();
         if !*closed && self.lanes[stream].attach(branch) {
             let shared = Arc::clone(self);
-            thread::spawn(move || {
+            // Without this pulse the branch still works, unless something on the way finds it idle.
+            _ = thread::Builder::new().spawn(move || {
                 let branch = shared.lanes[stream].branch.get().expect("it was just attached");
                 while shared.rest() && branch.write(&[&Header::Alive.encode()]).is_ok() {}
             });

@@ -6,6 +6,19 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::thread;
 
+/// The error for a thread that the system would not start.
+pub fn no_thread(error: std::io::Error) -> Error {
+    Error::System(format!("cannot start a thread: {error}"))
+}
+
+/// Starts a thread, or fails where [`Scope::spawn`](thread::Scope::spawn) would panic.
+pub fn start<'scope, T: Send + 'scope>(
+    scope: &'scope thread::Scope<'scope, '_>,
+    work: impl FnOnce() -> T + Send + 'scope,
+) -> Result<thread::ScopedJoinHandle<'scope, T>> {
+    thread::Builder::new().spawn_scoped(scope, work).map_err(no_thread)
+}
+
 /// Waits for a thread, and passes its panic on.
 pub fn join<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
     thread.join().unwrap_or_else(|panic| resume_unwind(panic))
@@ -17,7 +30,7 @@ pub fn both<A, B: Send>(
     second: impl FnOnce() -> Result<B> + Send,
 ) -> Result<(A, B)> {
     thread::scope(|scope| {
-        let second = scope.spawn(second);
+        let second = start(scope, second)?;
         match (first(), join(second)) {
             (Ok(a), Ok(b)) => Ok((a, b)),
             // "The peer failed" only echoes the other side's own error.
@@ -50,6 +63,17 @@ impl<'a> FirstFailure<'a> {
             self.channel.abort();
             Error::Peer("the run was stopped".into())
         })
+    }
+
+    /// Guards `work` on a new thread. One that does not start is a failure too.
+    pub fn start(
+        &self,
+        scope: &'a thread::Scope<'a, '_>,
+        mut work: impl FnMut() -> Result<()> + Send + 'a,
+    ) {
+        let failure = self.clone();
+        // The failure is noted before what `work` holds is dropped, which others may be waiting on.
+        _ = self.guard(|| start(scope, move || failure.guard(&mut work)));
     }
 
     /// The failure that led to `echo`.

@@ -65,6 +65,12 @@ fn exit_code(outcome: Result<Answer>) -> u8 {
 }
 
 fn run(cli: Cli, launcher: Vec<OsString>, has_met: &Arc<AtomicBool>) -> Result<Answer> {
+    hushgrid_runtime::fit_address_space();
+    if cli.common.device == hushgrid::Device::Auto && !cli.common.quiet {
+        hushgrid_runtime::on_unused_gpu(|why| {
+            _ = writeln!(io::stderr(), "note: this runs on the CPU, and not on the GPU: {why}");
+        });
+    }
     let context = Context::start(cli.common, launcher, Arc::clone(has_met))?;
     // Benchmarks rewrite their own scratch files, and read none of the user's.
     let is_bench = matches!(cli.command, commands::Command::Bench(_));

@@ -4,11 +4,13 @@ use crate::claim::{Claim, Use};
 use crate::error::{Error, Fault};
 use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, BufWriter, Seek, Write};
+use std::ops::Range;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 const OWNER_ONLY: u32 = 0o600;
+const WRITE_BACK_BYTES: u64 = 16 << 20;
 
 /// Standard output or a file. Write to it through [`Write`], then call [`commit`](Self::commit).
 ///
@@ -26,7 +28,39 @@ pub struct Output {
 enum Sink {
     Stdout(BufWriter<io::Stdout>),
     Device(BufWriter<File>),
-    Staged { file: BufWriter<File>, target: PathBuf },
+    Staged { file: BufWriter<Staging>, target: PathBuf },
+}
+
+/// A file that goes to the disk as it grows, so that the last sync has little left to wait for.
+#[derive(Debug)]
+struct Staging {
+    file: File,
+    /// The bytes that the system has not yet been asked to write out.
+    fresh: Range<u64>,
+}
+
+impl Write for Staging {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let count = self.file.write(bytes)?;
+        self.fresh.end += count as u64;
+        let Range { start, end } = self.fresh;
+        if end - start >= WRITE_BACK_BYTES {
+            // On pages that are not yet on the disk, this advice only starts the writing.
+            #[cfg(target_os = "linux")]
+            let _ = rustix::fs::fadvise(
+                &self.file,
+                start,
+                (end - start).try_into().ok(),
+                rustix::fs::Advice::DontNeed,
+            );
+            self.fresh.start = end;
+        }
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
 }
 
 impl Output {
@@ -67,7 +101,7 @@ impl Output {
             Sink::Stdout(mut stream) => stream.flush(),
             Sink::Device(mut stream) => stream.flush(),
             Sink::Staged { mut file, target } => {
-                file.flush().and_then(|()| publish(file.get_ref(), &target, true))
+                file.flush().and_then(|()| publish(&file.get_ref().file, &target, true))
             }
         }
         .map_err(|error| cannot_write(error, &self.name))
@@ -80,7 +114,8 @@ impl Output {
     ) -> io::Result<T> {
         match &mut self.sink {
             Sink::Stdout(stream) => action(stream),
-            Sink::Device(file) | Sink::Staged { file, .. } => action(file),
+            Sink::Device(file) => action(file),
+            Sink::Staged { file, .. } => action(file),
         }
         .map_err(|error| io::Error::new(error.kind(), cannot_write(error, &self.name)))
     }
@@ -154,7 +189,7 @@ fn open_sink(path: &Path, private: bool) -> io::Result<Sink> {
     } else if let Some(metadata) = existing {
         file.set_permissions(metadata.permissions())?;
     }
-    Ok(Sink::Staged { file: BufWriter::new(file), target })
+    Ok(Sink::Staged { file: BufWriter::new(Staging { file, fresh: 0..0 }), target })
 }
 
 /// `/dev/stdout` and the like stand for a file that is already open, which must not be replaced.

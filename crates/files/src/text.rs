@@ -60,17 +60,34 @@ pub struct Decoder {
     named: Option<Encoding>,
     settled: Option<encoding_rs::Decoder>,
     guess: Option<Encoding>,
+    has_started: bool,
 }
 
 impl Decoder {
     /// Starts a file, whose encoding the user may have named.
     pub fn new(named: Option<Encoding>) -> Self {
-        Self { named, settled: None, guess: None }
+        Self { named, settled: None, guess: None, has_started: false }
     }
 
     /// Whether this block would settle the encoding, and so had better be a long one.
     pub fn hinges_on(&self, block: &[u8]) -> bool {
         self.settled.is_none() && (self.named.is_some() || !block.is_ascii())
+    }
+
+    /// Whether the encoding is known, as it is after the first byte that is not ASCII.
+    pub fn is_settled(&self) -> bool {
+        self.settled.is_some()
+    }
+
+    /// Whether it is known to be UTF-8.
+    pub fn is_utf_8(&self) -> bool {
+        self.settled.as_ref().is_some_and(|decoder| decoder.encoding() == UTF_8)
+    }
+
+    /// Prepares for a block that starts at some later character.
+    pub fn forget_partial_character(&mut self) {
+        let afresh = |old: encoding_rs::Decoder| old.encoding().new_decoder_without_bom_handling();
+        self.settled = self.settled.take().map(afresh);
     }
 
     /// The encoding, if it had to be guessed. The user must be told.
@@ -83,8 +100,12 @@ impl Decoder {
         if self.hinges_on(block) {
             let (encoding, is_guess) = encoding_of(block, self.named, is_last);
             self.guess = is_guess.then_some(encoding);
-            self.settled = Some(encoding.0.new_decoder_with_bom_removal());
+            self.settled = Some(match self.has_started {
+                true => encoding.0.new_decoder_without_bom_handling(),
+                false => encoding.0.new_decoder_with_bom_removal(),
+            });
         }
+        self.has_started = true;
         let Some(decoder) = &mut self.settled else {
             text.push_str(&UTF_8.decode_without_bom_handling(block).0);
             return Ok(());

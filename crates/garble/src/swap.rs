@@ -103,7 +103,9 @@ impl Halves<'_, '_> {
             })
         };
         thread::scope(|scope| {
-            let second = scope.spawn(|| run(&self.reverse.executor, 1));
+            let second = self.failure.guard(|| {
+                hushgrid_channel::threads::start(scope, || run(&self.reverse.executor, 1))
+            })?;
             let first = run(&self.forward.executor, 0);
             Ok([first?, join(second)?])
         })

@@ -133,7 +133,8 @@ pub struct Options {
     pub no_header: bool,
     /// Whether an output cell that a spreadsheet would run gets a leading `'`. It does by default.
     pub escape_formulas: bool,
-    /// Bytes of memory to stay within, by spilling: 4 GiB by default.
+    /// Bytes of memory to stay within, by spilling: by default 4 GiB, or half of what the
+    /// container allows if that is less.
     pub memory: u64,
     /// Where to spill. By default, the system's temporary folder.
     pub spill_folder: PathBuf,
@@ -149,6 +150,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// The other half is for the file cache, a GPU's driver and the caller.
+    fn default_memory() -> u64 {
+        (hushgrid_runtime::memory_limit() / 2).clamp(Self::LEAST_MEMORY, 4 << 30)
+    }
+
     /// The smallest `memory`: 64 MiB.
     pub const LEAST_MEMORY: u64 = 64 << 20;
 
@@ -168,7 +174,7 @@ impl Options {
             sheet: None,
             no_header: false,
             escape_formulas: true,
-            memory: 4 << 30,
+            memory: Self::default_memory(),
             spill_folder: std::env::temp_dir(),
             peer_keys: KeyRange::ANY,
             min_shared: 0,

@@ -8,8 +8,8 @@ use crate::tables::table::{self, Table};
 use crate::terms::{Proposal, in_step};
 use crate::{Answer, Intersection, Options, Protocol, Reveal, Security, Summary};
 use crate::{Error, Result};
-use hushgrid_algebra::{Curve, Engine};
-use hushgrid_channel::threads::join;
+use hushgrid_algebra::{Curve, Device, Engine};
+use hushgrid_channel::threads::{join, no_thread, start};
 use hushgrid_channel::{Channel, Link};
 use hushgrid_tables::Reader;
 use std::collections::HashSet;
@@ -21,6 +21,8 @@ use std::time::Duration;
 
 /// How often the peer is checked on during the first pass.
 const WATCH_PAUSE: Duration = Duration::from_millis(100);
+/// The keys of a smaller file take the CPU less time than a GPU takes to start.
+const GPU_FILE_BYTES: u64 = 256 << 10;
 
 /// One side of an intersection: a table, and the options for it.
 pub struct Party {
@@ -117,8 +119,14 @@ impl Party {
         let memory = if may_use_shares { Memory::for_shares } else { Memory::of };
         let memory = Arc::new(memory(engine, &self.options));
         let Self { input, options, curve } = self;
+        let is_small = matches!(&input, Input::Open(table) if table.file_bytes().is_some_and(|bytes| bytes < GPU_FILE_BYTES));
+        let is_ot =
+            options.protocol == Protocol::Ot || options.agreed_security() == Security::Malicious;
+        let may_use_gpu = (!is_ot || options.answer == Answer::Count)
+            && !(is_small && engine.device() == Device::Auto);
+        let has_gpu = || may_use_gpu && engine.has_gpu();
         let ((channel, has_gpu), (mut table, keys, census)) =
-            meet_while_reading(engine, link, &options, &curve, |stop| {
+            meet_while_reading(has_gpu, link, &options, &curve, |stop| {
                 let Some(mut table) = input.open(&options, stop)? else { return Ok(None) };
                 let read = table.read_keys(&options, &memory, stop)?;
                 Ok(read.map(|(keys, census)| (table, keys, census)))
@@ -181,7 +189,6 @@ impl Input {
         };
         // Nothing can break off a read from a silent pipe, so its thread may be left behind.
         let ((sender, opened), reading) = (mpsc::channel(), table::read_options(options, None));
-        let no_thread = |error| Error::System(format!("cannot start a thread: {error}"));
         let open = move || _ = sender.send(Reader::open(path, &reading));
         let opener = std::thread::Builder::new().spawn(open).map_err(no_thread)?;
         while !stop.load(Relaxed) {
@@ -198,27 +205,24 @@ impl Input {
 /// A long read must not look like an absent peer, nor a bad file wait for one. Whichever of the two
 /// fails first stops the other. It gives the channel, whether to offer a GPU, and what was read.
 fn meet_while_reading<T>(
-    engine: &Engine,
+    has_gpu: impl FnOnce() -> bool + Send,
     link: Link,
     options: &Options,
     curve: &Curve,
     read: impl FnOnce(&AtomicBool) -> Result<Option<T>>,
 ) -> Result<((Channel, bool), T)> {
     let (job, stop) = (&options.job(curve), &AtomicBool::new(false));
-    let is_ot =
-        options.protocol == Protocol::Ot || options.agreed_security() == Security::Malicious;
-    let may_use_gpu = !is_ot || options.answer == Answer::Count;
     let (reading, read_ended) = mpsc::channel::<()>();
     let meet = move || {
         let channel = Channel::open_unless(link, job, stop)?;
-        let has_gpu = may_use_gpu && engine.has_gpu();
+        let has_gpu = has_gpu();
         while read_ended.recv_timeout(WATCH_PAUSE) == Err(mpsc::RecvTimeoutError::Timeout) {
             channel.check()?;
         }
         Ok::<_, Error>((channel, has_gpu))
     };
     std::thread::scope(|scope| {
-        let meeting = scope.spawn(|| meet().inspect_err(|_| stop.store(true, Relaxed)));
+        let meeting = start(scope, || meet().inspect_err(|_| stop.store(true, Relaxed)))?;
         let read = read(stop);
         drop(reading);
         let read = read.inspect_err(|_| stop.store(true, Relaxed))?;

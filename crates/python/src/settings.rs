@@ -35,8 +35,11 @@ impl<'py> Settings<'py> {
         options.reveal = self.parse("reveal")?.unwrap_or(options.reveal);
         options.security = self.parse("security")?;
         options.protocol = self.parse("protocol")?.unwrap_or(options.protocol);
-        options.memory = hushgrid_runtime::parse_size(&self.get::<String>("memory")?)
-            .ok_or_else(|| bad_input("memory is a number of bytes, or a size such as \"1G\""))?;
+        if let Some(size) = self.get::<Option<String>>("memory")? {
+            options.memory = hushgrid_runtime::parse_size(&size).ok_or_else(|| {
+                bad_input("memory is a number of bytes, or a size such as \"1G\"")
+            })?;
+        }
         options.spill_folder = self.get::<Option<_>>("temp_dir")?.unwrap_or(options.spill_folder);
         options.curve = self.get("curve")?;
         options.escape_formulas = !Writer::csv_format(output, self.get("raw")?).raw;

@@ -27,8 +27,68 @@ impl ColumnBuf {
     }
 
     /// Adds a row.
+    #[inline]
     pub fn push(&mut self, cell: &[u8]) {
-        let needed = self.data.len() + cell.len();
+        self.reserve(cell.len());
+        self.data.extend_from_slice(cell);
+        self.end_row(cell.len());
+    }
+
+    /// Adds a row of `length` bytes, if `fill` writes them and says so.
+    #[doc(hidden)]
+    #[inline]
+    pub fn push_with(&mut self, length: usize, fill: impl FnOnce(&mut [u8]) -> bool) -> bool {
+        let start = self.data.len();
+        self.reserve(length);
+        self.data.resize(start + length, 0);
+        let is_filled = fill(&mut self.data[start..]);
+        if is_filled {
+            self.end_row(length)
+        } else {
+            self.truncate(self.len())
+        }
+        is_filled
+    }
+
+    /// Keeps only the first `rows`, which it must have.
+    #[doc(hidden)]
+    pub fn truncate(&mut self, rows: usize) {
+        let end = self.offsets[rows] as usize;
+        wipe(&mut self.data[end..]);
+        self.data.truncate(end);
+        if rows < self.len() {
+            self.offsets.truncate(rows + 1);
+            self.one_length = self.one_length
+                || self.offsets.windows(2).all(|ends| ends[1] - ends[0] == self.offsets[1]);
+        }
+    }
+
+    #[inline]
+    fn end_row(&mut self, length: usize) {
+        self.offsets.push(self.data.len() as u64);
+        self.one_length &= self.offsets[1] == length as u64;
+    }
+
+    /// Adds all the rows of another column.
+    #[doc(hidden)]
+    pub fn append(&mut self, other: &Self) {
+        let start = self.data.len() as u64;
+        self.reserve(other.data.len());
+        self.data.extend_from_slice(&other.data);
+        self.offsets.extend(other.offsets[1..].iter().map(|end| start + end));
+        self.one_length &=
+            other.is_empty() || other.one_length && self.offsets[1] == other.offsets[1];
+    }
+
+    /// The length of all the cells together.
+    #[doc(hidden)]
+    pub fn bytes(&self) -> usize {
+        self.data.len()
+    }
+
+    #[inline]
+    fn reserve(&mut self, bytes: usize) {
+        let needed = self.data.len() + bytes;
         if needed > self.data.capacity() {
             // Letting the vector grow itself would leave a copy in freed memory.
             let mut larger = Vec::with_capacity(needed.max(2 * self.data.capacity()));
@@ -36,9 +96,6 @@ impl ColumnBuf {
             wipe(&mut self.data);
             self.data = larger;
         }
-        self.data.extend_from_slice(cell);
-        self.offsets.push(needed as u64);
-        self.one_length &= self.offsets[1] == cell.len() as u64;
     }
 
     /// The number of rows.

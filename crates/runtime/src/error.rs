@@ -53,6 +53,9 @@ pub enum Error {
         /// How many there are.
         count: usize,
     },
+    /// The GPU of this name is older than the kernels allow.
+    #[error("the {0} is too old: the oldest GPU that hushgrid runs on is the V100 (sm_70)")]
+    OldGpu(String),
     /// There is no usable NVRTC.
     #[error("{0}")]
     NoNvrtc(String),

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use crate::column::Shape;
 use crate::job::{Role, Transfer};
-use crate::memory::{ALIGNMENT, SLACK};
+use crate::memory::{ALIGNMENT, SLACK, copy_past_cache};
 use crate::outcome::Chunk;
 use crate::{Batch, Cells, Job};
 
@@ -91,7 +91,7 @@ impl Layout {
                 padding.fill(0);
             }
             let bytes = column.bytes();
-            rest[..bytes.len()].copy_from_slice(bytes);
+            copy_past_cache(&mut rest[..bytes.len()], bytes);
             rest[bytes.len()..padded(bytes.len())].fill(0);
         }
     }
@@ -140,7 +140,7 @@ impl Layout {
     pub(crate) fn unpack_results(&self, results: &[u8], chunk: &mut Chunk) {
         chunk.status.copy_from_slice(&results[..self.rows.len()]);
         for (output, start) in chunk.outputs.iter_mut().zip(&self.outputs) {
-            output.copy_from_slice(&results[start - self.inputs_end..][..output.len()]);
+            copy_past_cache(output, &results[start - self.inputs_end..][..output.len()]);
         }
         chunk.zero_failed_rows();
     }

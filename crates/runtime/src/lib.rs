@@ -14,10 +14,12 @@ mod column_buf;
 mod cpu;
 mod error;
 mod gpu;
+mod in_order;
 mod interrupt;
 mod job;
 mod kernel;
 mod layout;
+mod limits;
 mod memory;
 mod nvrtc;
 mod once_map;
@@ -37,11 +39,14 @@ pub use cpu::Cpu;
 pub use error::{Error, Result};
 pub use gpu::{
     Buffer, Commands, Gpu, GpuInfo, Launch, LoadedKernel, Region, Resident, Site, Workspace,
+    on_unused_gpu,
 };
+pub use in_order::map_in_order;
 pub use interrupt::Interrupt;
 pub use job::{Job, Slot, Stage};
 pub use kernel::{Code, Kernel, Source};
-pub use memory::{keep_no_freed_buffers, wipe};
+pub use limits::{fit_address_space, memory_limit};
+pub use memory::{keep_freed_buffers, keep_no_freed_buffers, wipe};
 pub use nvrtc::{NvrtcInfo, compile_cubin, set_python_path};
 pub use outcome::Outcome;
 pub use size::parse_size;

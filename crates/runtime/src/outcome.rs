@@ -83,6 +83,9 @@ impl Chunk<'_> {
 
     pub(crate) fn zero_failed_rows(&mut self) {
         let rows = self.status.len();
+        if self.status.iter().fold(0, |any, status| any | status) == 0 {
+            return;
+        }
         for output in self.outputs.iter_mut().filter(|output| !output.is_empty()) {
             let cells = output.chunks_exact_mut(output.len() / rows);
             for (cell, _) in cells.zip(&*self.status).filter(|&(_, &status)| status != 0) {

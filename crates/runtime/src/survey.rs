@@ -26,11 +26,16 @@ pub struct Survey {
 
 /// Looks for devices without opening them.
 pub fn survey() -> Survey {
+    // A fault of NVRTC's own has its own line.
+    let describe = |ordinal| match (gpu::describe(ordinal)?, nvrtc::usable()) {
+        (card, Ok(_)) => nvrtc::check_card(&card).map(|()| card),
+        (card, Err(_)) => Ok(card),
+    };
     Survey {
         cpu_threads: cpu::available_threads(),
         cpu_features: cpu_features(),
         driver: gpu::driver_version(),
-        gpus: (0..gpu::device_count().unwrap_or(0)).map(gpu::describe).collect(),
+        gpus: (0..gpu::device_count().unwrap_or(0)).map(describe).collect(),
         nvrtc: nvrtc::usable().cloned(),
         cache_folder: Cache::from_env().folder,
     }

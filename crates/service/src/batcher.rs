@@ -20,7 +20,8 @@ impl<Request: Send, Reply: Send> Batcher<Request, Reply> {
         Reply: 'scope,
     {
         let (sender, queue) = mpsc::channel::<(Request, SyncSender<_>)>();
-        scope.spawn(move || {
+        // Without its thread, every request fails.
+        _ = std::thread::Builder::new().spawn_scoped(scope, move || {
             for first in &queue {
                 let (requests, waiting): (Vec<_>, Vec<_>) =
                     [first].into_iter().chain(queue.try_iter()).unzip();

@@ -34,12 +34,10 @@ impl<'a> Exchange<'a> {
     pub fn start(scope: &'a Scope<'a, '_>, stream: Stream<'a>, failure: FirstFailure<'a>) -> Self {
         let ((to_writer, messages), (give_back, written)) =
             (mpsc::channel::<Vec<u64>>(), mpsc::channel());
-        scope.spawn(move || {
-            failure.guard(|| {
-                messages
-                    .iter()
-                    .try_for_each(|words| stream.send(&words).map(|()| _ = give_back.send(words)))
-            })
+        failure.start(scope, move || {
+            messages
+                .iter()
+                .try_for_each(|words| stream.send(&words).map(|()| _ = give_back.send(words)))
         });
         let (spare, incoming, waited) = Default::default();
         Self { stream, to_writer, written, queued: 0, unanswered_bytes: 0, spare, incoming, waited }

@@ -41,8 +41,8 @@ impl Triples {
     ) -> Self {
         let makers = [true, false].map(|is_sender| {
             let ((orders, ordered), (spares, spare)) = (mpsc::channel(), mpsc::channel());
-            let ((made, batches), failure) = (mpsc::sync_channel(AHEAD), failure.clone());
-            scope.spawn(move || failure.guard(|| make(setup, is_sender, &ordered, &made, &spare)));
+            let (made, batches) = mpsc::sync_channel(AHEAD);
+            failure.start(scope, move || make(setup, is_sender, &ordered, &made, &spare));
             Maker { orders, batches, spares }
         });
         Self { makers, current: None, coming: 0, waited: Duration::ZERO }

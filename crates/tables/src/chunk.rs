@@ -4,7 +4,6 @@ use crate::options::ReadOptions;
 use hushgrid_files::Fault;
 use std::ops::Range;
 
-const MOST_CHUNK_BYTES: usize = 1 << 30;
 /// The limits on chunks and rows keep every offset below this bit.
 const TOP_BIT: u32 = 1 << 31;
 
@@ -13,7 +12,7 @@ const TOP_BIT: u32 = 1 << 31;
 pub enum CellKind {
     /// Any cell of CSV, a string, a null, or a value of another type, such as a date.
     Text = 0,
-    /// Bytes of Parquet, spelled in hex.
+    /// Bytes of Parquet, spelled in hex unless they are [kept](ReadOptions::keeps_binary).
     Binary = 1,
     /// A number of JSON, Parquet or a workbook, spelled in decimal. A float may be `NaN` or `inf`.
     Number = 2,
@@ -43,6 +42,10 @@ impl Span {
             end: range.end as u32 | (low * TOP_BIT),
         }
     }
+
+    fn range(self) -> Range<usize> {
+        (self.start & !TOP_BIT) as usize..(self.end & !TOP_BIT) as usize
+    }
 }
 
 /// Where a column of a table in parts comes from.
@@ -56,10 +59,14 @@ pub(crate) enum Origin {
 #[derive(Clone, Debug, Default)]
 pub struct Chunk {
     pub(crate) text: String,
+    /// Where binary cells lie, if they are kept as bytes.
+    pub(crate) binary: Option<Vec<u8>>,
     pub(crate) cells: Vec<Span>,
     /// For each row, one past its last cell.
     row_ends: Vec<u32>,
+    /// Counted from `first_line`.
     lines: Vec<u64>,
+    pub(crate) first_line: u64,
     pub(crate) first_row: u64,
     pub(crate) part: Option<String>,
 }
@@ -95,14 +102,31 @@ impl Chunk {
         let start = index.checked_sub(1).map_or(0, |previous| self.row_ends[previous]);
         Row {
             text: &self.text,
+            binary: self.binary.as_deref(),
             cells: &self.cells[start as usize..self.row_ends[index] as usize],
-            line: self.lines[index],
+            line: self.first_line + self.lines[index],
         }
     }
 
     /// The rows, in file order.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
         (0..self.len()).map(|index| self.row(index))
+    }
+
+    /// Keeps the memory, and the text, which a piece may overwrite without clearing it first.
+    pub(crate) fn forget_rows(&mut self) {
+        self.cells.clear();
+        self.row_ends.clear();
+        self.lines.clear();
+        self.binary.iter_mut().for_each(Vec::clear);
+        (self.first_line, self.part) = (0, None);
+    }
+
+    /// Empties it, and keeps the memory.
+    pub(crate) fn start(&mut self, keeps_binary: bool) {
+        self.forget_rows();
+        self.text.clear();
+        self.binary = keeps_binary.then(|| self.binary.take().unwrap_or_default());
     }
 
     /// Closes the row made of the cells pushed since the last one.
@@ -118,7 +142,7 @@ impl Chunk {
         options: &ReadOptions,
         mut read_row: impl FnMut(&mut Self) -> Result<bool, Fault>,
     ) -> Result<bool, Fault> {
-        let most_bytes = options.chunk_bytes.min(MOST_CHUNK_BYTES);
+        let most_bytes = options.most_bytes();
         while read_row(self)? {
             if self.len() >= options.chunk_rows || self.bytes() >= most_bytes {
                 return Ok(true);
@@ -153,7 +177,9 @@ impl Chunk {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.text.len() + size_of_val(self.cells.as_slice())
+        self.text.len()
+            + self.binary.as_ref().map_or(0, Vec::len)
+            + size_of_val(self.cells.as_slice())
     }
 }
 
@@ -161,16 +187,25 @@ impl Chunk {
 #[derive(Clone, Copy, Debug)]
 pub struct Row<'a> {
     text: &'a str,
+    binary: Option<&'a [u8]>,
     cells: &'a [Span],
     line: u64,
 }
 
 impl<'a> Row<'a> {
-    /// The cell, untrimmed, or `None` for a null or a missing JSON key. CSV has no nulls.
+    /// The cell, untrimmed, or `None` for a null or a missing JSON key. CSV has no nulls. A cell
+    /// that is kept as [bytes](Self::binary) is empty here.
     #[inline]
     pub fn get(&self, column: usize) -> Option<&'a str> {
         let span = self.cells.get(column).filter(|&&span| span != Span::NULL)?;
-        Some(&self.text[(span.start & !TOP_BIT) as usize..(span.end & !TOP_BIT) as usize])
+        Some(if self.binary(column).is_some() { "" } else { &self.text[span.range()] })
+    }
+
+    /// A binary cell's bytes, under [`ReadOptions::keeps_binary`].
+    #[inline]
+    pub fn binary(&self, column: usize) -> Option<&'a [u8]> {
+        let bytes = self.binary.filter(|_| self.kind(column) == CellKind::Binary)?;
+        Some(&bytes[self.cells[column].range()])
     }
 
     /// The cell, with a null read as empty text.

@@ -1,7 +1,6 @@
 //! Rows to CSV bytes.
 
 use crate::hex;
-use std::io::Write;
 
 /// Formats rows as UTF-8 CSV with commas and `\n`. It holds no state, so threads can each fill
 /// their own buffer, to be written to an [`Output`](crate::Output) in order.
@@ -24,6 +23,7 @@ impl CsvFormat {
     }
 
     /// Starts a row of mixed cells at the end of `out`.
+    #[inline]
     pub fn start_row(self, out: &mut Vec<u8>) -> CsvRow<'_> {
         CsvRow { start: out.len(), out, raw: self.raw, has_cells: false }
     }
@@ -41,6 +41,7 @@ pub struct CsvRow<'a> {
 
 impl CsvRow<'_> {
     /// Adds text, quoted and escaped as needed.
+    #[inline]
     pub fn text(mut self, cell: &str) -> Self {
         self.separate();
         // Every separator is quoted: a spreadsheet that splits on `;` would run `a;=b`.
@@ -68,6 +69,7 @@ impl CsvRow<'_> {
     }
 
     /// Adds bytes as lower-case hex.
+    #[inline]
     pub fn hex(mut self, bytes: &[u8]) -> Self {
         self.separate();
         hex::encode(bytes, self.out);
@@ -75,14 +77,15 @@ impl CsvRow<'_> {
     }
 
     /// Adds a number in decimal.
+    #[inline]
     pub fn number(mut self, number: u64) -> Self {
         self.separate();
-        // Writing to a vector cannot fail.
-        let _ = write!(self.out, "{number}");
+        self.out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
         self
     }
 
     /// Ends the row.
+    #[inline]
     pub fn end(self) {
         // A lone empty cell would otherwise be a blank line, which readers skip.
         if self.out.len() == self.start {

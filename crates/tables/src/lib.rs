@@ -1,7 +1,7 @@
 //! Users' tables in and out: CSV, TSV, JSON Lines and Parquet, and Excel workbooks in.
 //!
 //! A [`Reader`] finds a file's format, encoding, separator and header, then yields owned
-//! [`Chunk`]s of rows to hand to other threads. A [`CsvFormat`] turns rows into bytes on any
+//! [`Chunk`]s of rows, in turn or on many threads. A [`CsvFormat`] turns rows into bytes on any
 //! thread, and a [`Writer`] makes them appear in the format of its name, whole or not at all.
 //!
 //! ```
@@ -37,6 +37,7 @@ mod json_lines;
 pub mod limits;
 mod options;
 mod panics;
+mod parallel;
 mod parquet;
 mod parts;
 mod reader;
@@ -52,5 +53,6 @@ pub use csv_format::{CsvFormat, CsvRow};
 pub use hushgrid_files::text::Encoding;
 pub use hushgrid_files::{Error, Output};
 pub use options::{Format, ReadOptions, Separator};
+pub use parallel::Reached;
 pub use reader::{Progress, Reader};
-pub use writer::Writer;
+pub use writer::{Encoded, Encoder, Writer};

@@ -3,6 +3,8 @@
 use hushgrid_files::text::Encoding;
 use std::str::FromStr;
 
+const MOST_CHUNK_BYTES: usize = 1 << 28;
+
 /// How to read a table. The default detects everything and takes the first row as the header.
 #[derive(Clone, Debug)]
 pub struct ReadOptions {
@@ -28,9 +30,12 @@ pub struct ReadOptions {
     /// Reads a binary column of Parquet as text if its first cells are text, for writers that do
     /// not mark strings. Otherwise binary cells are always hex.
     pub finds_unmarked_text: bool,
+    /// Leaves Parquet's binary cells as bytes, for [`Row::binary`](crate::Row::binary), where they
+    /// would be spelt in hex.
+    pub keeps_binary: bool,
     /// The most rows in a chunk: 65,536 by default.
     pub chunk_rows: usize,
-    /// A chunk ends with the row that brings it to this size: 4 MiB by default, 1 GiB at most.
+    /// A chunk ends with the row that brings it to this size: 4 MiB by default, 256 MiB at most.
     pub chunk_bytes: usize,
 }
 
@@ -47,6 +52,7 @@ impl Default for ReadOptions {
             sheet: None,
             no_header: false,
             finds_unmarked_text: false,
+            keeps_binary: false,
             chunk_rows: 65_536,
             chunk_bytes: 4 << 20,
         }
@@ -57,6 +63,15 @@ impl ReadOptions {
     /// The defaults, with these columns required.
     pub fn requiring(columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { required: columns.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    pub(crate) fn most_bytes(&self) -> usize {
+        self.chunk_bytes.min(MOST_CHUNK_BYTES)
+    }
+
+    /// How many rows of this size make a chunk.
+    pub(crate) fn rows_in_chunk(&self, row_bytes: usize) -> usize {
+        self.chunk_rows.min(self.most_bytes() / row_bytes.max(1))
     }
 
     pub(crate) fn named_columns(&self) -> impl Iterator<Item = &str> {

@@ -17,8 +17,8 @@ pub(crate) fn contain<T>(decode: impl FnOnce() -> T) -> Option<T> {
             }
         }));
     });
-    DECODING.set(true);
+    let outer = DECODING.replace(true);
     let outcome = panic::catch_unwind(AssertUnwindSafe(decode));
-    DECODING.set(false);
+    DECODING.set(outer);
     outcome.ok()
 }

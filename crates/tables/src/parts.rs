@@ -4,6 +4,7 @@ use crate::chunk::{Chunk, Origin};
 use crate::header::{self, fold};
 use crate::limits;
 use crate::options::ReadOptions;
+use crate::parallel::{Pieces, Stretch};
 use crate::source::{Source, Table};
 use crate::store::{Stamp, Store};
 use hushgrid_files::{Claim, Error, Fault};
@@ -213,6 +214,18 @@ impl Parts {
         Ok(())
     }
 
+    /// A narrow part of a wide table takes more room than its own cells do.
+    fn within_part(&self, options: &ReadOptions) -> ReadOptions {
+        let chunk_rows = options.chunk_rows.min(1 + (1 << 22) / self.names.len().max(1));
+        ReadOptions { chunk_rows, ..options.clone() }
+    }
+
+    /// Makes a chunk of the current part one of the whole table.
+    fn adopt(&self, chunk: &mut Chunk) {
+        chunk.rearrange(&self.origins);
+        chunk.part = Some(format!("{}{}", self.parts[self.next - 1].suffix, chunk.part()));
+    }
+
     fn add(&mut self, name: &str, origin: Origin) -> Result<(), Fault> {
         if self.names.len() == limits::COLUMNS {
             return Err(limits::too_many_columns());
@@ -241,15 +254,12 @@ impl Table for Parts {
     }
 
     fn fill(&mut self, chunk: &mut Chunk, options: &ReadOptions) -> Result<bool, Fault> {
+        let within = self.within_part(options);
         let Some(table) = &mut self.current else { return Ok(false) };
-        let suffix = Arc::clone(&self.parts[self.next - 1].suffix);
-        // A narrow part of a wide table takes more room than its own cells do.
-        let chunk_rows = options.chunk_rows.min(1 + (1 << 22) / self.names.len().max(1));
-        let within = ReadOptions { chunk_rows, ..options.clone() };
-        let has_more = table.fill(chunk, &within).map_err(|fault| fault.in_part(&suffix))?;
+        let suffix = &self.parts[self.next - 1].suffix;
+        let has_more = table.fill(chunk, &within).map_err(|fault| fault.in_part(suffix))?;
         self.place_columns()?;
-        chunk.rearrange(&self.origins);
-        chunk.part = Some(format!("{suffix}{}", chunk.part.as_deref().unwrap_or("")));
+        self.adopt(chunk);
         if !has_more {
             self.advance(options)?;
         }
@@ -257,5 +267,15 @@ impl Table for Parts {
             (chunk.part, chunk.text) = (None, String::new());
         }
         Ok(self.current.is_some())
+    }
+
+    fn pieces(&self, options: &ReadOptions) -> Option<Pieces> {
+        self.current.as_ref()?.pieces(&self.within_part(options))
+    }
+
+    fn accept(&mut self, chunk: &mut Chunk, stretch: &Stretch) -> bool {
+        let is_next = self.current.as_mut().is_some_and(|table| table.accept(chunk, stretch));
+        self.adopt(chunk);
+        is_next
     }
 }

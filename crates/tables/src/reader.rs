@@ -3,6 +3,7 @@
 use crate::chunk::Chunk;
 use crate::header;
 use crate::options::ReadOptions;
+use crate::parallel::{Pieces, Stretch};
 use crate::source::{Source, Table};
 use crate::store::Store;
 use hushgrid_files::{Claim, Error, Fault};
@@ -149,8 +150,38 @@ impl Reader {
         Ok(())
     }
 
-    fn read_chunk(&mut self) -> Result<Option<Chunk>, Fault> {
-        let mut chunk = Chunk::default();
+    /// From here on, leaves binary cells as bytes: see [`ReadOptions::keeps_binary`].
+    pub fn keep_binary(&mut self) {
+        self.options.keeps_binary = true;
+    }
+
+    /// The size of a chunk that was asked for.
+    pub fn chunk_bytes(&self) -> usize {
+        self.options.most_bytes()
+    }
+
+    pub(crate) fn pieces(&self) -> Option<Pieces> {
+        self.table.pieces(&self.options).filter(|_| !self.ended)
+    }
+
+    pub(crate) fn accept(&mut self, chunk: &mut Chunk, stretch: &Stretch) -> bool {
+        let is_next = self.table.accept(chunk, stretch);
+        if is_next {
+            chunk.first_row = self.rows;
+            self.rows += chunk.len() as u64;
+        }
+        is_next
+    }
+
+    /// The next chunk, in the memory of an old one.
+    pub(crate) fn next_in(&mut self, spare: Chunk) -> Option<Result<Chunk, Error>> {
+        let chunk = self.read_chunk(spare);
+        self.ended |= chunk.is_err();
+        chunk.map_err(|fault| fault.in_file(&self.name)).transpose()
+    }
+
+    fn read_chunk(&mut self, mut chunk: Chunk) -> Result<Option<Chunk>, Fault> {
+        chunk.start(self.options.keeps_binary);
         chunk.first_row = self.rows;
         while !self.ended && chunk.is_empty() {
             if !self.table.fill(&mut chunk, &self.options)? {
@@ -167,9 +198,7 @@ impl Iterator for Reader {
     type Item = Result<Chunk, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let chunk = self.read_chunk();
-        self.ended |= chunk.is_err();
-        chunk.map_err(|fault| fault.in_file(&self.name)).transpose()
+        self.next_in(Chunk::default())
     }
 }
 

@@ -5,6 +5,7 @@ use crate::delimited::Delimited;
 use crate::json_lines::{JsonLines, looks_like_json};
 use crate::limits::EXPANDED_BYTES;
 use crate::options::{Format, ReadOptions};
+use crate::parallel::{Pieces, Stretch};
 use crate::parquet::{self, Parquet};
 use crate::parts::{Part, Parts};
 use crate::store::{Store, Tally};
@@ -30,6 +31,16 @@ pub(crate) trait Table: Send {
 
     /// Puts the next rows, if any, into an empty chunk. Gives `false` at the end.
     fn fill(&mut self, chunk: &mut Chunk, options: &ReadOptions) -> Result<bool, Fault>;
+
+    /// Some of the coming rows as pieces, if they can be read out of turn.
+    fn pieces(&self, _options: &ReadOptions) -> Option<Pieces> {
+        None
+    }
+
+    /// Moves past a piece and completes its chunk, if those are the rows that come next.
+    fn accept(&mut self, _chunk: &mut Chunk, _stretch: &Stretch) -> bool {
+        false
+    }
 }
 
 /// A table that can be read any number of times.
@@ -71,7 +82,8 @@ impl Source {
             let (stream, tally) = Tally::of(stream);
             match identify(stream, options)? {
                 (Content::Text, text, _) => {
-                    return Ok((None, text_table(text, tally, options, &[])?));
+                    let window = TextWindow::new(text, tally, None, options.encoding)?;
+                    return Ok((None, text_table(window, options, &[])?));
                 }
                 (content, stream, true) => Self::binary(content, expanded(stream)?, options)?,
                 (content, stream, false) => {
@@ -98,7 +110,9 @@ impl Source {
         Ok(match self {
             Self::Text(store) => {
                 let (stream, tally) = Tally::of(Box::new(store.read_from(0)));
-                text_table(decompress(stream)?.0, tally, options, known)?
+                let (text, compression) = decompress(stream)?;
+                let plain = compression.is_none().then(|| Arc::clone(store));
+                text_table(TextWindow::new(text, tally, plain, options.encoding)?, options, known)?
             }
             Self::Parquet(store) => Box::new(Parquet::new(store, options)?),
             Self::Sheet(sheet) => Box::new(SheetRows::new(sheet, options)),
@@ -151,12 +165,10 @@ fn expanded(content: Stream) -> Result<Arc<Store>, Fault> {
 }
 
 fn text_table(
-    text: Stream,
-    tally: Tally,
+    window: TextWindow,
     options: &ReadOptions,
     known: &[String],
 ) -> Result<Box<dyn Table>, Fault> {
-    let window = TextWindow::new(text, tally, options.encoding)?;
     let is_json = match options.format {
         Some(format) => format == Format::JsonLines,
         None => looks_like_json(window.rest()),

@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
+use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::SystemTime;
@@ -17,7 +18,7 @@ const COPY_IN_MEMORY_BYTES: usize = 16 << 20;
 
 /// Bytes that can be read at any offset, any number of times.
 pub(crate) struct Store {
-    backing: Arc<Mutex<Backing>>,
+    backing: Arc<Backing>,
     /// Where in the backing these bytes begin.
     start: u64,
     pub len: u64,
@@ -29,17 +30,14 @@ enum Backing {
         stamp: Stamp,
     },
     /// Encrypted under a key that lives only here, so that the disk never holds the user's rows.
-    Copy {
-        file: SpooledTempFile,
-        cipher: Box<ChaCha20>,
-    },
+    Copy(Mutex<(SpooledTempFile, Box<ChaCha20>)>),
 }
 
 impl Store {
     pub fn of_file(file: File) -> io::Result<Arc<Self>> {
         let metadata = file.metadata()?;
         let backing = Backing::File { file, stamp: Stamp::of(&metadata) };
-        Ok(Arc::new(Self { backing: Arc::new(Mutex::new(backing)), start: 0, len: metadata.len() }))
+        Ok(Arc::new(Self { backing: Arc::new(backing), start: 0, len: metadata.len() }))
     }
 
     pub fn copy_of(mut stream: Stream) -> io::Result<Arc<Self>> {
@@ -57,7 +55,7 @@ impl Store {
             len += block.len() as u64;
             block.clear();
         }
-        let backing = Arc::new(Mutex::new(Backing::Copy { file, cipher }));
+        let backing = Arc::new(Backing::Copy(Mutex::new((file, cipher))));
         Ok(Arc::new(Self { backing, start: 0, len }))
     }
 
@@ -71,9 +69,9 @@ impl Store {
     }
 
     pub fn check_unchanged(&self) -> Result<(), Fault> {
-        match &*self.backing.lock() {
+        match &*self.backing {
             Backing::File { file, stamp } => stamp.check(&file.metadata()?),
-            Backing::Copy { .. } => Ok(()),
+            Backing::Copy(_) => Ok(()),
         }
     }
 }
@@ -113,11 +111,12 @@ impl Read for StoreReader {
         }
         let left = usize::try_from(self.store.len - self.offset).unwrap_or(usize::MAX);
         let (wanted, start) = (left.min(buffer.len()), self.store.start + self.offset);
-        let (buffer, position) = (&mut buffer[..wanted], SeekFrom::Start(start));
-        let count = match &mut *self.store.backing.lock() {
-            Backing::File { file, .. } => file.seek(position).and_then(|_| file.read(buffer))?,
-            Backing::Copy { file, cipher } => {
-                let count = file.seek(position).and_then(|_| file.read(buffer))?;
+        let buffer = &mut buffer[..wanted];
+        let count = match &*self.store.backing {
+            Backing::File { file, .. } => file.read_at(buffer, start)?,
+            Backing::Copy(copy) => {
+                let (file, cipher) = &mut *copy.lock();
+                let count = file.seek(SeekFrom::Start(start)).and_then(|_| file.read(buffer))?;
                 cipher.seek(start);
                 apply(cipher, &mut buffer[..count])?;
                 count

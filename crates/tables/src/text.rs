@@ -1,14 +1,17 @@
 //! Bytes in any supported encoding to a sliding window of UTF-8 text.
 
 use crate::limits;
-use crate::store::Tally;
+use crate::parallel::Stretch;
+use crate::store::{Store, Tally};
 use hushgrid_files::text::{Decoder, Encoding};
 use hushgrid_files::{Fault, Stream, peek};
 use std::io::Read;
+use std::sync::Arc;
 
 const BLOCK_BYTES: usize = 1 << 18;
 /// This much of a file shows whether it is text.
 const START_BYTES: usize = 1024;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Starts of files that are not text, and what to tell their owner.
 const NOT_TEXT: [(&[u8], &str); 6] = [
@@ -20,9 +23,24 @@ const NOT_TEXT: [(&[u8], &str); 6] = [
     (b"\0\0\xfe\xff", "this is UTF-32 text; save it as UTF-8"),
 ];
 
+/// A file whose bytes are its text, so that it can be read from anywhere.
+pub(crate) struct Verbatim {
+    pub store: Arc<Store>,
+    /// Of the first byte that is not yet consumed.
+    pub position: u64,
+    /// The encoding is open until some byte is not.
+    pub must_be_ascii: bool,
+}
+
 pub(crate) struct TextWindow {
     stream: Stream,
     tally: Tally,
+    /// The stream's file, unless it is compressed or a pipe.
+    plain: Option<Arc<Store>>,
+    /// Where [`rest`](Self::rest) starts in that file, if it is UTF-8.
+    position: u64,
+    /// The bytes before those that `tally` counts.
+    skipped: u64,
     block: Vec<u8>,
     decoder: Decoder,
     text: String,
@@ -35,7 +53,12 @@ pub(crate) struct TextWindow {
 }
 
 impl TextWindow {
-    pub fn new(stream: Stream, tally: Tally, named: Option<Encoding>) -> Result<Self, Fault> {
+    pub fn new(
+        stream: Stream,
+        tally: Tally,
+        plain: Option<Arc<Store>>,
+        named: Option<Encoding>,
+    ) -> Result<Self, Fault> {
         let (start, stream) = peek(stream, 8)?;
         if let Some((_, advice)) = NOT_TEXT.iter().find(|(magic, _)| start.starts_with(magic)) {
             return Err(Fault::new(advice));
@@ -43,6 +66,13 @@ impl TextWindow {
         let mut window = Self {
             stream,
             tally,
+            plain,
+            position: if start.starts_with(BYTE_ORDER_MARK) {
+                BYTE_ORDER_MARK.len() as u64
+            } else {
+                0
+            },
+            skipped: 0,
             block: Vec::new(),
             decoder: Decoder::new(named),
             text: String::new(),
@@ -73,11 +103,32 @@ impl TextWindow {
 
     pub fn consume(&mut self, bytes: usize, lines: u64) {
         self.consumed += bytes;
+        self.position += bytes as u64;
         self.line += lines;
     }
 
+    pub fn verbatim(&self) -> Option<Verbatim> {
+        let (store, must_be_ascii) = (self.plain.clone()?, !self.decoder.is_settled());
+        let is_verbatim = (must_be_ascii || self.decoder.is_utf_8()) && self.undecodable.is_none();
+        is_verbatim.then_some(Verbatim { store, position: self.position, must_be_ascii })
+    }
+
+    /// Goes on after a stretch of a [verbatim](Self::verbatim) file, if that starts with `rest`.
+    pub fn pass_over(&mut self, stretch: &Stretch) -> bool {
+        let Some(store) = self.plain.as_ref().filter(|_| stretch.range.start == self.position)
+        else {
+            return false;
+        };
+        (self.position, self.skipped) = (stretch.range.end, stretch.range.end);
+        (self.stream, self.tally) = Tally::of(Box::new(store.read_from(self.position)));
+        self.text.clear();
+        self.decoder.forget_partial_character();
+        (self.consumed, self.stream_ended, self.line) = (0, false, self.line + stretch.lines);
+        true
+    }
+
     pub fn bytes_read(&self) -> u64 {
-        self.tally.bytes()
+        self.skipped + self.tally.bytes()
     }
 
     pub fn warnings(&self) -> Vec<String> {

@@ -3,6 +3,7 @@
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
+use parking_lot::Mutex;
 
 use super::weierstrass::Weierstrass;
 use crate::number::Modulo;
@@ -12,6 +13,7 @@ const WINDOW_BITS: (u64, u64) = (4, 6);
 
 type Vector = [BigInt; 2];
 
+#[derive(Clone)]
 pub(crate) struct Endomorphism {
     pub beta: BigUint,
     pub lambda: BigUint,
@@ -43,6 +45,14 @@ fn reduce(mut long: Vector, mut short: Vector) -> [Vector; 2] {
 impl Endomorphism {
     /// `None` if the curve has none, or if the kernels' incomplete additions could fail with it.
     pub fn of(curve: &Weierstrass) -> Option<Self> {
+        // Finding it takes 20 ms, and each of an operation's kernels asks in turn.
+        static LAST: Mutex<Option<(Weierstrass, Option<Endomorphism>)>> = Mutex::new(None);
+        let mut last = LAST.lock();
+        last.take_if(|(known, _)| known != curve);
+        last.get_or_insert_with(|| (curve.clone(), Self::find(curve))).1.clone()
+    }
+
+    fn find(curve: &Weierstrass) -> Option<Self> {
         let Weierstrass { p, n, generator: (x, y), .. } = curve;
         if !curve.a.is_zero() || !(p % 3u8).is_one() || !(n % 3u8).is_one() {
             return None;

@@ -135,9 +135,14 @@ impl Executor {
         // Not on the engine's pool: a worker that waits for a kernel could be the one to make it.
         kernels.chunks(threads).try_for_each(|kernels| {
             std::thread::scope(|scope| {
-                let load = |id| scope.spawn(move || gpu.load(&self.kernel(id)));
+                let load = |id| {
+                    std::thread::Builder::new()
+                        .spawn_scoped(scope, move || gpu.load(&self.kernel(id)))
+                };
                 let loads: Vec<_> = kernels.iter().map(load).collect();
                 loads.into_iter().try_for_each(|load| {
+                    let load =
+                        load.map_err(|error| hushgrid_runtime::Error::Threads(error.to_string()))?;
                     Ok(load.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?)
                 })
             })

@@ -37,7 +37,7 @@ fn usual() -> Vec<&'static str> {
     ]
 }
 
-fn run(engine: &Engine, name: &str, rows: Option<usize>) -> Result<Vec<Measurement>> {
+pub(crate) fn run(engine: &Engine, name: &str, rows: Option<usize>) -> Result<Vec<Measurement>> {
     let (operation, subject) = name.split_once('/').unwrap_or_default();
     let mut stopwatch = Stopwatch::new(engine, name, rows);
     if let Some(words) = operation.strip_prefix("msm-") {

@@ -41,6 +41,15 @@ fn each_batch_benchmark_reports_its_scopes() {
 }
 
 #[test]
+fn a_small_batch_is_given_in_seconds() {
+    for name in ["verify-64/secp256k1", "pairing-64/bls12-381"] {
+        let figure = &run(GPU.as_ref().unwrap_or(&CPU), name, None).unwrap()[0];
+        assert_eq!((&*figure.name, &*figure.scope, figure.rows), (name, "host", 64));
+        assert_eq!((figure.value, figure.unit), (figure.seconds, "s"));
+    }
+}
+
+#[test]
 fn a_figure_says_what_it_leaves_out() {
     let note = |name| run(&CPU, name, Some(600)).unwrap()[0].note.clone().unwrap_or_default();
     assert!(note("verify-one-key/p256").contains("building tables"));

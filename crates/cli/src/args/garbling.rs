@@ -43,7 +43,8 @@ impl GarblingArgs {
     ) -> Result<T, Failure> {
         let (answer, summary) = thread::scope(|scope| {
             let (steps, shown) = mpsc::channel();
-            scope.spawn(|| show_progress(context, shown));
+            // The work can do without it.
+            _ = thread::Builder::new().spawn_scoped(scope, || show_progress(context, shown));
             let mut options = self.options(context);
             options.on_progress(move |step| _ = steps.send(step));
             run(&options)

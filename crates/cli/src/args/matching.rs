@@ -34,9 +34,9 @@ pub struct MatchingArgs {
 // How this side's table is read and held.
 #[derive(clap::Args)]
 pub struct OwnArgs {
-    /// Spill to disk to stay within SIZE, as in 500M or 8G
-    #[arg(long, default_value = "4G", value_name = "SIZE", value_parser = size)]
-    memory: u64,
+    /// Spill to disk to stay within SIZE, as in 500M or 8G [default: 4G, or half the container's limit]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    memory: Option<u64>,
     /// Where to spill [default: TMPDIR]
     #[arg(long, value_name = "FOLDER")]
     temp_dir: Option<PathBuf>,
@@ -115,8 +115,8 @@ impl OwnArgs {
             (table.format, table.separator, table.encoding);
         (options.sheet, options.no_header) = (table.sheet, table.no_header);
         options.escape_formulas = !context.args.csv_format().raw;
-        options.memory = self.memory;
-        if self.memory <= TIGHT_MEMORY {
+        options.memory = self.memory.unwrap_or(options.memory);
+        if options.memory <= TIGHT_MEMORY {
             hushgrid_runtime::keep_no_freed_buffers();
         }
         if let Some(folder) = &self.temp_dir {
@@ -173,7 +173,8 @@ pub fn watch<T>(
 ) -> Result<T> {
     thread::scope(|scope| {
         let (steps, shown) = mpsc::channel();
-        scope.spawn(|| show_progress(context, shown));
+        // The work can do without it.
+        _ = thread::Builder::new().spawn_scoped(scope, || show_progress(context, shown));
         let estimates = steps.clone();
         options.on_progress(move |stage, done, all| _ = steps.send(Step::Work(stage, done, all)));
         options.on_estimate(move |bytes| _ = estimates.send(Step::Estimate(bytes)));

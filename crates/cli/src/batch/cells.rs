@@ -19,7 +19,7 @@ pub struct Extent {
     pub total_rows: Option<u64>,
 }
 
-/// The size of a batch, which the next one reserves so that its columns seldom have to grow.
+/// The size of a batch to come, to be reserved so that its columns need not grow.
 #[derive(Default)]
 pub struct Room {
     rows: usize,
@@ -29,8 +29,6 @@ pub struct Room {
 struct Cells {
     role: Role,
     cells: ColumnBuf,
-    /// The length of the cells that came from the table.
-    bytes: usize,
     /// The first cell stands for all rows.
     repeated: bool,
 }
@@ -59,33 +57,42 @@ impl Batch {
     /// No rows yet. The table's columns come first among the inputs, in the layout's order.
     pub(super) fn starting_at(first_row: u64, layout: &Layout, room: &Room) -> Self {
         let columns = layout.columns.iter().enumerate().map(|(index, &Source { role, .. })| {
-            let bytes = room.column_bytes.get(index).map_or(0, |bytes| bytes + bytes / 8);
-            let cells = ColumnBuf::with_capacity(room.rows + room.rows / 8, bytes);
-            Cells { role, cells, bytes: 0, repeated: false }
+            let bytes = room.column_bytes.get(index).copied().unwrap_or(0);
+            let cells = ColumnBuf::with_capacity(room.rows, bytes);
+            Cells { role, cells, repeated: false }
         });
         let fixed = layout.fixed.iter().map(|(role, value)| Cells {
             role: *role,
             cells: ColumnBuf::from_iter([value]),
-            bytes: 0,
             repeated: true,
         });
         let extent = Extent { first_row, ..Extent::default() };
         Self { extent, inputs: columns.chain(fixed).collect() }
     }
 
+    /// The rows of these pieces, which start at `first_row`.
+    pub(super) fn of_pieces(first_row: u64, layout: &Layout, pieces: Vec<Piece>) -> Self {
+        let bytes = |column: usize| pieces.iter().map(|piece| piece.columns[column].bytes()).sum();
+        let room = Room {
+            rows: pieces.iter().map(|piece| piece.rows).sum(),
+            column_bytes: (0..layout.columns.len()).map(bytes).collect(),
+        };
+        let mut batch = Self::starting_at(first_row, layout, &room);
+        pieces.into_iter().for_each(|piece| batch.append(piece));
+        batch.mark_repeated_keys();
+        batch
+    }
+
     pub(super) fn append(&mut self, piece: Piece) {
         for (input, cells) in self.inputs.iter_mut().zip(&piece.columns) {
-            for cell in (0..cells.len()).map(|row| cells.get(row)) {
-                input.cells.push(cell);
-                input.bytes += cell.len();
-            }
+            input.cells.append(cells);
         }
         self.extent.rows += piece.rows;
         self.extent.rejected.extend(piece.rejected);
     }
 
     /// Finds keys that are the same in every row, for which the engine has faster paths.
-    pub(super) fn mark_repeated_keys(&mut self) {
+    fn mark_repeated_keys(&mut self) {
         for index in 0..self.inputs.len() {
             // One whole column must remain, to tell the engine how many rows there are.
             let is_last = self.inputs.iter().filter(|input| !input.repeated).count() == 1;
@@ -95,14 +102,7 @@ impl Batch {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.inputs.iter().map(|input| input.bytes).sum()
-    }
-
-    pub(super) fn room(&self) -> Room {
-        Room {
-            rows: self.rows(),
-            column_bytes: self.inputs.iter().map(|input| input.bytes).collect(),
-        }
+        self.inputs.iter().map(|input| input.cells.bytes()).sum()
     }
 
     /// The number of rows for the engine.

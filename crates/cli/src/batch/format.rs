@@ -1,9 +1,10 @@
 //! Results to CSV text, on all threads.
 
 use super::cells::Extent;
-use hushgrid::Rows;
-use hushgrid_tables::CsvFormat;
+use hushgrid::{Engine, Rows};
+use hushgrid_tables::{CsvFormat, Encoder, Format};
 use rayon::prelude::*;
+use std::io;
 use std::ops::Range;
 
 const SLAB_ROWS: usize = 2048;
@@ -23,29 +24,51 @@ impl Computed {
 }
 
 pub struct Formatter<'a> {
-    pub csv: CsvFormat,
-    pub results: &'a [&'a str],
+    csv: CsvFormat,
+    results: &'a [&'a str],
+    /// For a file that is not CSV.
+    pub encoder: Option<Encoder>,
 }
 
-impl Formatter<'_> {
+fn names(results: &[&str]) -> Vec<String> {
+    [&["row"], results, &["status"]].concat().into_iter().map(Into::into).collect()
+}
+
+impl<'a> Formatter<'a> {
+    pub fn new(csv: CsvFormat, format: Format, results: &'a [&'a str]) -> io::Result<Self> {
+        Ok(Self { csv, results, encoder: Encoder::new(format, &names(results))? })
+    }
+
     pub fn header(&self) -> Vec<u8> {
         let mut text = Vec::new();
-        self.csv.row(&mut text, [&["row"], self.results, &["status"]].concat());
+        self.csv.row(&mut text, names(self.results));
         text
     }
 
     /// The batch's lines, as slabs of text in order.
-    pub fn lines(&self, batch: &Computed) -> Vec<Vec<u8>> {
+    pub fn lines(&self, engine: &Engine, batch: &Computed) -> Vec<Vec<u8>> {
         let rows = batch.extent.rows;
+        // Bare verdicts take less time than waking other threads does.
+        if self.results.is_empty() {
+            return vec![self.slab(batch, 0..rows)];
+        }
         let starts = (0..rows).into_par_iter().step_by(SLAB_ROWS);
-        starts.map(|start| self.slab(batch, start..rows.min(start + SLAB_ROWS))).collect()
+        engine.install(|| {
+            starts.map(|start| self.slab(batch, start..rows.min(start + SLAB_ROWS))).collect()
+        })
+    }
+
+    /// Room for the line of a row that is ok.
+    pub fn line_bytes(&self, batch: &Computed) -> usize {
+        let width =
+            |rows: &Rows| rows.width().unwrap_or(rows.raw_parts().1.len() / rows.len().max(1));
+        2 * batch.results[..self.results.len()].iter().map(width).sum::<usize>() + ROW_MARGIN_BYTES
     }
 
     fn slab(&self, batch: &Computed, rows: Range<usize>) -> Vec<u8> {
         let Computed { extent, results } = batch;
         let shown = &results[..self.results.len()];
-        let width: usize = shown.iter().filter_map(|rows| rows.column().width()).sum();
-        let mut text = Vec::with_capacity(rows.len() * (2 * width + ROW_MARGIN_BYTES));
+        let mut text = Vec::with_capacity(rows.len() * self.line_bytes(batch));
         let first_row = extent.first_row + rows.start as u64;
         let mut skipped = extent.rejected.partition_point(|rejected| rejected.row < first_row);
         for (index, row) in rows.zip(first_row..) {

@@ -8,8 +8,8 @@ use hushgrid_tables::{ReadOptions, Reader};
 use std::path::PathBuf;
 use zeroize::Zeroizing;
 
-/// Small enough to stay in the cache between the reader and the decoders.
-const CHUNK_BYTES: usize = 4 << 20;
+/// Small enough to stay in a core's cache from reading to decoding.
+const CHUNK_BYTES: usize = 2 << 20;
 const CHUNK_ROWS: usize = 16_384;
 
 /// Something that a command needs for each row.

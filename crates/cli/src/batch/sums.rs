@@ -46,7 +46,7 @@ impl<'a> Stream<'a> {
                 )));
             }
             let Some(batch) = self.batches.next() else { return Ok(0) };
-            (self.batch, self.taken) = (batch?, 0);
+            (self.batch, self.taken) = (batch?.into(), 0);
         }
     }
 

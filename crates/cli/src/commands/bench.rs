@@ -41,6 +41,7 @@ pub fn run(mut args: Args, context: &Context) -> Result<Answer> {
     if args.link.is_some() && args.names.is_empty() {
         benchmarks.retain(bench::Benchmark::has_link);
     }
+    hushgrid_bench::set_command(&context.relaunch()?);
     let route = args.link.unwrap_or_default();
     if args.plot.is_some() && benchmarks.len() > 1 {
         return Err(Failure::input("--plot draws one benchmark; name it, as in verify/p256"));

@@ -150,3 +150,26 @@ fn groups_and_stores() {
     folder.write("in", format!("id\n{}", "a\n".repeat(50_000_001)));
     refuses_within(30, &folder, seal, "at most 50000000 records");
 }
+
+#[test]
+fn little_room_for_threads_is_no_panic() {
+    let folder = Folder::new();
+    let keys = |from: u32| String::from_iter((from..from + 100).map(|key| format!("{key}\n")));
+    folder.write("a.csv", format!("id\n{}", keys(0)));
+    folder.write("b.csv", format!("id\n{}", keys(60)));
+    // Each thread that is not given a size asks for this much stack.
+    let psi = |stack_mib: usize, timeout: &str| {
+        let mut shell = folder.command("sh", "-c");
+        shell.args([
+            "ulimit -v 1000000 && exec \"$0\" psi a.csv --key id --with b.csv --threads 8 --timeout $1",
+            HUSHGRID,
+ timeout,
+        ]);
+        Run::of(shell.env("RUST_MIN_STACK", (stack_mib << 20).to_string()), b"")
+    };
+    assert_eq!(psi(2, "60").exits(0).stdout.lines().count(), 41);
+    for stack_mib in [100, 170, 250, 500, 1000] {
+        let stderr = psi(stack_mib, "1").stderr;
+        assert!(stderr.contains("error: ") && !stderr.contains("panicked"), "{stderr}");
+    }
+}

@@ -105,3 +105,25 @@ fn running_out_of_room_in_mid_file_leaves_no_file() {
     Run::of(folder.command("sh", "-c").arg(limited), b"").is_refused("keys.csv: cannot write");
     assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 1, "only `examples`");
 }
+
+#[test]
+fn a_file_read_on_many_threads_is_written_in_order_in_every_format() {
+    let folder = Folder::new();
+    let cell =
+        |row: u64| if row.is_multiple_of(9973) { "\"?\n\"".to_owned() } else { format!("{row:x}") };
+    folder.write(
+        "in.csv",
+        String::from_iter(
+            ["a\n".to_owned()].into_iter().chain((1..=70_000).map(|row| cell(row) + "\n")),
+        ),
+    );
+    let square = format!("field sqr --modulus {MODULUS} --threads 3");
+    for name in ["out.csv", "out.parquet", "out.jsonl", "out.tsv.gz"] {
+        folder.run(&format!("{square} in.csv -o {name}")).exits(1);
+        let again = folder.run(&format!("{square} {name} --column a=result")).exits(1);
+        let fourth = |row: u128| {
+            if row.is_multiple_of(9973) { String::new() } else { format!("{:032x}", row.pow(4)) }
+        };
+        assert!(again.column("result").into_iter().eq((1..=70_000).map(fourth)), "{name}");
+    }
+}

@@ -48,6 +48,15 @@ fn bench_runs_every_listed_benchmark() {
 }
 
 #[test]
+fn bench_times_the_whole_command() {
+    let found = objects(run("bench --device cpu --json --rows 200 verify-csv verify-parquet"));
+    assert_eq!(found.len(), 2);
+    assert!(
+        found.iter().all(|it| it["scope"] == "file" && it["rows"] == 200 && it["device"] == "cpu")
+    );
+}
+
+#[test]
 fn bench_prints_a_line_for_people() {
     let shown = run("bench --device cpu --rows 8 sign/p384").exits(0).stdout;
     assert!(shown.starts_with("sign/p384 ") && shown.contains(" 8 rows in "), "{shown}");

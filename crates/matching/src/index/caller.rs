@@ -7,7 +7,7 @@ use crate::storage::key_set::KeySet;
 use crate::storage::shelf::{Batch, Shelf};
 use crate::{Error, Options, Result, Stage};
 use hushgrid_algebra::Engine;
-use hushgrid_channel::threads::join;
+use hushgrid_channel::threads::{join, start};
 use hushgrid_channel::wire::{Terms, Wire};
 use hushgrid_channel::{Fingerprint, Identity, Proxy, violation};
 use hushgrid_service::oprf::{Element, Questions};
@@ -74,7 +74,7 @@ impl Exchange<'_> {
         check_verdict(verdict, self.keys.len())?;
         let (sent, unanswered) = mpsc::sync_channel(BATCHES_AHEAD);
         std::thread::scope(|scope| {
-            let sender = scope.spawn(|| self.send(sent));
+            let sender = start(scope, || self.send(sent))?;
             // Closing frees a sender that the server has left blocked.
             let received =
                 self.receive(unanswered, public, words).inspect_err(|_| self.wire.close());

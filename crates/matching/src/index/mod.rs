@@ -30,7 +30,7 @@ use crate::tables::census::Census;
 use crate::tables::table::Table;
 use crate::{Answer, Error, KeyRange, Options, Result, Source};
 use hushgrid_algebra::Interrupt;
-use hushgrid_channel::threads::join;
+use hushgrid_channel::threads::{join, start};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
@@ -67,7 +67,7 @@ fn read_keys(
 fn watched<T>(stop: impl FnOnce() + Send, work: impl FnOnce() -> Result<T>) -> Result<T> {
     let (interrupt, (running, ended)) = (Interrupt::current(), mpsc::channel::<()>());
     std::thread::scope(|scope| {
-        let watcher = scope.spawn(move || {
+        let watcher = start(scope, move || {
             while ended.recv_timeout(WATCH_PAUSE) == Err(mpsc::RecvTimeoutError::Timeout) {
                 if interrupt.is_raised() {
                     stop();
@@ -75,7 +75,7 @@ fn watched<T>(stop: impl FnOnce() + Send, work: impl FnOnce() -> Result<T>) -> R
                 }
             }
             Ok(())
-        });
+        })?;
         let outcome = work();
         drop(running);
         join(watcher).and(outcome)

@@ -7,27 +7,27 @@ use crate::storage::key_set::{KeySet, add_record};
 use crate::storage::memory::Memory;
 use crate::storage::shelf::{Batch, Shelf};
 use crate::terms::check_name;
-use crate::threads::map_in_order;
 use crate::{Error, Result};
-use hushgrid_tables::{Chunk, ReadOptions, Reader};
+use hushgrid_tables::{Chunk, Reached, ReadOptions, Reader};
 use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Chunks are this share of the file, within bounds, so that a small table takes little room.
-const CHUNKS: u64 = 512;
-const CHUNK_BYTES: (u64, u64) = (64 << 10, 1 << 20);
+const CHUNKS: u64 = 1024;
+const CHUNK_BYTES: (u64, u64) = (64 << 10, 512 << 10);
 /// What is made from a row takes about this much, however short the row is.
 const ROW_BYTES: u64 = 64;
-/// A chunk, with room to grow, and all that is made from it.
-const CHUNK_WORKING_BYTES: u64 = 5 << 20;
-/// The reader is one thread's work, and these are enough to keep up with it.
-const MOST_WORKERS: u64 = 12;
-/// A smaller file has one worker for each this much of it, since every thread costs memory.
-const WORKER_FILE_BYTES: u64 = 12 << 20;
+/// A thread has two chunks in hand. Each, with room to grow and all that is made from it, takes so
+/// many times its size.
+const WORKING_CHUNKS: u64 = 2 * 5;
+
+fn chunk_bytes(file_bytes: Option<u64>) -> u64 {
+    (file_bytes.unwrap_or(u64::MAX) / CHUNKS).clamp(CHUNK_BYTES.0, CHUNK_BYTES.1)
+}
 
 pub(crate) fn read_options(options: &Options, file_bytes: Option<u64>) -> ReadOptions {
-    let chunk_bytes = (file_bytes.unwrap_or(u64::MAX) / CHUNKS).clamp(CHUNK_BYTES.0, CHUNK_BYTES.1);
+    let chunk_bytes = chunk_bytes(file_bytes);
     ReadOptions {
         required: options.keys.iter().map(|key| key.column.clone()).collect(),
         optional: options.send.clone(),
@@ -41,6 +41,7 @@ pub(crate) fn read_options(options: &Options, file_bytes: Option<u64>) -> ReadOp
         sheet: options.sheet.clone(),
         no_header: options.no_header,
         finds_unmarked_text: true,
+        keeps_binary: false,
     }
 }
 
@@ -72,6 +73,11 @@ impl Table {
 
     pub fn has(&self, name: &str) -> Result<bool> {
         Ok(self.reader.find_column(name)?.is_some())
+    }
+
+    /// Unknown for a pipe that is read as it comes.
+    pub fn file_bytes(&self) -> Option<u64> {
+        self.reader.progress().total_bytes
     }
 
     pub fn name(&self) -> &str {
@@ -134,7 +140,7 @@ impl Table {
     }
 
     /// Maps every chunk, on several threads, and gives the results to `sink` in order.
-    pub fn pass<T>(
+    pub fn pass<T: Send>(
         &mut self,
         options: &Options,
         memory: &Memory,
@@ -144,25 +150,24 @@ impl Table {
     ) -> Result<()> {
         let Self { reader, key_columns, hasher, checksum: expected, .. } = self;
         let stage = if expected.is_some() { Stage::Writing } else { Stage::Reading };
-        let wanted = reader.progress().total_bytes.unwrap_or(u64::MAX).div_ceil(WORKER_FILE_BYTES);
-        let workers =
-            memory.workers(CHUNK_WORKING_BYTES).min(wanted.clamp(3, MOST_WORKERS) as usize);
-        let chunks = std::iter::from_fn(|| {
-            let progress = reader.progress();
-            let scale =
-                progress.total_bytes.unwrap_or(0) as f64 / progress.bytes_read.max(1) as f64;
-            options.report(stage, progress.rows, (progress.rows as f64 * scale) as u64);
-            if stop.load(Relaxed) { None } else { reader.next() }
-        });
-        let work = |chunk: std::result::Result<Chunk, _>| {
-            let chunk = chunk.map_err(Error::Table)?;
-            Ok((map(&chunk)?, checksum_of(&chunk, key_columns, hasher)))
-        };
+        let workers = memory.workers(WORKING_CHUNKS * reader.chunk_bytes() as u64);
+        options.report(stage, 0, 0);
+        let work = |chunk: &Chunk| Ok((map(chunk)?, checksum_of(chunk, key_columns, hasher)));
         let mut checksum = 0;
-        map_in_order(workers, chunks, work, |(mapped, part)| {
-            checksum ^= part;
-            sink(mapped)
-        })?;
+        let passed =
+            reader.map_chunks(workers, work, |(mapped, part), Reached { progress, .. }| {
+                let scale =
+                    progress.total_bytes.unwrap_or(0) as f64 / progress.bytes_read.max(1) as f64;
+                options.report(stage, progress.rows, (progress.rows as f64 * scale) as u64);
+                checksum ^= part;
+                sink(mapped)?;
+                if stop.load(Relaxed) { Err(Halt::Stopped) } else { Ok(()) }
+            });
+        match passed {
+            Err(Halt::Failed(error)) => return Err(error),
+            Err(Halt::Stopped) => return Ok(()),
+            Ok(()) => {}
+        }
         if *expected.get_or_insert(checksum) != checksum {
             return Err(Error::Input(format!(
                 "{}: the file changed during the run",
@@ -170,6 +175,24 @@ impl Table {
             )));
         }
         Ok(())
+    }
+}
+
+/// Why a pass ended early.
+enum Halt {
+    Failed(Error),
+    Stopped,
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl From<hushgrid_tables::Error> for Halt {
+    fn from(error: hushgrid_tables::Error) -> Self {
+        Self::Failed(Error::Table(error))
     }
 }
 

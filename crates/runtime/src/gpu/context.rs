@@ -32,15 +32,18 @@ impl Context {
         Ok(Arc::new(Self { device, handle, allowance }))
     }
 
-    /// Makes the context current on this thread, then calls the driver.
+    /// Calls the driver in this context, and then gives the thread its own back.
     pub(super) fn call(
         &self,
         action: &'static str,
         call: impl FnOnce() -> sys::CUresult,
     ) -> Result<()> {
         // SAFETY: the context is retained until `self` is dropped.
-        check(action, unsafe { sys::cuCtxSetCurrent(self.handle) })?;
-        check(action, call())
+        check(action, unsafe { sys::cuCtxPushCurrent_v2(self.handle) })?;
+        let (code, mut popped) = (call(), ptr::null_mut());
+        // SAFETY: this undoes the push, and the driver writes one handle.
+        let restored = unsafe { sys::cuCtxPopCurrent_v2(&mut popped) };
+        check(action, code).and(check(action, restored))
     }
 
     /// Like `call`, for destructors, which have nobody to tell of a failure.

@@ -9,6 +9,8 @@ use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 use crate::{Error, Result};
 
 const OLDEST_CUDA: u32 = 12;
+/// Volta. Older cards lack the shared memory that garbling needs.
+const OLDEST_CARD: (u32, u32) = (7, 0);
 
 /// What kind of GPU this is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -110,6 +112,7 @@ pub(super) fn device(ordinal: usize) -> Result<sys::CUdevice> {
     Ok(device)
 }
 
+/// It fails for a card that is too old.
 pub(crate) fn describe(ordinal: usize) -> Result<GpuInfo> {
     const ACTION: &str = "describe itself";
     let device = device(ordinal)?;
@@ -126,7 +129,7 @@ pub(crate) fn describe(ordinal: usize) -> Result<GpuInfo> {
         check(ACTION, sys::cuDeviceGetName(name.as_mut_ptr().cast(), 255, device))?;
         check(ACTION, sys::cuDeviceTotalMem_v2(&mut memory_bytes, device))?;
     }
-    Ok(GpuInfo {
+    let info = GpuInfo {
         name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned(),
         memory_bytes,
         compute_capability: (
@@ -134,5 +137,10 @@ pub(crate) fn describe(ordinal: usize) -> Result<GpuInfo> {
             attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
         ),
         multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
-    })
+    };
+    if info.compute_capability < OLDEST_CARD {
+        let (major, minor) = info.compute_capability;
+        return Err(Error::OldGpu(format!("{} (sm_{major}{minor})", info.name)));
+    }
+    Ok(info)
 }

@@ -1,4 +1,4 @@
-//! Timing by the GPU's own clock.
+//! Points in a stream's work, to time by the GPU's own clock or to wait for.
 
 use std::ptr;
 use std::time::Duration;
@@ -8,7 +8,7 @@ use cudarc::driver::sys;
 use super::stream::Stream;
 use crate::{Error, Result};
 
-const ACTION: &str = "time a kernel";
+const ACTION: &str = "mark a point in its work";
 
 type ElapsedTime = unsafe extern "C" fn(*mut f32, sys::CUevent, sys::CUevent) -> sys::CUresult;
 
@@ -20,10 +20,27 @@ pub(super) struct Event<'a> {
 
 impl<'a> Event<'a> {
     pub(super) fn new(stream: &'a Stream) -> Result<Self> {
+        // No flags means that timing is on.
+        Self::with_flags(stream, 0)
+    }
+
+    fn with_flags(stream: &'a Stream, flags: u32) -> Result<Self> {
         let mut handle = ptr::null_mut();
-        // SAFETY: the driver writes one handle. No flags means that timing is on.
-        stream.context.call(ACTION, || unsafe { sys::cuEventCreate(&mut handle, 0) })?;
+        // SAFETY: the driver writes one handle.
+        stream.context.call(ACTION, || unsafe { sys::cuEventCreate(&mut handle, flags) })?;
         Ok(Self { stream, handle })
+    }
+
+    /// Waits for a stream's work so far, and leaves the core to others meanwhile.
+    pub(super) fn sleep_until_idle(stream: &'a Stream) -> Result<()> {
+        use sys::CUevent_flags::{CU_EVENT_BLOCKING_SYNC, CU_EVENT_DISABLE_TIMING};
+        let end = Self::with_flags(
+            stream,
+            CU_EVENT_BLOCKING_SYNC as u32 | CU_EVENT_DISABLE_TIMING as u32,
+        )?;
+        end.record()?;
+        // SAFETY: the event is live.
+        stream.context.call("finish a batch", || unsafe { sys::cuEventSynchronize(end.handle) })
     }
 
     pub(super) fn record(&self) -> Result<()> {

@@ -15,7 +15,7 @@ mod stream;
 mod workspace;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Once, OnceLock};
 
 pub use self::buffer::Buffer;
 use self::context::Context;
@@ -34,7 +34,22 @@ use crate::memory::SLACK;
 use crate::once_map::OnceMap;
 use crate::outcome::Chunk;
 use crate::table::{ExecutorId, Storage};
-use crate::{Job, Kernel, Outcome, Result, Source, Table, compile_cubin, nvrtc};
+use crate::{Error, Job, Kernel, Outcome, Result, Source, Table, compile_cubin, nvrtc};
+
+static UNUSED_GPU: OnceLock<fn(&Error)> = OnceLock::new();
+
+/// Has `tell` called, once, if some work wants a GPU that is there but cannot be used. Only the
+/// first call counts.
+pub fn on_unused_gpu(tell: fn(&Error)) {
+    UNUSED_GPU.get_or_init(|| tell);
+}
+
+fn tell_if_unused(error: &Error) {
+    static TOLD: Once = Once::new();
+    if let (Error::NoNvrtc(_) | Error::OldGpu(_), Some(tell)) = (error, UNUSED_GPU.get()) {
+        TOLD.call_once(|| tell(error));
+    }
+}
 
 /// Runs jobs on one NVIDIA GPU.
 pub struct Gpu {
@@ -50,8 +65,8 @@ pub struct Gpu {
 impl Gpu {
     /// Opens a GPU, or says what is missing: the driver, the device or NVRTC.
     pub fn open(ordinal: usize) -> Result<Self> {
-        let info = describe(ordinal)?;
-        nvrtc::usable()?;
+        let info = describe(ordinal).and_then(|info| nvrtc::check_card(&info).map(|()| info));
+        let info = info.inspect_err(tell_if_unused)?;
         let context = Context::open(ordinal)?;
         Ok(Self {
             id: ExecutorId::new(),
@@ -66,7 +81,7 @@ impl Gpu {
 
     /// Whether [`open`](Self::open) should succeed. It takes no memory on the GPU.
     pub fn is_usable(ordinal: usize) -> bool {
-        describe(ordinal).is_ok() && nvrtc::usable().is_ok()
+        describe(ordinal).and_then(|info| nvrtc::check_card(&info)).is_ok()
     }
 
     /// The GPU's number.

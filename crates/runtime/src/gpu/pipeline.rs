@@ -58,29 +58,36 @@ impl Pipeline<'_> {
                 failure.get_or_init(|| first);
             }
         };
-        thread::scope(|scope| {
-            for _ in 1..plan.lanes {
-                // The other workers take over the share of one that does not start.
-                if let Err(error) = thread::Builder::new().spawn_scoped(scope, work) {
-                    tracing::debug!(%error, "a GPU worker did not start");
+        self.pool.sharing(plan.lanes, |lanes| {
+            thread::scope(|scope| {
+                for _ in 1..lanes {
+                    // The other workers take over the share of one that does not start.
+                    if let Err(error) = thread::Builder::new().spawn_scoped(scope, work) {
+                        tracing::debug!(%error, "a GPU worker did not start");
+                    }
                 }
-            }
-            work();
+                work();
+            });
         });
         failure.into_inner()
     }
 
     fn work<'c>(&self, next: impl Fn() -> Option<Chunk<'c>>) -> std::result::Result<(), Failure> {
         let Some(first) = next() else { return Ok(()) };
-        let mut lane = self.pool.take().map_err(|error| Failure { error, rows: first.rows() })?;
+        let (rows, is_only) = (first.rows(), first.rows().len() == self.job.rows());
+        let failed = |error| Failure { error, rows: rows.clone() };
+        let mut lane = self.pool.take().map_err(failed)?;
         for mut chunk in [first].into_iter().chain(std::iter::from_fn(next)) {
             let layout = Layout::new(self.job, chunk.rows());
             self.job
                 .interrupt
                 .check()
-                .and_then(|()| lane.run(self.pool, self.job, self.launchers, &layout, &mut chunk))
+                .and_then(|()| {
+                    lane.run(self.pool, self.job, self.launchers, &layout, &mut chunk, is_only)
+                })
                 .map_err(|error| Failure { error, rows: chunk.rows() })?;
         }
+        lane.wipe().map_err(failed)?;
         self.pool.put_back(lane);
         Ok(())
     }

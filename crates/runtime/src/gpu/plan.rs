@@ -12,7 +12,13 @@ const MAX_CHUNK_ROWS: usize = 256 << 10;
 const MIN_CHUNK_ROWS: usize = 32 << 10;
 /// Whole blocks, for the usual block sizes.
 const ROW_GROUP: usize = 1024;
+/// The GPU idles until the first chunk is packed, and while the last is unpacked. So a chunk has
+/// about this many bytes, if that leaves it enough rows.
+const USUAL_STAGING_BYTES: usize = 4 << 20;
+const ENOUGH_ROWS: usize = 16 << 10;
 const MAX_STAGING_BYTES: usize = 48 << 20;
+/// A job's lanes together hold no more than this many of the largest chunks.
+const FULL_LANES: usize = 6;
 /// Scratch is never copied, so it may take more than the staging.
 const MAX_ARENA_BYTES: usize = 512 << 20;
 /// When chunks this small do not fit, fewer lanes serve better than smaller chunks.
@@ -27,13 +33,24 @@ pub(super) struct Plan {
 
 impl Plan {
     pub(super) fn new(job: &Job, rows: Range<usize>, cores: usize) -> Self {
-        let lanes = cores.clamp(4, MAX_LANES);
+        // Stages across rows spread their fixed costs over a chunk, so theirs stay large.
+        let is_across = job.across.iter().any(Option::is_some);
+        let lanes = cores.clamp(4, if is_across { FULL_LANES } else { MAX_LANES });
         // Two chunks a lane or more, so that one lane copies while another computes.
         let share = rows.len().div_ceil(2 * lanes).next_multiple_of(ROW_GROUP);
         let chunk_rows = share.clamp(MIN_CHUNK_ROWS, MAX_CHUNK_ROWS);
         let Layout { results_end: staged, end, .. } = Layout::new(job, rows.clone());
+        let [row_staged, row_arena] = [staged, end].map(|bytes| bytes.div_ceil(rows.len().max(1)));
+        let usual_rows = USUAL_STAGING_BYTES / row_staged / ROW_GROUP * ROW_GROUP;
+        let chunk_rows =
+            if is_across { chunk_rows } else { chunk_rows.min(usual_rows.max(ENOUGH_ROWS)) };
         let by_bytes = staged.div_ceil(MAX_STAGING_BYTES).max(end.div_ceil(MAX_ARENA_BYTES));
         let chunks = rows.len().div_ceil(chunk_rows).max(by_bytes.min(rows.len()));
+        let fitting =
+            |most: usize, row: usize| FULL_LANES * most / most.min(row.saturating_mul(chunk_rows));
+        let lanes = lanes
+            .min(fitting(MAX_STAGING_BYTES, row_staged))
+            .min(fitting(MAX_ARENA_BYTES, row_arena));
         Self { lanes: lanes.min(chunks), chunk_rows, arena_bytes: MAX_ARENA_BYTES }
     }
 
@@ -88,7 +105,7 @@ mod tests {
         let mut job = Job::new(10_000_000);
         job.output(129);
         let mut plan = Plan::new(&job, 0..job.rows(), 16);
-        assert_eq!((plan.lanes, plan.next_rows(&job, 0..job.rows())), (6, MAX_CHUNK_ROWS));
+        assert_eq!((plan.lanes, plan.next_rows(&job, 0..job.rows())), (MAX_LANES, 31 << 10));
         let rows = loop {
             let rows = plan.next_rows(&job, 0..job.rows());
             match plan.reduced(rows, Layout::new(&job, 0..rows).end) {

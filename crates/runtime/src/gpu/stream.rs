@@ -8,6 +8,7 @@ use std::sync::Arc;
 use cudarc::driver::sys;
 
 use super::context::Context;
+use super::event::Event;
 use super::memory::DeviceMemory;
 use super::module::Launcher;
 use crate::{Batch, Result};
@@ -39,11 +40,29 @@ impl Stream {
 
     /// Lets `enqueue` add work, then waits for all of it, even if adding some failed.
     pub(super) fn complete(&self, enqueue: impl FnOnce(&Queue) -> Result<()>) -> Result<()> {
-        let enqueued = enqueue(&Queue(self));
+        self.complete_by(Wait::Spinning, enqueue)
+    }
+
+    pub(super) fn complete_by(
+        &self,
+        wait: Wait,
+        enqueue: impl FnOnce(&Queue) -> Result<()>,
+    ) -> Result<()> {
+        let enqueued = enqueue(&Queue(self)).and_then(|()| match wait {
+            Wait::Spinning => Ok(()),
+            Wait::Asleep => Event::sleep_until_idle(self),
+        });
         // SAFETY: the stream is live.
         let wait = || unsafe { sys::cuStreamSynchronize(self.handle) };
         enqueued.and(self.context.call("finish a batch", wait))
     }
+}
+
+/// How a thread waits for a stream.
+#[derive(Clone, Copy)]
+pub(super) enum Wait {
+    Spinning,
+    Asleep,
 }
 
 impl Drop for Stream {

@@ -18,6 +18,8 @@ type Create =
 
 pub(crate) struct Nvrtc {
     pub info: NvrtcInfo,
+    /// The compute capabilities that it compiles for.
+    pub targets: Vec<(u32, u32)>,
     create: Create,
     compile: unsafe extern "C" fn(Program, c_int, *const Text) -> c_int,
     destroy: unsafe extern "C" fn(*mut Program) -> c_int,
@@ -46,9 +48,18 @@ impl Nvrtc {
                 *library.get(b"nvrtcVersion\0")?;
             let (mut major, mut minor) = (0, 0);
             version(&mut major, &mut minor);
+            let count: unsafe extern "C" fn(*mut c_int) -> c_int =
+                *library.get(b"nvrtcGetNumSupportedArchs\0")?;
+            let list: unsafe extern "C" fn(*mut c_int) -> c_int =
+                *library.get(b"nvrtcGetSupportedArchs\0")?;
+            let mut targets = 0;
+            count(&mut targets);
+            let mut targets = vec![0; targets as usize];
+            list(targets.as_mut_ptr());
             let builtins = search::builtins_beside(path);
             Ok(Self {
                 info: NvrtcInfo { path: path.into(), version: (major as u32, minor as u32) },
+                targets: targets.into_iter().map(|sm| (sm as u32 / 10, sm as u32 % 10)).collect(),
                 create: *library.get(b"nvrtcCreateProgram\0")?,
                 compile: *library.get(b"nvrtcCompileProgram\0")?,
                 destroy: *library.get(b"nvrtcDestroyProgram\0")?,

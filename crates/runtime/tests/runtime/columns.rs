@@ -40,3 +40,15 @@ fn an_owned_column_is_fixed_until_lengths_differ() {
     assert_eq!((blanks.column().rows(), blanks.column().width()), (Some(3), Some(0)));
     assert_eq!(ColumnBuf::new().column().rows(), Some(0));
 }
+
+#[test]
+fn a_column_has_one_width_again_once_its_odd_row_is_gone() {
+    let mut cells = ColumnBuf::from_iter([b"ab", b"cd"]);
+    assert!(!cells.push_with(5, |_| false) && cells.push_with(3, |_| true));
+    assert_eq!((cells.column().width(), cells.get(2)), (None, &[0; 3][..]));
+    cells.truncate(2);
+    cells.append(&ColumnBuf::from_iter([b"ef"]));
+    assert_eq!((cells.column().width(), cells.get(2)), (Some(2), &b"ef"[..]));
+    cells.append(&ColumnBuf::from_iter([b"g"]));
+    assert_eq!((cells.column().width(), cells.get(3), cells.bytes()), (None, &b"g"[..], 7));
+}

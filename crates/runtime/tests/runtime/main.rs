@@ -8,4 +8,5 @@ mod gpu;
 mod host;
 mod jobs;
 mod kernels;
+mod other_cards;
 mod support;

@@ -93,10 +93,14 @@ pub fn is_rerun() -> bool {
 
 /// Runs the current test in a new process, with one more environment variable.
 pub fn rerun_with(name: &str, value: impl AsRef<OsStr>) {
+    rerun_in(&[(name, value.as_ref())]);
+}
+
+pub fn rerun_in(variables: &[(&str, &OsStr)]) {
     let run = Command::new(env::current_exe().unwrap())
         .args(["--exact", &test_name()])
         .env("HUSHGRID_TEST_RERUN", "1")
-        .env(name, value)
+        .envs(variables.iter().copied())
         .output()
         .unwrap();
     let report = String::from_utf8_lossy(&run.stdout);

@@ -147,12 +147,12 @@ fn stray_quote(closing_line: u64, lines_inside: u64) -> Fault {
     }
 }
 
-/// The first position from `at` that holds one of `targets`, or the length. It tests eight bytes
-/// at a time, which beats a call to `memchr` on cells of the usual size.
+/// The first position from `at` that holds one of `targets`, or the length. It tests the first
+/// bytes eight at a time, which beats a call to `memchr` on short cells.
 #[inline]
 fn find_any(text: &[u8], mut at: usize, targets: [u8; 3]) -> usize {
     const ONES: u64 = u64::from_le_bytes([1; 8]);
-    while let Some(bytes) = text[at..].first_chunk() {
+    for bytes in text[at..].as_chunks().0.iter().take(3) {
         let word = u64::from_le_bytes(*bytes);
         let hits = |target: u8| {
             let difference = word ^ (ONES * u64::from(target));
@@ -164,5 +164,6 @@ fn find_any(text: &[u8], mut at: usize, targets: [u8; 3]) -> usize {
         }
         at += 8;
     }
-    at + text[at..].iter().take_while(|byte| !targets.contains(byte)).count()
+    let [a, b, c] = targets;
+    memchr::memchr3(a, b, c, &text[at..]).map_or(text.len(), |found| at + found)
 }

@@ -1,16 +1,15 @@
 //! Walking one column of a row group, a cell at a time.
 
-use super::guard::{self, damaged};
+use super::guard::damaged;
 use super::spelling::{Meaning, Spell};
 use crate::chunk::CellKind;
 use crate::limits;
-use crate::store::Store;
 use hushgrid_files::Fault;
 use parquet::basic::Repetition;
+use parquet::column::page::PageReader;
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::DataType;
-use parquet::file::metadata::ColumnChunkMetaData;
-use parquet::schema::types::{ColumnDescPtr, Type};
+use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor, Type};
 use std::sync::Arc;
 
 pub(super) trait Column: Send {
@@ -19,20 +18,26 @@ pub(super) trait Column: Send {
 
     /// Appends the next cell to `out`, or gives `None` for a null.
     fn spell_next(&mut self, out: &mut String) -> Result<Option<CellKind>, Fault>;
+
+    /// Takes the next cell only if it is plain bytes.
+    fn next_binary(&mut self) -> Option<&[u8]>;
+
+    fn skip(&mut self, rows: usize) -> Result<(), Fault>;
 }
 
-/// `root` is the field of the table that the column lies in.
+/// The schema's column `number`, after the first `skip` rows of these pages.
 pub(super) fn open(
-    store: &Arc<Store>,
-    chunk: &ColumnChunkMetaData,
-    root: &Type,
+    pages: Box<dyn PageReader>,
+    schema: &SchemaDescriptor,
+    number: usize,
+    skip: u64,
 ) -> Result<Box<dyn Column>, Fault> {
-    let leaf = chunk.column_descr_ptr();
+    let (leaf, root) = (schema.column(number), schema.get_column_root(number));
     let lists = list_levels(root, &leaf.path().parts()[1..]);
     if lists.len() != leaf.max_rep_level() as usize {
         return Err(damaged("two fields of a group have one name"));
     }
-    Ok(match get_column_reader(Arc::clone(&leaf), guard::pages(store, chunk)?) {
+    let mut column = match get_column_reader(Arc::clone(&leaf), pages) {
         ColumnReader::BoolColumnReader(reader) => Cursor::boxed(reader, leaf, lists),
         ColumnReader::Int32ColumnReader(reader) => Cursor::boxed(reader, leaf, lists),
         ColumnReader::Int64ColumnReader(reader) => Cursor::boxed(reader, leaf, lists),
@@ -41,7 +46,8 @@ pub(super) fn open(
         ColumnReader::DoubleColumnReader(reader) => Cursor::boxed(reader, leaf, lists),
         ColumnReader::ByteArrayColumnReader(reader) => Cursor::boxed(reader, leaf, lists),
         ColumnReader::FixedLenByteArrayColumnReader(reader) => Cursor::boxed(reader, leaf, lists),
-    })
+    };
+    column.skip(skip as usize).map(|()| column)
 }
 
 /// For each list on the path from `root`, the definition level from which it has an item.
@@ -160,5 +166,19 @@ impl<T: DataType<T: Spell>> Column for Cursor<T> {
 
     fn spell_next(&mut self, out: &mut String) -> Result<Option<CellKind>, Fault> {
         if self.lists.is_empty() { self.spell_value(out) } else { self.spell_list(out) }
+    }
+
+    fn next_binary(&mut self) -> Option<&[u8]> {
+        let is_plain = self.lists.is_empty()
+            && matches!(self.meaning, Meaning::Plain)
+            && self.definition() == self.leaf.max_def_level();
+        let bytes = self.values.get(self.next_value).filter(|_| is_plain)?.bytes()?;
+        (self.next_level, self.next_value) = (self.next_level + 1, self.next_value + 1);
+        Some(bytes)
+    }
+
+    fn skip(&mut self, rows: usize) -> Result<(), Fault> {
+        let skipped = self.reader.skip_records(rows).map_err(damaged)?;
+        if skipped == rows { Ok(()) } else { Err(damaged("a column ends early")) }
     }
 }

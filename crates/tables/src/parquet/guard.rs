@@ -15,12 +15,16 @@ use parquet::file::serialized_reader::SerializedPageReader;
 use std::fmt::Display;
 use std::io::{self, BufRead, BufReader, Read};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Decoders set aside up to 32 bytes for each value that a page claims to hold.
 const MOST_VALUES_SET_ASIDE: u64 = PARQUET_PAGE_BYTES as u64 / 32;
 
 /// A page this small is harmless, so a writer that understates a column's size is forgiven.
 const PAGE_BYTES_ON_TRUST: u64 = 16 << 20;
+
+/// More than a usual page header has.
+const HEADER_BYTES: usize = 1024;
 
 /// The footer's length, and the magic.
 const TAIL_BYTES: u64 = 8;
@@ -36,7 +40,7 @@ pub(super) fn contain<T>(decode: impl FnOnce() -> Result<T, Fault>) -> Result<T,
 }
 
 pub(super) fn read_footer(store: &Arc<Store>) -> Result<ParquetMetaData, Fault> {
-    let file = CheckedFile { store: Arc::clone(store), most_page_bytes: None };
+    let file = CheckedFile::new(store, None);
     // A file without a sound tail gets the library's own, more exact, message.
     if let Some(footer) = footer_bytes(&file) {
         match schema_depth::exceeds(&footer, PARQUET_DEPTH) {
@@ -66,19 +70,55 @@ pub(super) fn pages(
     store: &Arc<Store>,
     chunk: &ColumnChunkMetaData,
 ) -> Result<Box<dyn PageReader>, Fault> {
+    Ok(Box::new(open(store, chunk)?.0))
+}
+
+/// The one page whose header is at `offset`.
+pub(super) fn page_at(
+    store: &Arc<Store>,
+    chunk: &ColumnChunkMetaData,
+    offset: u64,
+) -> Option<Page> {
+    let (start, length) = chunk.byte_range();
+    let rest = chunk.clone().into_builder().set_dictionary_page_offset(None);
+    let rest = rest
+        .set_data_page_offset(offset as i64)
+        .set_total_compressed_size((start + length - offset) as i64);
+    open(store, &rest.build().ok()?).ok()?.0.get_next_page().ok()?
+}
+
+/// Gives each page's offset and header, and reads nothing else of it.
+pub(super) struct PageFinder(CheckedPages, Arc<CheckedFile>);
+
+impl PageFinder {
+    pub fn new(store: &Arc<Store>, chunk: &ColumnChunkMetaData) -> Option<Self> {
+        open(store, chunk).ok().map(|(pages, file)| Self(pages, file))
+    }
+
+    pub fn next(&mut self) -> Option<(u64, PageMetadata)> {
+        let header = self.0.peek_next_page().ok()??;
+        let offset = self.1.last_stream.load(Relaxed);
+        self.0.skip_next_page().ok().map(|()| (offset, header))
+    }
+}
+
+fn open(
+    store: &Arc<Store>,
+    chunk: &ColumnChunkMetaData,
+) -> Result<(CheckedPages, Arc<CheckedFile>), Fault> {
     if matches!(chunk.compression(), Compression::BROTLI(_) | Compression::LZO) {
         return Err(Fault::new(
             "Brotli and LZO are not supported; save it with Snappy, Zstandard, gzip or LZ4",
         ));
     }
     let most_page_bytes = Some(chunk.uncompressed_size().unsigned_abs().max(PAGE_BYTES_ON_TRUST));
-    let file = Arc::new(CheckedFile { store: Arc::clone(store), most_page_bytes });
+    let file = Arc::new(CheckedFile::new(store, most_page_bytes));
     // The row count matters only with a page index, which is not used.
-    let pages = SerializedPageReader::new(file, chunk, 0, None).map_err(damaged)?;
+    let pages = SerializedPageReader::new(Arc::clone(&file), chunk, 0, None).map_err(damaged)?;
     let leaf = chunk.column_descr();
     let level_runs =
         [leaf.max_rep_level(), leaf.max_def_level()].iter().filter(|&&most| most > 0).count();
-    Ok(Box::new(CheckedPages { pages, level_runs }))
+    Ok((CheckedPages { pages, level_runs }, file))
 }
 
 fn implausible(what: &str) -> ParquetError {
@@ -98,6 +138,14 @@ struct CheckedFile {
     store: Arc<Store>,
     /// The column's whole size. It is set while pages are read, when every read starts at a page header.
     most_page_bytes: Option<u64>,
+    /// Where the last stream started. The library does not tell where a page is.
+    last_stream: AtomicU64,
+}
+
+impl CheckedFile {
+    fn new(store: &Arc<Store>, most_page_bytes: Option<u64>) -> Self {
+        Self { store: Arc::clone(store), most_page_bytes, last_stream: AtomicU64::new(0) }
+    }
 }
 
 /// A page header opens with two Thrift integers: its type and its decompressed size.
@@ -120,7 +168,8 @@ impl ChunkReader for CheckedFile {
     type T = CheckedStream;
 
     fn get_read(&self, start: u64) -> ParquetResult<Self::T> {
-        let bytes = BufReader::new(self.store.read_from(start));
+        self.last_stream.store(start, Relaxed);
+        let bytes = BufReader::with_capacity(HEADER_BYTES, self.store.read_from(start));
         Ok(CheckedStream { bytes, most_page_bytes: self.most_page_bytes })
     }
 

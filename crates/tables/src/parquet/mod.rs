@@ -4,6 +4,9 @@ mod arrow;
 mod column;
 mod guard;
 mod joined;
+mod pieces;
+mod plain;
+mod rows;
 mod schema_depth;
 mod spelling;
 
@@ -13,33 +16,61 @@ use crate::chunk::{Chunk, Span};
 use crate::header::fold;
 use crate::limits;
 use crate::options::ReadOptions;
+use crate::parallel::{Pieces, Stretch};
 use crate::source::Table;
 use crate::store::Store;
-use column::Column;
 use hushgrid_files::Fault;
-use parquet::file::metadata::ParquetMetaData;
-use parquet::schema::types::ColumnDescriptor;
+use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
+use parquet::schema::types::{ColumnDescriptor, SchemaDescriptor};
+use pieces::{Cutter, Walks};
+use rows::Rows;
 use spelling::Meaning;
+use std::ops::Range;
 use std::sync::Arc;
 
-/// Rows are decoded in batches of about this size, so that wide rows do not fill memory.
-const BATCH_BYTES: u64 = 4 << 20;
-const MOST_BATCH_ROWS: u64 = 1024;
-
-pub(crate) struct Parquet {
+/// What never changes during a pass.
+struct Contents {
     store: Arc<Store>,
     metadata: ParquetMetaData,
     names: Vec<String>,
     /// For each name, its leaf in the schema.
     leaves: Vec<usize>,
+    /// For each row group, the rows up to its end.
+    group_ends: Vec<u64>,
+}
+
+impl Contents {
+    fn schema(&self) -> &SchemaDescriptor {
+        self.metadata.file_metadata().schema_descr()
+    }
+
+    /// The number and the rows of the group that has this row.
+    fn group_of(&self, row: u64) -> Option<(usize, Range<u64>)> {
+        let number = self.group_ends.partition_point(|&end| end <= row);
+        let start = number.checked_sub(1).map_or(0, |before| self.group_ends[before]);
+        Some((number, start..*self.group_ends.get(number)?))
+    }
+
+    /// From this row to the end of its group.
+    fn rows_from(&self, row: u64) -> Result<Option<Rows>, Fault> {
+        let Some((number, rows)) = self.group_of(row) else { return Ok(None) };
+        let group = self.metadata.row_group(number);
+        let open = |&leaf: &usize| {
+            let pages = guard::pages(&self.store, group.column(leaf))?;
+            column::open(pages, self.schema(), leaf, row - rows.start)
+        };
+        let columns = self.leaves.iter().map(open).collect::<Result<_, _>>()?;
+        Ok(Some(Rows::new(columns, group, row..rows.end)))
+    }
+}
+
+pub(crate) struct Parquet {
+    contents: Arc<Contents>,
     meanings: Vec<Meaning>,
     warnings: Vec<String>,
-    columns: Vec<Box<dyn Column>>,
-    next_group: usize,
-    batch_rows: u64,
-    left_in_group: u64,
-    left_in_batch: u64,
-    rows_read: u64,
+    rows: Rows,
+    /// The size of a row in the last chunk.
+    row_bytes: usize,
     total_rows: u64,
 }
 
@@ -82,70 +113,25 @@ impl Parquet {
             }));
         }
         let (leaves, names) = columns.into_iter().unzip();
-        Ok(Self {
-            store: Arc::clone(store),
-            metadata,
-            names,
-            leaves,
-            meanings,
-            warnings,
-            columns: Vec::new(),
-            next_group: 0,
-            batch_rows: 0,
-            left_in_group: 0,
-            left_in_batch: 0,
-            rows_read: 0,
-            total_rows,
-        })
-    }
-
-    fn load_batch(&mut self) -> Result<(), Fault> {
-        while self.left_in_group == 0 {
-            let group = self.metadata.row_group(self.next_group);
-            self.next_group += 1;
-            self.left_in_group = group.num_rows().unsigned_abs();
-            let row_bytes = group.total_byte_size().unsigned_abs() / self.left_in_group.max(1);
-            self.batch_rows = (BATCH_BYTES / row_bytes.max(1)).clamp(1, MOST_BATCH_ROWS);
-            let schema = self.metadata.file_metadata().schema_descr();
-            let open = |&leaf: &usize| {
-                column::open(&self.store, group.column(leaf), schema.get_column_root(leaf))
-            };
-            self.columns = self.leaves.iter().map(open).collect::<Result<_, _>>()?;
-        }
-        self.left_in_batch = self.left_in_group.min(self.batch_rows);
-        self.left_in_group -= self.left_in_batch;
-        let mut columns = self.columns.iter_mut().zip(&mut self.meanings);
-        columns.try_for_each(|(column, meaning)| column.load(self.left_in_batch as usize, meaning))
+        let add_up = |end: &mut u64, group: &RowGroupMetaData| {
+            *end += group.num_rows().unsigned_abs();
+            Some(*end)
+        };
+        let group_ends = metadata.row_groups().iter().scan(0, add_up).collect();
+        let contents =
+            Arc::new(Contents { store: Arc::clone(store), metadata, names, leaves, group_ends });
+        Ok(Self { contents, meanings, warnings, rows: Rows::default(), row_bytes: 0, total_rows })
     }
 
     /// Appends the next row to `chunk`, or gives `false` at the end.
     fn read_row(&mut self, chunk: &mut Chunk) -> Result<bool, Fault> {
-        if self.rows_read == self.total_rows {
-            return Ok(false);
-        }
-        if self.left_in_batch == 0 {
-            guard::contain(|| self.load_batch())?;
-        }
-        self.left_in_batch -= 1;
-        self.rows_read += 1;
-        let row_start = chunk.text.len();
-        for (column, name) in self.columns.iter_mut().zip(&self.names) {
-            let place =
-                |fault: Fault| fault.within(format!("row {}, column {name:?}", self.rows_read));
-            let start = chunk.text.len();
-            let kind = column.spell_next(&mut chunk.text).map_err(place)?;
-            if chunk.text.len() - start > limits::CELL_BYTES {
-                return Err(place(limits::cell_too_long()));
+        if self.rows.left.is_empty() {
+            match guard::contain(|| self.contents.rows_from(self.rows.left.start))? {
+                Some(rows) => self.rows = rows,
+                None => return Ok(false),
             }
-            if chunk.text.len() - row_start > limits::ROW_BYTES {
-                return Err(place(limits::row_too_long()));
-            }
-            chunk
-                .cells
-                .push(kind.map_or(Span::NULL, |kind| Span::of_kind(start..chunk.text.len(), kind)));
         }
-        chunk.end_row(self.rows_read);
-        Ok(true)
+        self.rows.read((&self.contents.names, &mut self.meanings), chunk).map(|()| true)
     }
 }
 
@@ -162,14 +148,15 @@ fn name_of(leaf: &ColumnDescriptor) -> String {
 
 impl Table for Parquet {
     fn names(&self) -> &[String] {
-        &self.names
+        &self.contents.names
     }
 
     /// Columns are read side by side, so the share of rows stands in for a position.
     fn bytes_read(&self) -> u64 {
-        (u128::from(self.store.len) * u128::from(self.rows_read))
+        let bytes = self.contents.store.len;
+        (u128::from(bytes) * u128::from(self.rows.left.start))
             .checked_div(u128::from(self.total_rows))
-            .map_or(self.store.len, |bytes| bytes as u64)
+            .map_or(bytes, |bytes| bytes as u64)
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -177,6 +164,35 @@ impl Table for Parquet {
     }
 
     fn fill(&mut self, chunk: &mut Chunk, options: &ReadOptions) -> Result<bool, Fault> {
-        chunk.fill(options, |chunk| self.read_row(chunk))
+        let has_more = chunk.fill(options, |chunk| self.read_row(chunk))?;
+        self.row_bytes = chunk.bytes() / chunk.len().max(1);
+        Ok(has_more)
+    }
+
+    /// The header of a page of lists need not say how many rows it has.
+    fn pieces(&self, options: &ReadOptions) -> Option<Pieces> {
+        let Contents { leaves, .. } = &*self.contents;
+        let has_lists =
+            leaves.iter().any(|&leaf| self.contents.schema().column(leaf).max_rep_level() > 0);
+        if has_lists || self.meanings.iter().any(|meaning| matches!(meaning, Meaning::Unmarked)) {
+            return None;
+        }
+        Some(Box::new(Cutter {
+            contents: Arc::clone(&self.contents),
+            meanings: self.meanings.clone(),
+            options: options.clone(),
+            row_bytes: self.row_bytes.max(size_of::<Span>() * leaves.len()),
+            next_row: self.rows.left.start,
+            walks: Walks::default(),
+        }))
+    }
+
+    fn accept(&mut self, _: &mut Chunk, Stretch { range, .. }: &Stretch) -> bool {
+        let is_next = range.start == self.rows.left.start;
+        if is_next {
+            self.rows = Rows::default();
+            self.rows.left = range.end..range.end;
+        }
+        is_next
     }
 }

@@ -107,7 +107,7 @@ impl Meaning {
         if !matches!(self, Self::Unmarked) {
             return self;
         }
-        let verdicts = values.iter().filter_map(Spell::is_text);
+        let verdicts = values.iter().filter_map(Spell::bytes).filter_map(is_text);
         match verdicts.fold((0, 0), |(text, all), is_text| (text + usize::from(is_text), all + 1)) {
             (_, 0) => self,
             (text, all) if 10 * text >= 9 * all => Self::UnmarkedText,
@@ -119,10 +119,17 @@ impl Meaning {
 pub(super) trait Spell {
     fn spell(&self, meaning: Meaning, out: &mut String) -> Spelled;
 
-    /// For bytes that are not empty, whether they read as text.
-    fn is_text(&self) -> Option<bool> {
+    /// For a value that is stored as bytes.
+    fn bytes(&self) -> Option<&[u8]> {
         None
     }
+}
+
+/// For bytes that are not empty, whether they read as text.
+fn is_text(bytes: &[u8]) -> Option<bool> {
+    let is_printable = |c: char| !c.is_control() || c.is_ascii_whitespace();
+    let is_text = str::from_utf8(bytes).is_ok_and(|text| text.chars().all(is_printable));
+    (!bytes.is_empty()).then_some(is_text)
 }
 
 type Spelled = Result<CellKind, Fault>;
@@ -222,50 +229,11 @@ impl Spell for Int96 {
 
 impl Spell for ByteArray {
     fn spell(&self, meaning: Meaning, out: &mut String) -> Spelled {
-        let bytes = self.data();
-        if bytes.len() > limits::CELL_BYTES {
-            return Err(limits::cell_too_long());
-        }
-        match (meaning, bytes) {
-            (Meaning::Text | Meaning::UnmarkedText, _) => match str::from_utf8(bytes) {
-                Ok(text) => out.push_str(text),
-                Err(_) if matches!(meaning, Meaning::Text) => {
-                    return Err(damaged("its text is not UTF-8"));
-                }
-                Err(_) => return self.spell(Meaning::Plain, out),
-            },
-            (Meaning::Decimal { scale }, _) => return decimal(bytes, scale, out),
-            (Meaning::Float16, &[low, high]) => {
-                return float(
-                    half::f16::from_le_bytes([low, high]),
-                    half::f16::MANTISSA_DIGITS,
-                    out,
-                );
-            }
-            (Meaning::Interval, _) if bytes.len() == 12 => {
-                let field = |index: usize| i32::from_le_bytes(bytes.as_chunks().0[index]);
-                let nanos = i128::from(field(2).cast_unsigned()) * 1_000_000;
-                return duration(field(0), field(1), nanos, out);
-            }
-            (Meaning::Uuid, _) if bytes.len() == 16 => {
-                for group in [0..4, 4..6, 6..8, 8..10] {
-                    push_hex(&bytes[group], out);
-                    out.push('-');
-                }
-                push_hex(&bytes[10..], out);
-            }
-            _ => {
-                push_hex(bytes, out);
-                return Ok(CellKind::Binary);
-            }
-        }
-        Ok(CellKind::Text)
+        spell_bytes(self.data(), meaning, out)
     }
 
-    fn is_text(&self) -> Option<bool> {
-        let is_printable = |c: char| !c.is_control() || c.is_ascii_whitespace();
-        let is_text = str::from_utf8(self.data()).is_ok_and(|text| text.chars().all(is_printable));
-        (!self.data().is_empty()).then_some(is_text)
+    fn bytes(&self) -> Option<&[u8]> {
+        Some(self.data())
     }
 }
 
@@ -274,9 +242,45 @@ impl Spell for FixedLenByteArray {
         ByteArray::spell(self, meaning, out)
     }
 
-    fn is_text(&self) -> Option<bool> {
-        ByteArray::is_text(self)
+    fn bytes(&self) -> Option<&[u8]> {
+        Some(self.data())
     }
+}
+
+pub(super) fn spell_bytes(bytes: &[u8], meaning: Meaning, out: &mut String) -> Spelled {
+    if bytes.len() > limits::CELL_BYTES {
+        return Err(limits::cell_too_long());
+    }
+    match (meaning, bytes) {
+        (Meaning::Text | Meaning::UnmarkedText, _) => match str::from_utf8(bytes) {
+            Ok(text) => out.push_str(text),
+            Err(_) if matches!(meaning, Meaning::Text) => {
+                return Err(damaged("its text is not UTF-8"));
+            }
+            Err(_) => return spell_bytes(bytes, Meaning::Plain, out),
+        },
+        (Meaning::Decimal { scale }, _) => return decimal(bytes, scale, out),
+        (Meaning::Float16, &[low, high]) => {
+            return float(half::f16::from_le_bytes([low, high]), half::f16::MANTISSA_DIGITS, out);
+        }
+        (Meaning::Interval, _) if bytes.len() == 12 => {
+            let field = |index: usize| i32::from_le_bytes(bytes.as_chunks().0[index]);
+            let nanos = i128::from(field(2).cast_unsigned()) * 1_000_000;
+            return duration(field(0), field(1), nanos, out);
+        }
+        (Meaning::Uuid, _) if bytes.len() == 16 => {
+            for group in [0..4, 4..6, 6..8, 8..10] {
+                push_hex(&bytes[group], out);
+                out.push('-');
+            }
+            push_hex(&bytes[10..], out);
+        }
+        _ => {
+            push_hex(bytes, out);
+            return Ok(CellKind::Binary);
+        }
+    }
+    Ok(CellKind::Text)
 }
 
 fn push_hex(bytes: &[u8], out: &mut String) {

@@ -1,17 +1,22 @@
 //! A table written in the format that its file's name asks for.
 
+mod encoder;
 mod parquet;
 
 use crate::csv_format::CsvFormat;
-use crate::delimited::record::{self, Field};
 use crate::options::Format;
+use encoder::{Converted, Target, each_row};
+pub use encoder::{Encoded, Encoder};
 use hushgrid_files::{Compression, Compressor, Error, Fault, Output};
-use parquet::ParquetRows;
+use parquet::ParquetFile;
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::Path;
 
 type Bytes = Compressor<Output>;
+
+/// A row group is written once its cells take this much memory.
+const GROUP_BYTES: usize = 16 << 20;
 
 /// Takes CSV through [`Write`], header first and in pieces of any size, and writes it as `.tsv`,
 /// `.jsonl`, `.parquet` or CSV, compressed if the name then ends in `.gz` or `.zst`.
@@ -20,19 +25,15 @@ type Bytes = Compressor<Output>;
 /// make them. Use the [`csv_format`](Self::csv_format) that suits the file, then [`commit`](Self::commit).
 pub struct Writer {
     name: String,
-    sink: Sink,
-    /// CSV that is not yet a whole row.
+    format: Format,
+    /// Parquet's file takes it over when the header comes.
+    bytes: Option<Bytes>,
+    parquet: Option<Box<ParquetFile<Bytes>>>,
+    /// It is made from the header.
+    encoder: Option<Encoder>,
+    /// CSV that is not yet a whole row, and rows that are not yet written.
     pending: Vec<u8>,
-    fields: Vec<Field>,
-    cells: Vec<String>,
-}
-
-enum Sink {
-    Csv(Bytes),
-    Tsv(Bytes),
-    /// The keys, as JSON strings, once the header has come.
-    JsonLines(Bytes, Option<Vec<String>>),
-    Parquet(Box<ParquetRows<Bytes>>),
+    converted: Converted,
 }
 
 impl Writer {
@@ -50,13 +51,9 @@ impl Writer {
         let name = output.name().to_owned();
         let bytes = Compressor::new(output, path.and_then(Compression::of_name));
         let bytes = bytes.map_err(|error| Fault::from(error).in_file(&name))?;
-        let sink = match Self::format_of(path) {
-            Format::Tsv => Sink::Tsv(bytes),
-            Format::JsonLines => Sink::JsonLines(bytes, None),
-            Format::Parquet => Sink::Parquet(Box::new(ParquetRows::new(bytes))),
-            _ => Sink::Csv(bytes),
-        };
-        Ok(Self { name, sink, pending: Vec::new(), fields: Vec::new(), cells: Vec::new() })
+        let (format, bytes) = (Self::format_of(path), Some(bytes));
+        let (parquet, encoder, pending, converted) = Default::default();
+        Ok(Self { name, format, bytes, parquet, encoder, pending, converted })
     }
 
     /// The format that is written to `path`.
@@ -80,13 +77,19 @@ impl Writer {
         }
     }
 
+    /// Adds rows after those that were written, of which the header must be one.
+    pub fn append(&mut self, rows: Encoded) -> io::Result<()> {
+        self.pass_on().and_then(|()| self.put(rows))
+    }
+
     /// Ends the table, and puts the file in place.
-    pub fn commit(self) -> Result<(), Error> {
-        let bytes = match self.sink {
+    pub fn commit(mut self) -> Result<(), Error> {
+        let bytes = self.pass_on().and_then(|()| match (self.parquet, self.bytes) {
             _ if !self.pending.is_empty() => Err(io::Error::other("the last row has no end")),
-            Sink::Csv(bytes) | Sink::Tsv(bytes) | Sink::JsonLines(bytes, _) => Ok(bytes),
-            Sink::Parquet(rows) => rows.finish(),
-        };
+            (Some(file), _) => file.finish(),
+            (None, Some(bytes)) if self.format != Format::Parquet => Ok(bytes),
+            _ => Err(io::Error::other("the table has no header")),
+        });
         let output = bytes.and_then(Compressor::finish).map_err(|error| {
             // The output's own errors already name it.
             error.downcast().unwrap_or_else(|error| Fault::from(error).in_file(&self.name))
@@ -94,58 +97,59 @@ impl Writer {
         output?.commit()
     }
 
-    /// Passes on every whole row of `pending`.
-    fn convert(&mut self) -> io::Result<()> {
-        let (mut done, mut out) = (0, Vec::new());
-        let invalid = |fault: Fault| io::Error::other(fault.in_file(&self.name));
-        while let Some(extent) =
-            record::split(&self.pending[done..], false, b',', 1, &mut self.fields)
-                .map_err(invalid)?
-        {
-            let row =
-                str::from_utf8(&self.pending[done..][..extent.bytes]).map_err(io::Error::other)?;
-            self.cells.resize(self.fields.len(), String::new());
-            for (cell, field) in self.cells.iter_mut().zip(&self.fields) {
-                cell.clear();
-                field.append_to(row, cell);
-            }
-            match &mut self.sink {
-                Sink::Csv(_) | Sink::Tsv(_) => tsv_row(&self.cells, &mut out),
-                Sink::JsonLines(_, Some(keys)) => json_row(keys, &self.cells, &mut out)?,
-                Sink::JsonLines(_, keys) => {
-                    let names = distinct(&self.cells).into_iter();
-                    *keys =
-                        Some(names.map(|name| serde_json::Value::from(name).to_string()).collect());
-                }
-                Sink::Parquet(rows) if rows.has_header() => rows.push(&self.cells)?,
-                Sink::Parquet(rows) => rows.start(&distinct(&self.cells))?,
-            }
-            done += extent.bytes;
+    /// Takes a row, of which the first is the header.
+    fn add(&mut self, cells: &[String]) -> io::Result<()> {
+        if let Some(encoder) = &self.encoder {
+            encoder.add(cells, &mut self.converted)?;
+            return if self.converted.cells.bytes < GROUP_BYTES { Ok(()) } else { self.pass_on() };
         }
-        self.pending.drain(..done);
-        match &mut self.sink {
-            Sink::Csv(bytes) | Sink::Tsv(bytes) | Sink::JsonLines(bytes, _) => {
-                bytes.write_all(&out)
+        self.encoder = Encoder::new(self.format, cells)?;
+        match self.encoder.as_ref().map(|encoder| &encoder.target) {
+            Some(Target::Tsv) => return self.add(cells),
+            Some(Target::Parquet(schema)) => {
+                let start = |bytes| ParquetFile::new(bytes, schema).map(Box::new);
+                self.parquet = self.bytes.take().map(start).transpose()?;
             }
-            Sink::Parquet(_) => Ok(()),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Writes the rows that are held.
+    fn pass_on(&mut self) -> io::Result<()> {
+        let Some(encoder) = &self.encoder else { return Ok(()) };
+        let rows = encoder.finish(std::mem::take(&mut self.converted))?;
+        self.put(rows)
+    }
+
+    fn put(&mut self, Encoded(text, group): Encoded) -> io::Result<()> {
+        match (group, &mut self.parquet, &mut self.bytes) {
+            (Some(group), Some(file), _) => file.append(group),
+            (None, _, Some(bytes)) => bytes.write_all(&text),
+            (None, Some(_), None) if text.is_empty() => Ok(()),
+            _ => Err(io::Error::other("the rows do not suit the table's format")),
         }
     }
 }
 
 impl Write for Writer {
     fn write(&mut self, csv: &[u8]) -> io::Result<usize> {
-        if let Sink::Csv(bytes) = &mut self.sink {
+        if let (Format::Csv, Some(bytes)) = (self.format, &mut self.bytes) {
             return bytes.write(csv);
         }
-        self.pending.extend_from_slice(csv);
-        self.convert().map(|()| csv.len())
+        let mut pending = std::mem::take(&mut self.pending);
+        pending.extend_from_slice(csv);
+        let done = each_row(&pending, |cells| self.add(cells))?;
+        pending.drain(..done);
+        self.pending = pending;
+        if self.format != Format::Parquet {
+            self.pass_on()?;
+        }
+        Ok(csv.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        match &mut self.sink {
-            Sink::Csv(bytes) | Sink::Tsv(bytes) | Sink::JsonLines(bytes, _) => bytes.flush(),
-            Sink::Parquet(_) => Ok(()),
-        }
+        self.bytes.as_mut().map_or(Ok(()), Write::flush)
     }
 }
 
@@ -161,29 +165,6 @@ fn distinct(names: &[String]) -> Vec<String> {
         fresh
     };
     (1..).zip(names).map(rename).collect()
-}
-
-fn tsv_row(cells: &[String], out: &mut Vec<u8>) {
-    for (place, cell) in cells.iter().enumerate() {
-        if place > 0 {
-            out.push(b'\t');
-        }
-        if cell.contains(['\t', '"', '\n', '\r']) || cell.is_empty() && cells.len() == 1 {
-            out.extend(format!("\"{}\"", cell.replace('"', "\"\"")).bytes());
-        } else {
-            out.extend(cell.bytes());
-        }
-    }
-    out.push(b'\n');
-}
-
-fn json_row(keys: &[String], cells: &[String], out: &mut Vec<u8>) -> io::Result<()> {
-    check_width(cells, keys.len())?;
-    for (place, (key, cell)) in keys.iter().zip(cells).enumerate() {
-        write!(out, "{}{key}:", if place == 0 { '{' } else { ',' })?;
-        serde_json::to_writer(&mut *out, cell)?;
-    }
-    out.write_all(b"}\n")
 }
 
 fn check_width(cells: &[String], width: usize) -> io::Result<()> {

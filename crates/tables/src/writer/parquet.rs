@@ -2,26 +2,31 @@
 
 use bytes::Bytes;
 use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
+use parquet::column::writer::{ColumnCloseResult, get_column_writer, get_typed_column_writer};
 use parquet::data_type::{ByteArray, ByteArrayType};
 use parquet::errors::{ParquetError, Result};
 use parquet::file::properties::WriterProperties;
-use parquet::file::writer::SerializedFileWriter;
-use parquet::schema::types::Type;
+use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedWrite};
+use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor, Type};
 use std::io::{self, Write};
 use std::sync::Arc;
 
-/// A row group is written once its cells take this much memory.
-const GROUP_BYTES: usize = 16 << 20;
 const BATCH_CELLS: usize = 1024;
 
-pub(super) struct ParquetRows<W: Write + Send> {
-    /// It waits here for the header.
-    sink: Option<W>,
-    file: Option<SerializedFileWriter<W>>,
-    /// For each column, the text of the rows that are held, and where each cell ends.
+pub(super) struct Schema(SchemaDescriptor, Arc<WriterProperties>);
+
+/// The rows of a group to be.
+#[derive(Default)]
+pub(super) struct Cells {
+    /// For each column its text, and where each cell ends.
     columns: Vec<(Vec<u8>, Vec<usize>)>,
-    bytes_held: usize,
+    pub bytes: usize,
 }
+
+/// A row group's columns, compressed.
+pub(super) struct Group(Vec<(Bytes, ColumnCloseResult)>);
+
+pub(super) struct ParquetFile<W: Write + Send>(SerializedFileWriter<W>);
 
 /// Keeps the kind of a failed write, such as a closed pipe.
 fn to_io(error: ParquetError) -> io::Error {
@@ -31,16 +36,8 @@ fn to_io(error: ParquetError) -> io::Error {
     }
 }
 
-impl<W: Write + Send> ParquetRows<W> {
-    pub fn new(sink: W) -> Self {
-        Self { sink: Some(sink), file: None, columns: Vec::new(), bytes_held: 0 }
-    }
-
-    pub fn has_header(&self) -> bool {
-        self.sink.is_none()
-    }
-
-    pub fn start(&mut self, names: &[String]) -> io::Result<()> {
+impl Schema {
+    pub fn new(names: &[String]) -> io::Result<Self> {
         let column = |name: &String| {
             let column = Type::primitive_type_builder(name, Physical::BYTE_ARRAY)
                 .with_logical_type(Some(LogicalType::String))
@@ -51,47 +48,54 @@ impl<W: Write + Send> ParquetRows<W> {
         let schema =
             Type::group_type_builder("schema").with_fields(fields).build().map_err(to_io)?;
         let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-        let open = |sink| SerializedFileWriter::new(sink, schema.into(), properties.into());
-        self.file = self.sink.take().map(open).transpose().map_err(to_io)?;
-        self.columns = vec![Default::default(); names.len()];
-        Ok(())
+        Ok(Self(SchemaDescriptor::new(schema.into()), properties.into()))
     }
 
-    pub fn push(&mut self, cells: &[String]) -> io::Result<()> {
-        super::check_width(cells, self.columns.len())?;
-        for ((text, ends), cell) in self.columns.iter_mut().zip(cells) {
-            text.extend_from_slice(cell.as_bytes());
-            ends.push(text.len());
-            self.bytes_held += cell.len() + size_of::<usize>();
-        }
-        if self.bytes_held < GROUP_BYTES { Ok(()) } else { self.write_group().map_err(to_io) }
-    }
-
-    pub fn finish(mut self) -> io::Result<W> {
-        self.write_group().map_err(to_io)?;
-        let file = self.file.ok_or_else(|| io::Error::other("the table has no header"))?;
-        file.into_inner().map_err(to_io)
-    }
-
-    fn write_group(&mut self) -> Result<()> {
-        let Some(file) = self.file.as_mut().filter(|_| self.bytes_held > 0) else { return Ok(()) };
-        let (mut group, mut held) = (file.next_row_group()?, self.columns.iter_mut());
-        while let (Some(mut column), Some(cells)) = (group.next_column()?, held.next()) {
-            let (text, ends) = std::mem::take(cells);
-            let (text, mut start) = (Bytes::from(text), 0);
+    pub fn encode(&self, cells: Cells) -> io::Result<Group> {
+        let encode = |(leaf, (text, ends)): (&ColumnDescPtr, (Vec<u8>, Vec<usize>))| {
+            let (mut sink, text, mut start) = (TrackedWrite::new(Vec::new()), Bytes::from(text), 0);
+            let pages = Box::new(SerializedPageWriter::new(&mut sink));
+            let column = get_column_writer(Arc::clone(leaf), Arc::clone(&self.1), pages);
+            let mut column = get_typed_column_writer::<ByteArrayType>(column);
             for ends in ends.chunks(BATCH_CELLS) {
                 let cell =
                     |&end| ByteArray::from(text.slice(std::mem::replace(&mut start, end)..end));
                 let (cells, present) = (Vec::from_iter(ends.iter().map(cell)), [1; BATCH_CELLS]);
-                column.typed::<ByteArrayType>().write_batch(
-                    &cells,
-                    Some(&present[..cells.len()]),
-                    None,
-                )?;
+                column.write_batch(&cells, Some(&present[..cells.len()]), None)?;
             }
-            column.close()?;
+            let closed = column.close()?;
+            Ok((Bytes::from(sink.into_inner()?), closed))
+        };
+        let columns = self.0.columns().iter().zip(cells.columns).map(encode);
+        columns.collect::<Result<_>>().map(Group).map_err(to_io)
+    }
+}
+
+impl Cells {
+    pub fn push(&mut self, cells: &[String]) {
+        self.columns.resize(cells.len(), Default::default());
+        for ((text, ends), cell) in self.columns.iter_mut().zip(cells) {
+            text.extend_from_slice(cell.as_bytes());
+            ends.push(text.len());
+            self.bytes += cell.len() + size_of::<usize>();
         }
-        self.bytes_held = 0;
-        group.close().map(drop)
+    }
+}
+
+impl<W: Write + Send> ParquetFile<W> {
+    pub fn new(sink: W, Schema(schema, properties): &Schema) -> io::Result<Self> {
+        SerializedFileWriter::new(sink, schema.root_schema_ptr(), Arc::clone(properties))
+            .map(Self)
+            .map_err(to_io)
+    }
+
+    pub fn append(&mut self, Group(columns): Group) -> io::Result<()> {
+        let mut group = self.0.next_row_group().map_err(to_io)?;
+        let add = |(bytes, closed)| group.append_column(&bytes, closed);
+        columns.into_iter().try_for_each(add).and_then(|()| group.close().map(drop)).map_err(to_io)
+    }
+
+    pub fn finish(self) -> io::Result<W> {
+        self.0.into_inner().map_err(to_io)
     }
 }

@@ -30,3 +30,18 @@ fn errors_name_the_cause() {
     assert_eq!(decode("abc", &mut Vec::new()), Err(HexError::OddLength));
     assert_eq!(decode("n/a", &mut Vec::new()), Err(HexError::NotHex));
 }
+
+#[test]
+fn a_bad_digit_is_found_at_every_place_of_every_length() {
+    for length in 1..50 {
+        let (bytes, mut digits) =
+            (Vec::from_iter((0..length).map(|at: u8| at.wrapping_mul(167))), Vec::new());
+        hushgrid_tables::hex::encode(&bytes, &mut digits);
+        let mut found = vec![0; bytes.len()];
+        assert!(hushgrid_tables::hex::decode_digits(&digits, &mut found).is_ok() && found == bytes);
+        for place in 0..digits.len() {
+            let damaged = [&digits[..place], b"g", &digits[place + 1..]].concat();
+            assert!(hushgrid_tables::hex::decode_digits(&damaged, &mut found).is_err());
+        }
+    }
+}

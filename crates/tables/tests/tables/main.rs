@@ -8,6 +8,7 @@ mod parquet_files;
 mod parts;
 mod passes;
 mod round_trip;
+mod threads;
 mod typed_cells;
 
 use hushgrid_tables::{Error, ReadOptions, Reader};

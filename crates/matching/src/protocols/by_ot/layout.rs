@@ -16,7 +16,7 @@ use std::ops::Range;
 /// Larger buckets need less padding, and smaller ones fit the caches.
 const BUCKET_KEYS: u64 = 1 << 13;
 /// All workers together take at most this for each key of the larger set, if that leaves two.
-const WORKING_BYTES_A_KEY: u64 = 4;
+const WORKING_BYTES_A_KEY: u64 = 20;
 
 pub(crate) struct Layout {
     pub(super) stores: usize,
