@@ -23,7 +23,9 @@ use std::io::{self, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-/// Batch cryptography on the CPU or an NVIDIA GPU
+/// Sign, verify, multiply and pair by the million, on the CPU or an NVIDIA GPU. With another party,
+/// match, link and total shared records, compare genomes or run a C program, and reveal only the
+/// answer. Try `hushgrid demo`
 #[derive(Parser)]
 #[command(name = "hushgrid", version, after_help = outcome::EXIT_CODES)]
 struct Cli {

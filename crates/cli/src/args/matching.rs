@@ -37,7 +37,7 @@ pub struct OwnArgs {
     /// Spill to disk to stay within SIZE, as in 500M or 8G [default: 4G, or half the container's limit]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     memory: Option<u64>,
-    /// Where to spill [default: TMPDIR]
+    /// The folder for what does not fit in --memory [default: TMPDIR]
     #[arg(long, value_name = "FOLDER")]
     temp_dir: Option<PathBuf>,
     #[command(flatten)]
@@ -54,7 +54,7 @@ struct GuardArgs {
     /// Stop unless the peer's number of keys is in this range; either end may be left out
     #[arg(long, value_name = "MIN:MAX")]
     peer_keys: Option<KeyRange>,
-    /// Stop unless N keys or more are shared; the larger of the two sides' values holds
+    /// Stop unless N keys or more are shared; the larger of the two sides' values applies
     #[arg(long, value_name = "N")]
     min_shared: Option<u64>,
 }

@@ -28,7 +28,7 @@ pub struct PeerArgs {
     /// This side's key, from `hushgrid identity`
     #[arg(long, value_name = "FILE", requires = "peer", conflicts_with = "cert")]
     identity: Option<PathBuf>,
-    /// What `hushgrid identity` printed on the other side
+    /// The peer's fingerprint, which `hushgrid identity` printed on its side
     #[arg(long, value_name = "FINGERPRINT", requires = "identity")]
     peer: Option<Fingerprint>,
     /// This side's PEM certificate chain, in place of --identity
@@ -46,7 +46,7 @@ pub struct PeerArgs {
     /// How long to wait for the peer to come, and later for any sign of life
     #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = seconds)]
     timeout: Duration,
-    /// Use at most N TCP connections; the smaller of the two sides' values holds
+    /// Use at most N TCP connections; the smaller of the two sides' values applies
     #[arg(long, value_name = "N", default_value = "17")]
     connections: NonZeroUsize,
     #[command(flatten)]

@@ -38,10 +38,10 @@ pub struct SourceArgs {
     /// Search a folder for included files; may be repeated
     #[arg(short = 'I', value_name = "FOLDER")]
     includes: Vec<PathBuf>,
-    /// Bound each loop and recursion that a secret ends
+    /// Allow at most N iterations of each loop, or levels of recursion, whose end depends on a secret
     #[arg(long, value_name = "N")]
     unwind: Option<usize>,
-    /// What loops may become: parallel, sequential or unrolled [default: parallel]
+    /// How to compile loops: parallel, sequential or unrolled [default: parallel]
     #[arg(long, value_name = "FORM", value_parser = loops)]
     loops: Option<Loops>,
 }

@@ -67,14 +67,14 @@ pub struct Table {
 
 #[derive(clap::Args)]
 pub struct InputArgs {
-    /// A CSV, TSV, JSON Lines or Parquet table, or - for standard input
+    /// A CSV, TSV, JSON Lines, Parquet or Excel table, a folder of its parts, or - for standard input
     file: Option<PathBuf>,
     #[command(flatten)]
     table: TableArgs,
     /// Read an input from another column, as in `signature=sig`; or choose one, as in `digest`
     #[arg(long = "column", value_name = "INPUT[=COLUMN]")]
     columns: Vec<String>,
-    /// How a column is spelt: hex (the default for text), base64, base64url, base58 or decimal
+    /// How a column is written: hex (the default for text), base64, base64url, base58 or decimal
     #[arg(long = "as", value_name = "COLUMN=NOTATION", value_parser = parse_choice)]
     notations: Vec<(String, Notation)>,
 }

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 pub struct Args {
     /// The C source
     program: PathBuf,
-    /// Print what each loop became, and the ANDs of each function
+    /// Print how each loop was compiled, and which functions and lines cost the most AND gates
     #[arg(long)]
     explain: bool,
     #[command(flatten)]

@@ -2,7 +2,7 @@ use crate::context::Context;
 use crate::demo::{Demo, STEPS};
 use crate::outcome::{Answer, Result};
 
-/// Run the jobs on built-in sample files, and check each answer
+/// Run sample jobs on built-in files, and check each answer
 #[derive(clap::Args)]
 pub struct Args {}
 

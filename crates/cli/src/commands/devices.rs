@@ -2,7 +2,7 @@ use crate::context::Context;
 use crate::outcome::{Answer, Result};
 use std::io::Write;
 
-/// Show the CPU and GPUs that were found, and how to mend what is missing
+/// Show the CPU and GPUs that were found, and how to fix what is missing
 #[derive(clap::Args)]
 pub struct Args {}
 

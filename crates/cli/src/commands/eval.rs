@@ -4,7 +4,7 @@ use crate::outcome::{Answer, Result};
 use hushgrid_programs::check_one_stdin;
 use std::path::PathBuf;
 
-/// Run a C program or a circuit in the clear, on both parties' inputs
+/// Test a C program or a circuit on both parties' inputs, with no privacy
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]

@@ -4,7 +4,7 @@ use hushgrid::handshake::{Authority, Member};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-/// Keep a group for secret handshakes: make it, issue credentials, revoke members
+/// Manage a group for secret handshakes: make it, issue credentials, revoke members
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -39,7 +39,7 @@ enum Action {
     },
     /// Add a revocation list to a member's credentials
     Apply {
-        /// What `group revoke` wrote
+        /// The revocation list from `group revoke`
         list: PathBuf,
         /// This member's file
         credentials: PathBuf,

@@ -9,7 +9,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// Agree a key with a peer if both belong to one group, and otherwise reveal nothing
+/// Agree on a key with a peer if both belong to one group, and otherwise reveal nothing
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("route").required(true).args(["listen", "connect", "with"]))]
 pub struct Args {

@@ -7,7 +7,7 @@ use hushgrid::psi::{Options, Source};
 use std::io::Write;
 use std::path::PathBuf;
 
-/// Link rows with a peer's under any of several rules, and show it no other row, nor which rule
+/// Link your rows to a peer's in spite of typos, without revealing the others
 #[derive(clap::Args)]
 #[command(
     group = ArgGroup::new("rules").required(true).args(["rule", "agree"]),
@@ -27,13 +27,13 @@ pub struct Args {
     /// The columns for --agree
     #[arg(long, num_args = 1.., value_name = "COLUMN[:KIND]", conflicts_with = "rule")]
     fields: Vec<String>,
-    /// Add the column `rule`, if the peer passes this too
+    /// Add the column `rule`, with the rule that linked each row. The peer must pass this too
     #[arg(long)]
     show_rule: bool,
-    /// Meet no peer, and write each rule's coverage, repeats and expected false links
+    /// Without a peer, estimate how many rows each rule can link, and how many it links falsely
     #[arg(long)]
     check: bool,
-    /// The strangers that --check reckons with [default: as many as FILE has rows]
+    /// How many strangers --check assumes in the peer's table [default: as many as FILE has rows]
     #[arg(long, value_name = "N", conflicts_with_all = ["listen", "connect", "with"])]
     peer_rows: Option<u64>,
     #[command(flatten)]

@@ -5,7 +5,7 @@ use hushgrid::measure::{Clip, Measurement, Party, Question};
 use hushgrid::psi::{Options, Reveal, Source};
 use std::path::PathBuf;
 
-/// Count and add up the rows whose key a peer has too; neither side learns which they are
+/// Count and add up the rows that you share with a peer, and learn only the totals
 #[derive(clap::Args)]
 pub struct Args {
     /// A table, a folder of its parts, or - for standard input
@@ -19,10 +19,10 @@ pub struct Args {
     /// Give totals for each value of this side's COLUMN; only one side may
     #[arg(long, value_name = "COLUMN")]
     group_by: Option<String>,
-    /// Leave out groups with fewer shared keys; the larger of the two sides' values holds
+    /// Leave out groups with fewer shared keys; the larger of the two sides' values applies
     #[arg(long, default_value = "1", value_name = "N")]
     min_group: u64,
-    /// Bound each key's total in this side's sums
+    /// Limit what one key adds to each of this side's sums
     #[arg(long, value_name = "LOW:HIGH", allow_hyphen_values = true)]
     clip: Option<Clip>,
     /// Add noise for differential privacy; the same on both sides. A side that sums needs --clip

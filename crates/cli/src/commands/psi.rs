@@ -6,14 +6,14 @@ use hushgrid_tables::Writer;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-/// Find the rows whose key a peer has too, and show it no other key
+/// Find the rows that you share with a peer, without revealing the others
 #[derive(clap::Args)]
 pub struct Args {
     /// A table, a folder of its parts, or - for standard input
     file: Option<PathBuf>,
-    /// The key's columns, which must all match: `--key a --key b` means both; for either, see `linkage`.
-    /// KIND is text (the default), exact, name, id, email, phone, date, number, email-sha256,
-    /// phone-sha256, soundex or prefixN
+    /// The key's columns, which must all match; to match on any of several keys, use `linkage`.
+    /// KIND says how a column is compared: text (the default), exact, name, id, email, phone, date,
+    /// number, email-sha256, phone-sha256, soundex or prefixN
     #[arg(long, required = true, num_args = 1.., value_name = "COLUMN[:KIND]")]
     key: Vec<String>,
     /// Print only the number of shared distinct keys; neither side learns which they are
@@ -28,14 +28,14 @@ pub struct Args {
     /// Who learns the answer: both, listener or connector
     #[arg(long, default_value = "both", value_name = "SIDE")]
     reveal: Reveal,
-    /// auto, dh or ot
+    /// auto, dh (Diffie-Hellman) or ot (oblivious transfer)
     #[arg(long, default_value = "auto")]
     protocol: Protocol,
-    /// malicious, which holds against a peer that cheats, or semi-honest [default: malicious, unless
-    /// --count, --min-shared or --protocol dh rules it out]
+    /// The kind of peer to be secure against: malicious, or semi-honest, which follows the protocol
+    /// [default: malicious, unless --count, --min-shared or --protocol dh rules it out]
     #[arg(long)]
     security: Option<Security>,
-    /// The curve of dh: ristretto255, p256 or sm2
+    /// The curve for --protocol dh: ristretto255, p256 or sm2
     #[arg(long, default_value = "ristretto255", value_name = "NAME")]
     curve: String,
     #[command(flatten)]

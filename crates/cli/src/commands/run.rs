@@ -5,7 +5,7 @@ use hushgrid_circuit::Party;
 use hushgrid_programs::check_one_stdin;
 use std::path::PathBuf;
 
-/// Run a C program or a circuit with a peer, and show it none of this side's inputs
+/// Run a C program or a circuit with a peer, without revealing your inputs
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]

@@ -31,11 +31,11 @@ pub(super) const PAIRING: Declaration = Declaration::new(
 )
 .on(Subject::AnyCurve)
 .with(&[&[
-    Flag::new("g1", Value::Cell("g1"), "One first point for all rows"),
+    Flag::new("g1", Value::Cell("g1"), "One point of G1 for all rows"),
     Flag::new(
         "g2",
         Value::Cell("g2"),
-        "One second point for all rows, whose lines are then computed once",
+        "One point of G2 for all rows, which is faster than a column of them",
     ),
     Flag::new(
         "pairs",
@@ -82,7 +82,7 @@ fn target_pow(settings: &mut Settings) -> Result<Operation> {
 const EACH: Flag = Flag::new(
     "each",
     Value::Mode,
-    "Write one sum a row, of the points that its cell holds end to end",
+    "Write one sum for each row, whose cell holds several points concatenated",
 );
 
 pub(super) const AGGREGATE_KEYS: Declaration =

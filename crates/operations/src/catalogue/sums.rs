@@ -14,7 +14,7 @@ const POINT: Role = Role::new("point", Spelling::Bytes);
 pub(super) const MSM: Declaration = Declaration::new(
     "msm",
     msm,
-    "Print the sum of each `scalar` times its `point`\n\n\
+    "Multi-scalar multiplication: print the sum of each `scalar` times its `point`\n\n\
      The time taken depends on the scalars, so they should be public.",
 )
 .shaped(Shape::Total)
@@ -23,7 +23,7 @@ pub(super) const MSM: Declaration = Declaration::new(
     Flag::new(
         "each",
         Value::Mode,
-        "Write one sum a row, of the terms that its cells hold end to end",
+        "Write one sum for each row, whose cells hold several scalars and points concatenated",
     )
     .ruled(Rule::Excludes(&["points"])),
 ]]);

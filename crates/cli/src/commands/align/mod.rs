@@ -8,7 +8,7 @@ use hushgrid_programs::{check_one_stdin, parse_file, scores};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-/// Compare a sequence with a peer's, or search its collection, and show it no symbol
+/// Compare a DNA or protein sequence with a peer's, without revealing it
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -17,7 +17,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Method {
-    /// The edit distance
+    /// Compute the edit distance
     Edit {
         /// acgt, dna (IUPAC codes), protein or bytes
         #[arg(long, default_value = "dna")]
@@ -28,15 +28,15 @@ enum Method {
         #[command(flatten)]
         sequences: SequenceArgs,
     },
-    /// The Smith-Waterman score, with affine gaps
+    /// Compute the Smith-Waterman score, with affine gaps
     Local {
         /// BLOSUM45, 50, 62, 80 or 90; PAM30, 70 or 250; or a file in NCBI's format [default: BLOSUM62]
         #[arg(long, conflicts_with_all = ["reward", "mismatch"])]
         matrix: Option<PathBuf>,
-        /// Score nucleotides, with so much for equal bases [default with --mismatch: 2]
+        /// For DNA and RNA, the score of two equal bases [default with --mismatch: 2]
         #[arg(long = "match", value_name = "SCORE")]
         reward: Option<i32>,
-        /// What unequal bases lose, written with either sign [default with --match: 3]
+        /// The penalty for two unequal bases, written with either sign [default with --match: 3]
         #[arg(long, value_name = "COST", allow_negative_numbers = true)]
         mismatch: Option<i32>,
         /// A gap of length L costs this plus L times --gap-extend

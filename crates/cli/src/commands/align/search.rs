@@ -11,7 +11,7 @@ use hushgrid_programs::{check_one_stdin, parse_file};
 use std::io::Write;
 use std::path::Path;
 
-/// The records of b's collection that are nearest to a's sequence. Every length is revealed
+/// Find the records in party b's collection nearest to party a's sequence. Lengths are revealed
 #[derive(clap::Args)]
 pub struct Args {
     /// a has one sequence and gets the answer; b has a collection, in FASTA or FASTQ

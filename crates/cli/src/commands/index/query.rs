@@ -8,10 +8,10 @@ use hushgrid::peer::{Fingerprint, Identity};
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// A peer: write a table's rows whose key is in a published list, and show its server no key
+/// A client: find your rows that are in a published list, without showing its server your keys
 #[derive(clap::Args)]
 pub struct Args {
-    /// What `index build` wrote; repeat it for additions under the same secret
+    /// An index from `index build`; repeat the flag for further indexes with the same secret
     #[arg(long, required = true, value_name = "LIST.hgi")]
     index: Vec<PathBuf>,
     /// Call the server at this address until it answers
@@ -20,7 +20,7 @@ pub struct Args {
     /// This side's key, from `hushgrid identity`
     #[arg(long, value_name = "FILE")]
     identity: PathBuf,
-    /// What `hushgrid identity` printed for the server
+    /// The server's fingerprint, from `hushgrid identity`
     #[arg(long, value_name = "FINGERPRINT")]
     peer: Fingerprint,
     /// How long to wait for the server to come, and later for each message

@@ -20,13 +20,13 @@ pub struct Args {
     /// This side's key, from `hushgrid identity`
     #[arg(long, value_name = "FILE")]
     identity: PathBuf,
-    /// What `hushgrid identity` printed for each peer that may ask
+    /// The fingerprint of each peer that may ask, from `hushgrid identity`
     #[arg(long, required = true, num_args = 1.., value_name = "FINGERPRINT")]
     peer: Vec<Fingerprint>,
     /// Answer at most N keys for each peer in any 24 hours [default: no limit]
     #[arg(long, value_name = "N")]
     quota: Option<u64>,
-    /// Where the quota's counts outlast a restart [default: KEYFILE.counts]
+    /// The file that keeps the quota's counts across restarts [default: KEYFILE.counts]
     #[arg(long, value_name = "FILE", requires = "quota")]
     counts: Option<PathBuf>,
     /// How long to wait for each message of a peer

@@ -11,7 +11,7 @@ use std::time::Duration;
 /// The router: serve a store to the members of a group, until SIGINT or SIGTERM
 #[derive(clap::Args)]
 pub struct Args {
-    /// What `records seal` wrote
+    /// The store from `records seal`
     store: PathBuf,
     /// The router's own file from `group issue`. Each look-up spends one pseudonym
     #[arg(long, value_name = "FILE")]
@@ -22,10 +22,10 @@ pub struct Args {
     /// Allow each member N look-ups at once, and then N an hour
     #[arg(long, value_name = "N", default_value_t = RouterOptions::default().lookups_per_hour)]
     rate_limit: u32,
-    /// The same for each address's handshakes that lead to no look-up
+    /// Allow each address N handshakes that lead to no look-up at once, and then N an hour
     #[arg(long, value_name = "N", default_value_t = RouterOptions::default().failures_per_hour)]
     failure_limit: u32,
-    /// Where both limits' counts outlast a restart [default: STORE.counts]
+    /// The file that keeps both limits' counts across restarts [default: STORE.counts]
     #[arg(long, value_name = "FILE")]
     counts: Option<PathBuf>,
     /// The longest that one call may last [default: 30]

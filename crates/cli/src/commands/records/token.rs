@@ -8,7 +8,7 @@ use zeroize::Zeroizing;
 /// The provider: write the access tokens of some records
 #[derive(clap::Args)]
 pub struct Args {
-    /// What `records seal` wrote
+    /// The store from `records seal`
     store: PathBuf,
     /// The records' keys, as the table spells them
     #[arg(required = true, value_name = "KEY")]
