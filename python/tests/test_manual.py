@@ -87,6 +87,17 @@ def test_two_parties(examples, tmp_path, monkeypatch):
     assert peer.result().shared_keys == 4
 
 
+def test_the_tutorial_shows_what_is_printed():
+    page = (ROOT / "docs/tutorials/python.md").read_text()
+    session = "\n".join(re.findall(r"^```pycon\n(.*?)^```", page, re.MULTILINE | re.DOTALL))
+    # A million take minutes on two cores, and no output that the page shows depends on the count.
+    session, replaced = re.subn("count = 1_000_000", "count = 2_000", session)
+    assert replaced == 1
+    test = doctest.DocTestParser().get_doctest(session, {}, "the tutorial", None, 0)
+    outcome = doctest.DocTestRunner().run(test)
+    assert outcome.attempted == page.count(">>> ") and not outcome.failed
+
+
 def test_the_packages_own_example():
     outcome = doctest.testmod(hushgrid)
     assert outcome.attempted and not outcome.failed

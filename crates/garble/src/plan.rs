@@ -10,7 +10,8 @@ use crate::tape::{PIECE_ANDS, Tape};
 const TAPE_GATES: usize = 1 << 17;
 /// The fewest ANDs that pay for waking a thread.
 pub(crate) const TASK_ANDS: usize = 1 << 11;
-/// At this many gates, sharing a level out gains what it costs. Wider ones are shared.
+/// Sharing a level out wakes every thread. At this many gates that gains only what it costs, and at
+/// half as many it loses, so only wider levels are shared.
 const BREAK_EVEN_GATES: usize = 1 << 14;
 
 /// Stages in sequence, each of parts that do not depend on each other.

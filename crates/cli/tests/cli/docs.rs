@@ -1,5 +1,8 @@
 //! The manual's examples, each page in a folder of its own. python/tests has those in Python.
 
+mod links;
+mod transcripts;
+
 use crate::support::{Folder, HUSHGRID, Run};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -23,11 +26,15 @@ hushgrid() {
 }
 "#;
 
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
 fn pages() -> Vec<PathBuf> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let manual = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let folders = ["docs", "docs/tutorials"].map(|name| fs::read_dir(root().join(name)).unwrap());
+    let manual = folders.into_iter().flatten().map(|entry| entry.unwrap().path());
     let manual = manual.filter(|path| path.extension().is_some_and(|kind| kind == "md"));
-    manual.chain(["README.md", "examples/README.md"].map(|page| root.join(page))).collect()
+    manual.chain(["README.md", "examples/README.md"].map(|page| root().join(page))).collect()
 }
 
 fn blocks<'a>(page: &'a str, opening: &'a str) -> impl Iterator<Item = &'a str> {
@@ -85,18 +92,4 @@ fn the_curve_file_is_p256() {
     let folder = only_block("toml\n", "mine.toml");
     let multiple = |curve| folder.run(&format!("mul --scalar 1234 --curve {curve}")).cell("result");
     assert_eq!(multiple("mine.toml"), multiple("p256"));
-}
-
-#[test]
-fn transcripts_show_what_is_printed() {
-    let mut transcripts = 0;
-    for page in pages().iter().map(|path| fs::read_to_string(path).unwrap()) {
-        for (command, shown) in blocks(&page, "\n$ ").filter_map(|block| block.split_once('\n')) {
-            let code = u8::from(shown.contains("not ok: "));
-            let run = shell(&format!("cd examples/programs\n{command} # exits {code}")).exits(0);
-            assert_eq!(run.stdout + &run.stderr, shown, "{command}");
-            transcripts += 1;
-        }
-    }
-    assert!(transcripts >= 3, "{transcripts}");
 }
