@@ -165,6 +165,18 @@ impl Stream<'_> {
         })
     }
 
+    /// Sends one message of bits, eight to a byte.
+    pub fn send_bits(&self, bits: &[bool]) -> Result<()> {
+        let pack = |bits: &[bool]| bits.iter().rfold(0u8, |byte, &bit| byte << 1 | u8::from(bit));
+        self.send(&Vec::from_iter(bits.chunks(8).map(pack)))
+    }
+
+    /// Receives so many bits from [`send_bits`](Self::send_bits).
+    pub fn receive_bits(&self, count: usize) -> Result<impl Iterator<Item = bool> + use<>> {
+        let bytes = self.receive::<u8>(count.div_ceil(8))?;
+        Ok((0..count).map(move |at| bytes[at / 8] >> (at % 8) & 1 == 1))
+    }
+
     /// Sends a small value and receives the peer's.
     pub fn exchange<T: Pod>(&self, value: T) -> Result<T> {
         self.send(&[value])?;

@@ -11,6 +11,11 @@ pub fn no_thread(error: std::io::Error) -> Error {
     Error::System(format!("cannot start a thread: {error}"))
 }
 
+/// The error that only echoes another thread's failure.
+pub fn stopped() -> Error {
+    Error::Peer("the run was stopped".into())
+}
+
 /// Starts a thread, or fails where [`Scope::spawn`](thread::Scope::spawn) would panic.
 pub fn start<'scope, T: Send + 'scope>(
     scope: &'scope thread::Scope<'scope, '_>,
@@ -61,8 +66,17 @@ impl<'a> FirstFailure<'a> {
         outcome.map_err(|error| {
             self.first.lock().get_or_insert(error);
             self.channel.abort();
-            Error::Peer("the run was stopped".into())
+            stopped()
         })
+    }
+
+    /// Runs two tasks at once. If one fails the other ends too, and the error is the first.
+    pub fn at_once<A, B: Send>(
+        &self,
+        first: impl FnOnce() -> Result<A>,
+        second: impl FnOnce() -> Result<B> + Send,
+    ) -> Result<(A, B)> {
+        both(|| self.guard(first), || self.guard(second)).map_err(|echo| self.cause(echo))
     }
 
     /// Guards `work` on a new thread. One that does not start is a failure too.

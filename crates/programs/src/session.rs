@@ -125,17 +125,13 @@ impl Session {
 
 /// Each side sends its shares of just those outputs that the other may learn.
 fn reveal(stream: Stream, program: &Program, party: Party, shares: &[bool]) -> Result<Vec<bool>> {
-    let pack = |bits: &[bool]| bits.iter().rev().fold(0u8, |byte, &bit| byte << 1 | u8::from(bit));
     let mut outputs = program.revealed(party, shares);
     for learner in [Party::B, Party::A] {
         if learner == party {
-            let theirs = stream.receive::<u8>(outputs.len().div_ceil(8))?;
-            outputs
-                .iter_mut()
-                .enumerate()
-                .for_each(|(i, bit)| *bit ^= theirs[i / 8] >> (i % 8) & 1 == 1);
+            let theirs = stream.receive_bits(outputs.len())?;
+            outputs.iter_mut().zip(theirs).for_each(|(bit, other)| *bit ^= other);
         } else {
-            stream.send(&Vec::from_iter(program.revealed(learner, shares).chunks(8).map(pack)))?;
+            stream.send_bits(&program.revealed(learner, shares))?;
         }
     }
     Ok(outputs)

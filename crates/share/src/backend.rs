@@ -51,11 +51,6 @@ pub struct Spent {
     pub on_peer: Duration,
 }
 
-/// Stands in for the failure of another thread.
-pub(crate) fn stopped() -> Error {
-    Error::Peer("the run was stopped".into())
-}
-
 impl Sharing<'_> {
     /// Runs `work`, while triples for `ands` gates are made in the background. It must compute at
     /// least that many; triples for any more are made when they are needed.

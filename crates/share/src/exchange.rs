@@ -8,10 +8,9 @@ use std::thread::Scope;
 use std::time::{Duration, Instant};
 
 use hushgrid_channel::Stream;
-use hushgrid_channel::threads::FirstFailure;
+use hushgrid_channel::threads::{FirstFailure, stopped};
 
 use crate::Result;
-use crate::backend::stopped;
 use crate::machine::Opening;
 
 /// With no more than this unanswered, a message is sent at once: the peer is at most one round

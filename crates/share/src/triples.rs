@@ -4,12 +4,11 @@ use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread::Scope;
 use std::time::{Duration, Instant};
 
-use hushgrid_channel::threads::FirstFailure;
+use hushgrid_channel::threads::{FirstFailure, stopped};
 use hushgrid_channel::{STREAMS, random};
 use hushgrid_circuit::Party;
 use hushgrid_ot::silent::{Batch, Extension, Form, Role};
 
-use crate::backend::stopped;
 use crate::machine::{Machine, Matrix};
 use crate::{Result, Setup};
 

@@ -14,8 +14,8 @@ mod equality;
 #[cfg(test)]
 mod tests;
 
+use hushgrid_channel::random;
 use hushgrid_channel::threads::{FirstFailure, both};
-use hushgrid_channel::{Stream, random};
 use hushgrid_circuit::{Audience, Circuit, Input, Party, Program, Shares};
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
@@ -45,20 +45,20 @@ pub fn execute_twice(setup: Setup<'_>, program: &Program, bits: &[bool]) -> Resu
     let open = |garbler| Direction::open(setup, failure, party == garbler);
     let mut directions = [open(Party::A)?, open(Party::B)?];
     let [first, second] = directions.each_mut().map(|it| Labelled::new(it, circuit, &inputs));
-    let run = |labelled: Labelled, executor| failure.guard(|| labelled.run(executor, circuit));
     let (first, second) = (first?, second?);
     let executors = directions.each_ref().map(|direction| &direction.executor);
-    let outcome = both(|| run(first, executors[0]), || run(second, executors[1]));
-    let mut outputs =
-        <[_; 2]>::from(outcome.map_err(|echo| failure.cause(echo))?).map(|(mut outputs, masks)| {
-            let places = places_of(Party::A).chain(places_of(Party::B));
-            places.zip(masks.iter()).for_each(|((place, _), mask)| outputs[place] ^= mask);
-            outputs
-        });
+    let outcome =
+        failure.at_once(|| first.run(executors[0], circuit), || second.run(executors[1], circuit));
+    let mut outputs = <[_; 2]>::from(outcome?).map(|(mut outputs, masks)| {
+        let places = places_of(Party::A).chain(places_of(Party::B));
+        places.zip(masks.iter()).for_each(|((place, _), mask)| outputs[place] ^= mask);
+        outputs
+    });
 
     let (garbled, evaluated) = (party as usize, 1 - party as usize);
     let mut values = labels::shares(&outputs[evaluated]);
-    let theirs = trade_bits(stream, &labels::shares(&outputs[garbled]))?;
+    let ours = labels::shares(&outputs[garbled]);
+    let (theirs, ()) = both(|| stream.receive_bits(ours.len()), || stream.send_bits(&ours))?;
     values.iter_mut().zip(theirs).for_each(|(value, bit)| *value ^= bit);
     labels::flip(&mut outputs[garbled], &values, *directions[garbled].role.keys.delta);
     let mut hash = Sha256::new();
@@ -102,12 +102,4 @@ impl Labelled {
         }
         Ok((self.frame.read(circuit.outputs()), self.masks))
     }
-}
-
-/// Sends some bits, and gives as many of the peer's.
-fn trade_bits(stream: Stream, bits: &[bool]) -> Result<impl Iterator<Item = bool> + use<>> {
-    let pack = |bits: &[bool]| bits.iter().rev().fold(0u8, |byte, &bit| byte << 1 | u8::from(bit));
-    let ours = Vec::from_iter(bits.chunks(8).map(pack));
-    let (theirs, ()) = both(|| stream.receive::<u8>(ours.len()), || stream.send(&ours))?;
-    Ok((0..bits.len()).map(move |at| theirs[at / 8] >> (at % 8) & 1 == 1))
 }

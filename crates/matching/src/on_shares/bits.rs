@@ -1,8 +1,9 @@
 //! Gates on planes of shared bits (Goldreich, Micali and Wigderson, 1987). A plane holds one bit of
 //! each of many rows, and an AND costs 0.55 bytes a row.
 
-use super::{Computer, at_once};
+use super::Computer;
 use crate::Result;
+use hushgrid_channel::threads::FirstFailure;
 use hushgrid_ot::planes::{self, CHUNK_ROWS, ZERO};
 use hushgrid_ot::silent::Form;
 use rayon::prelude::*;
@@ -52,7 +53,8 @@ impl Computer<'_> {
         let (Self { sending, receiving, channel, .. }, words) = (&mut *self, x.len());
         let ([a, u], [b, v]) = match sending.has_bits(words) {
             true => (sending.bits(words)?, receiving.bits(words)?),
-            false => at_once(channel, || sending.bits(words), || receiving.bits(words))?,
+            false => FirstFailure::new(channel)
+                .at_once(|| sending.bits(words), || receiving.bits(words))?,
         };
         let ours = [xor(x, &a), xor(y, &b)].concat();
         let opened = xor(&ours, &self.swap(&ours)?);

@@ -23,7 +23,7 @@ pub(crate) use word::{Word, pack, unpack};
 use crate::Result;
 use bytemuck::Pod;
 use hushgrid_algebra::Engine;
-use hushgrid_channel::threads::both;
+use hushgrid_channel::threads::{FirstFailure, both};
 use hushgrid_channel::{Channel, Stream, random};
 use hushgrid_ot::Source;
 use hushgrid_ot::symmetric::Cipher;
@@ -56,7 +56,8 @@ impl<'a> Computer<'a> {
             let stream = channel.stream(1 + usize::from(is_sender == leads));
             Supply::new(stream, ots, is_sender, salt, &processors, appetite)
         };
-        let (sending, receiving) = at_once(channel, || supply(true), || supply(false))?;
+        let (sending, receiving) =
+            FirstFailure::new(channel).at_once(|| supply(true), || supply(false))?;
         Ok(Self { engine, channel, leads, sending, receiving })
     }
 
@@ -102,16 +103,6 @@ impl<'a> Computer<'a> {
         }
         Ok(Some(opened))
     }
-}
-
-/// Runs two tasks that use the channel. If one fails the channel closes, so the other ends too.
-pub(crate) fn at_once<A, B: Send>(
-    channel: &Channel,
-    first: impl FnOnce() -> Result<A>,
-    second: impl FnOnce() -> Result<B> + Send,
-) -> Result<(A, B)> {
-    let failure = hushgrid_channel::threads::FirstFailure::new(channel);
-    both(|| failure.guard(first), || failure.guard(second)).map_err(|echo| failure.cause(echo))
 }
 
 /// Secret random blocks, more quickly than the system gives them.

@@ -57,6 +57,13 @@ pub(crate) fn answer(
     Ok((Protocol::Ot, None))
 }
 
+/// The keys that one of so many buckets has room for. By Bernstein's inequality it gets more with a
+/// chance under e^-`log`.
+fn fullest_bucket(keys: u64, buckets: u64, log: u64) -> u64 {
+    let mean = keys.div_ceil(buckets);
+    keys.min(mean + log.div_ceil(3) + (log * log / 9 + 2 * mean * log).isqrt() + 2)
+}
+
 /// The working space that each side needs.
 fn working_bytes(plan: &Plan, protocol: Protocol) -> u64 {
     match protocol {

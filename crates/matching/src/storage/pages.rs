@@ -5,6 +5,7 @@
 
 use bytemuck::Pod;
 use bytes::BytesMut;
+use parking_lot::Mutex;
 
 /// Above the largest size that glibc serves from its heaps.
 const MAPPED_BYTES: usize = 33 << 20;
@@ -27,6 +28,22 @@ impl Pages {
         let mut piece = self.unused.split_to(padded);
         piece.truncate(bytes);
         piece
+    }
+}
+
+/// Working spaces of one size, as many as have been in use at once.
+#[derive(Default)]
+pub(crate) struct Spaces(Mutex<(Pages, Vec<BytesMut>)>);
+
+impl Spaces {
+    pub fn lend<T>(&self, bytes: usize, work: impl FnOnce(Scratch<'_>) -> T) -> T {
+        let mut space = {
+            let (pages, spare) = &mut *self.0.lock();
+            spare.pop().unwrap_or_else(|| pages.take(bytes))
+        };
+        let outcome = work(Scratch::new(&mut space));
+        self.0.lock().1.push(space);
+        outcome
     }
 }
 

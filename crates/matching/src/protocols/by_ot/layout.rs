@@ -5,8 +5,8 @@
 //! those, so they follow its own number of keys. The sender's are *lists*, of which each lies within
 //! one store.
 
-use crate::protocols::oprf;
 use crate::protocols::plan::Plan;
+use crate::protocols::{fullest_bucket, oprf};
 use crate::storage::key_set::KeySet;
 use crate::storage::shelf::PARTITIONS;
 use hushgrid_channel::{STREAMS, WINDOW_BYTES};
@@ -90,11 +90,9 @@ pub(super) fn partitions(bucket: usize, buckets: usize) -> Range<usize> {
     bucket * PARTITIONS / buckets..(bucket + 1) * PARTITIONS / buckets
 }
 
-/// By Bernstein's inequality a bucket holds more with a chance under e^-37, which is 2^-53.
+/// A bucket holds more with a chance under e^-37, which is 2^-53.
 fn capacity(keys: u64, buckets: u64) -> u64 {
-    const LOG: u64 = 37;
-    let mean = keys.div_ceil(buckets);
-    keys.min(mean + LOG.div_ceil(3) + (LOG * LOG / 9 + 2 * mean * LOG).isqrt() + 2)
+    fullest_bucket(keys, buckets, 37)
 }
 
 /// Whether a bucket would be too full, however many there are. Short of keys crafted for it, that

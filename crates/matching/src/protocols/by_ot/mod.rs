@@ -20,15 +20,12 @@ use crate::protocols::oprf::Instance;
 use crate::protocols::plan::Run;
 use crate::storage::bits::Bits;
 use crate::storage::key_set::{KeySet, Matches};
-use crate::storage::pages::{Pages, Scratch};
+use crate::storage::pages::{Scratch, Spaces};
 use crate::storage::sort::sort_uniform;
 use crate::threads::Gate;
 use crate::{Error, Result};
-use bytes::BytesMut;
-use hushgrid_channel::threads::{FirstFailure, both};
 use hushgrid_channel::{Stream, violation};
 use hushgrid_ot::symmetric::Cipher;
-use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 use std::ops::Range;
 
@@ -45,7 +42,7 @@ pub(crate) fn intersect(run: &Run<'_>, mut keys: KeySet) -> Result<Matches> {
     }
     let (layout, shared) = (&Layout::new(run.plan), Bits::new(keys.len()));
     let cores = Gate::new(layout.workers);
-    let side = Side { run, layout, keys: &keys, shared: &shared, cores, spaces: Mutex::default() };
+    let side = Side { run, layout, keys: &keys, shared: &shared, cores, spaces: Spaces::default() };
     for stores in layout.sessions() {
         if run.plan.receives { side.receive(stores) } else { side.send(stores) }?;
     }
@@ -64,33 +61,13 @@ struct Side<'a> {
     /// By the keys' numbers.
     shared: &'a Bits,
     cores: Gate,
-    spaces: Mutex<(Pages, Vec<BytesMut>)>,
+    spaces: Spaces,
 }
 
 impl Side<'_> {
     /// Runs `work` once a core and its working space are free.
     fn compute<T>(&self, work: impl FnOnce(Scratch<'_>) -> T) -> T {
-        self.cores.pass(|| {
-            let mut space = {
-                let (pages, spare) = &mut *self.spaces.lock();
-                spare.pop().unwrap_or_else(|| pages.take(self.layout.scratch_bytes()))
-            };
-            let outcome = work(Scratch::new(&mut space));
-            self.spaces.lock().1.push(space);
-            outcome
-        })
-    }
-
-    /// Runs two of a side's flows at once. If either fails, the other is stopped.
-    fn at_once(
-        &self,
-        first: impl FnOnce(&FirstFailure) -> Result<()>,
-        second: impl FnOnce(&FirstFailure) -> Result<()> + Send,
-    ) -> Result<()> {
-        let failure = &FirstFailure::new(self.run.channel);
-        let outcome =
-            both(|| failure.guard(|| first(failure)), || failure.guard(|| second(failure)));
-        outcome.map(drop).map_err(|echo| failure.cause(echo))
+        self.cores.pass(|| self.spaces.lend(self.layout.scratch_bytes(), work))
     }
 
     /// Each thread adds to the memory that the allocator keeps, so they follow the workers.
@@ -127,11 +104,6 @@ impl Side<'_> {
         self.run
             .advance((plan.receiver.keys + plan.sender.keys).div_ceil(self.layout.lists as u64));
     }
-}
-
-/// It only echoes another thread's failure.
-fn stopped() -> Error {
-    Error::Peer("the run was stopped".into())
 }
 
 fn commitment(coin: u128) -> [u8; 32] {

@@ -1,12 +1,13 @@
 //! The side that makes the stores, and compares the tags.
 
 use super::layout::partitions;
-use super::{PLACE, Side, commitment, proof_of, sort_with_places, stopped};
+use super::{PLACE, Side, commitment, proof_of, sort_with_places};
 use crate::Result;
 use crate::protocols::oprf::{HEAD, Instance, Reply};
 use crate::protocols::tags::merge;
 use crate::storage::pages::Scratch;
 use crate::threads::map_in_order;
+use hushgrid_channel::threads::{FirstFailure, stopped};
 use hushgrid_channel::violation;
 use hushgrid_ot::vole::{Size, VoleReceiver};
 use std::ops::Range;
@@ -58,8 +59,9 @@ impl Side<'_> {
             self.advance();
             if run.plan.sender_learns { self.answers().send(&found) } else { Ok(()) }
         };
-        self.at_once(
-            |failure| {
+        let failure = &FirstFailure::new(self.run.channel);
+        failure.at_once(
+            || {
                 let query = |store| {
                     let make = |mut scratch: Scratch<'_>| {
                         let keys = self.keys_in(partitions(store, layout.stores), &mut scratch)?;
@@ -69,7 +71,7 @@ impl Side<'_> {
                 };
                 map_in_order(layout.workers, stores.clone(), query, ask)
             },
-            |failure| {
+            || {
                 // A failure closes the channel at once, since other workers may be waiting to read.
                 let mut lists = lists;
                 let lists =
@@ -90,7 +92,8 @@ impl Side<'_> {
                 };
                 map_in_order(layout.workers, lists, compare, pass_on)
             },
-        )
+        )?;
+        Ok(())
     }
 
     fn own_tags(

@@ -1,11 +1,12 @@
 //! The side that holds Δ, and sends the tags of its keys.
 
 use super::layout::partitions;
-use super::{PLACE, Side, commitment, proof_of, sort_with_places, stopped};
+use super::{PLACE, Side, commitment, proof_of, sort_with_places};
 use crate::Result;
 use crate::protocols::oprf::{Function, HEAD, Instance, Reply};
 use crate::storage::pages::Scratch;
 use crate::threads::map_in_order;
+use hushgrid_channel::threads::{FirstFailure, stopped};
 use hushgrid_channel::{random, violation};
 use hushgrid_ot::Blocks;
 use hushgrid_ot::vole::{Size, VoleSender};
@@ -57,8 +58,9 @@ impl Side<'_> {
             self.advance();
             Ok(())
         };
-        self.at_once(
-            |failure| {
+        let failure = &FirstFailure::new(self.run.channel);
+        failure.at_once(
+            || {
                 let tag = |next: Result<(usize, Arc<Query>)>| {
                     let (list, query) = next?;
                     failure
@@ -66,8 +68,9 @@ impl Side<'_> {
                 };
                 map_in_order(layout.workers, lists, tag, tell)
             },
-            |_| remembered.into_iter().try_for_each(|(list, receipts)| self.hear(list, &receipts)),
-        )
+            || remembered.into_iter().try_for_each(|(list, receipts)| self.hear(list, &receipts)),
+        )?;
+        Ok(())
     }
 
     fn tags(

@@ -8,6 +8,7 @@ use crate::protocols::oprf::hash_keys;
 use crate::protocols::plan::{Offer, Plan};
 use crate::storage::key_set::{MOST_ROWS, Marks, add_record};
 use crate::storage::memory::Memory;
+use crate::storage::pages::Pages;
 use crate::storage::shelf::{Batch, Shelf};
 use hushgrid_algebra::{Device, Engine};
 use hushgrid_channel::memory::{play, play_tapped};
@@ -16,6 +17,7 @@ use hushgrid_ot::Checked;
 use hushgrid_ot::field::multiply;
 use hushgrid_ot::symmetric::hash;
 use hushgrid_ot::vole::{Size, VoleReceiver};
+use parking_lot::Mutex;
 use std::sync::Arc;
 
 fn digests(numbers: Range<u64>) -> Vec<u128> {

@@ -1,7 +1,7 @@
 //! The sizes of everything in a circuit PSI. They follow from public numbers alone.
 
 use crate::on_shares::Appetite;
-use crate::protocols::{okvs, oprf};
+use crate::protocols::{fullest_bucket, okvs, oprf};
 use crate::storage::shelf::PARTITIONS;
 use hushgrid_ot::vole::Size;
 use std::ops::Range;
@@ -39,11 +39,9 @@ pub(crate) struct Layout {
     pub tag_bits: usize,
 }
 
-/// By Bernstein's inequality a bucket holds more with a chance under e^-43, which is 2^-62.
+/// A bucket holds more with a chance under e^-43, which is 2^-62.
 pub(crate) fn capacity(keys: u64, buckets: u64) -> u64 {
-    const LOG: u64 = 43;
-    let mean = keys.div_ceil(buckets);
-    keys.min(mean + LOG.div_ceil(3) + (LOG * LOG / 9 + 2 * mean * LOG).isqrt() + 2)
+    fullest_bucket(keys, buckets, 43)
 }
 
 /// Three choices need 1.27 bins a key (Pinkas, Schneider and Zohner, 2018). Small tables fail most

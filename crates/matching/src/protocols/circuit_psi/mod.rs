@@ -19,20 +19,18 @@ mod layout;
 pub(crate) use cuckoo::EMPTY;
 pub(crate) use layout::{Layout, Shape, capacity};
 
-use crate::on_shares::{Computer, Word, at_once};
+use crate::on_shares::{Computer, Word};
 use crate::protocols::oprf::{HEAD, Instance, Reply};
-use crate::storage::pages::{Pages, Scratch};
+use crate::storage::pages::{Scratch, Spaces};
 use crate::threads::map_in_order;
 use crate::{Error, Result};
 use bucket::{Asked, Bucket};
-use bytes::BytesMut;
 use hushgrid_algebra::Engine;
 use hushgrid_channel::threads::FirstFailure;
 use hushgrid_channel::{Channel, Stream};
 use hushgrid_ot::Source;
 use hushgrid_ot::symmetric::hash;
 use hushgrid_ot::vole::{Size, VoleReceiver, VoleSender};
-use parking_lot::Mutex;
 use std::ops::Range;
 use std::sync::mpsc;
 
@@ -99,7 +97,7 @@ pub(crate) struct Matcher<'a> {
     /// The next bucket's.
     oprf: Instance,
     threads: usize,
-    scratch: Mutex<(Pages, Vec<BytesMut>)>,
+    scratch: Spaces,
 }
 
 impl<'a> Matcher<'a> {
@@ -116,8 +114,8 @@ impl<'a> Matcher<'a> {
         let role = || Role::set_up(channel.stream(0), ots, receives, threads, layout.vole(0));
         let computer =
             || Computer::start(engine, channel, ots, (receives, salt), layout.appetite());
-        let (computer, role) = at_once(channel, computer, role)?;
-        let (oprf, scratch) = (Instance { salt, number: 0, segment: 0 }, Mutex::default());
+        let (computer, role) = FirstFailure::new(channel).at_once(computer, role)?;
+        let (oprf, scratch) = (Instance { salt, number: 0, segment: 0 }, Spaces::default());
         Ok(Self { computer, layout, ots, role, oprf, threads, scratch })
     }
 
@@ -171,19 +169,13 @@ struct Work<'a> {
     first: Bucket<'a>,
     count: usize,
     threads: usize,
-    scratch: &'a Mutex<(Pages, Vec<BytesMut>)>,
+    scratch: &'a Spaces,
 }
 
 impl Work<'_> {
     fn on<T>(&self, index: usize, work: impl FnOnce(Bucket<'_>, Scratch<'_>) -> T) -> T {
-        let mut space = {
-            let (pages, spare) = &mut *self.scratch.lock();
-            spare.pop().unwrap_or_else(|| pages.take(self.first.layout.scratch_bytes()))
-        };
         let bucket = Bucket { oprf: after(self.first.oprf, index), ..self.first };
-        let outcome = work(bucket, Scratch::new(&mut space));
-        self.scratch.lock().1.push(space);
-        outcome
+        self.scratch.lend(self.first.layout.scratch_bytes(), |space| work(bucket, space))
     }
 
     fn receive<W: Word>(
@@ -219,13 +211,11 @@ impl Work<'_> {
             keep(bins);
             Ok(())
         };
-        at_once(
-            channel,
+        failure.at_once(
             || map_in_order(self.threads, 0..self.count, ask, send),
             || map_in_order(self.threads, answers.enumerate(), read, keep),
-        )
-        .map(drop)
-        .map_err(|echo| failure.cause(echo))
+        )?;
+        Ok(())
     }
 
     fn send<W: Word>(
