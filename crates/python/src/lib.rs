@@ -64,6 +64,7 @@ mod _native {
         queue::{Queue, Ticket},
         records::{Router, fetch, seal, token},
         set_python_path,
+        settings::share_of_memory,
     };
 
     #[pymodule_export]

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::Cursor;
+use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -105,4 +106,11 @@ pub fn counts(summary: &Summary) -> Vec<(&'static str, u64)> {
 /// Opens a file for a result, so that a bad path is found before the work.
 pub fn create(output: Option<&Path>) -> Result<Option<Writer>> {
     output.map(|path| Writer::create(Some(path))).transpose().map_err(bad_input)
+}
+
+/// The default `memory` of each of so many jobs that run in one container.
+#[pyfunction]
+pub fn share_of_memory(jobs: NonZeroU64) -> u64 {
+    let share = (hushgrid_runtime::memory_limit() / 2 / jobs).max(Options::LEAST_MEMORY);
+    Options::new([]).memory.min(share)
 }

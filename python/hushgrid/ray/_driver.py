@@ -1,5 +1,6 @@
 """What the driver of any job in buckets does: finding the files, and sharing out the work."""
 
+import math
 import os
 import warnings
 from collections.abc import Sequence
@@ -14,6 +15,7 @@ from .._errors import DeviceError, Error, InputError, PeerError
 from ._buckets import Source
 from ._cluster import resources
 from ._rounds import Rounds, exchange
+from ._worker import Place
 
 TRIES = 4
 _BUCKET_ROWS = 1 << 23
@@ -57,13 +59,14 @@ class Spread:
         return replace(self, buckets=max(buckets, self.buckets), workers=min(workers, self.workers))
 
     def rounds(self, peer: _native.Conversation, worker: type, tries: int, *given: Any) -> Rounds:
-        """Rounds of such workers. Each is made from the timeout, its threads and what is given."""
+        """Rounds of such workers. Each is made from the timeout, its place and what is given."""
         nodes = resources()
         threads = max(1, int(sum(node["CPU"] for node in nodes)) // max(self.workers, len(nodes)))
+        place = Place(threads, math.ceil(self.workers / len(nodes)))
         # Actors reserve no CPU, which a lost part may need to be cut again.
         actor = ray.remote(worker).options(num_cpus=0, scheduling_strategy="SPREAD")
         ports = [self.first_port + slot if self.first_port else 0 for slot in range(self.workers)]
-        return Rounds(peer, lambda: actor.remote(self.timeout, threads, *given), ports, tries)
+        return Rounds(peer, lambda: actor.remote(self.timeout, place, *given), ports, tries)
 
 
 def warn_of(faults: Sequence[tuple[int, str | None, list[str]]], keys: int) -> None:

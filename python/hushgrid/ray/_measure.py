@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -17,7 +17,7 @@ from .._operation import FilePath
 from .._tables import Bounds, Columns, GuardedOptions, Settings
 from ._buckets import Source
 from ._driver import TRIES, Spread, get, sources_in, warn_of
-from ._worker import Meeter
+from ._worker import Meeter, Place
 
 Asked = tuple[Settings, Question]
 
@@ -159,10 +159,12 @@ class Tally:
 
 class _Worker(Meeter):
     def __init__(
-        self, timeout: float, threads: int, asked: Asked, heading: Any, keys: int, buckets: int
+        self, timeout: float, place: Place, asked: Asked, heading: Any, keys: int, buckets: int
     ) -> None:
-        super().__init__(timeout, threads)
-        self._table, self._keys, self._buckets = (asked, heading, threads), keys, buckets
+        super().__init__(timeout, place)
+        settings, question = asked
+        asked = replace(settings, memory=settings.memory or str(place.memory())), question
+        self._table, self._keys, self._buckets = (asked, heading, place.threads), keys, buckets
 
     def match(self, step: str, *parts: Any) -> Any:
         """Take one step with the counterpart."""

@@ -90,6 +90,8 @@ def psi(
         # Each bucket holds the peer to what it declared here.
         size = f"{their_size}:{their_size}"
         each = {"reveal": reveal, "security": "malicious", "peer_keys": size}
+        if settings.memory is not None:
+            each["memory"] = str(settings.memory)
         rounds = spread.rounds(peer, Worker, TRIES, each)
         matched = rounds.match(cutting.padded_buckets(), progress)
         peer.end(went_well=True)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import ray
 
 from .._link import connect, identity, listen
-from .._native import Link
+from .._native import Link, share_of_memory
 from .._psi import PsiOptions, psi
 from ._buckets import Part, marks_of, padded_table
 
@@ -22,11 +22,22 @@ class Matched(NamedTuple):
     bytes_received: int
 
 
+class Place(NamedTuple):
+    """A worker's part of its node."""
+
+    threads: int
+    workers_on_node: int
+
+    def memory(self) -> int:
+        """Its share of what the node's container allows. Only the worker itself can tell."""
+        return share_of_memory(self.workers_on_node)
+
+
 class Meeter:
     """Each try has a key of its own, so no connection can join the wrong two buckets."""
 
-    def __init__(self, timeout: float, threads: int) -> None:
-        self._timeout, self._threads = timeout, threads
+    def __init__(self, timeout: float, place: Place) -> None:
+        self._timeout, self._threads = timeout, place.threads
         self._link: Link | None = None
 
     def introduce(self) -> str:
@@ -53,9 +64,10 @@ class Meeter:
 class Worker(Meeter):
     """The worker of `psi`."""
 
-    def __init__(self, timeout: float, threads: int, options: PsiOptions) -> None:
-        super().__init__(timeout, threads)
+    def __init__(self, timeout: float, place: Place, options: PsiOptions) -> None:
+        super().__init__(timeout, place)
         self._options = options
+        options.setdefault("memory", place.memory())
 
     def match(self, dummies: int, *parts: Part) -> Matched:
         """Intersect a bucket, padded with `dummies` keys."""
