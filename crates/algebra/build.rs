@@ -1,5 +1,8 @@
 //! Compiles the kernels for the CPU, and embeds their headers for NVRTC.
 
+#[path = "../../kernels/compiler.rs"]
+mod compiler;
+
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -23,14 +26,8 @@ fn main() {
         println!("cargo::rerun-if-changed={}", kernels.join(folder).display());
     }
 
-    let mut build = cc::Build::new();
+    let mut build = compiler::cpp();
     build
-        .cpp(true)
-        .cpp_link_stdlib(None)
-        .std("c++17")
-        .opt_level(2)
-        .debug(false)
-        .include(&kernels)
         .flags(["-fno-strict-aliasing", "-fno-exceptions", "-fno-rtti"])
         // Vector loads of limbs that were just stored one by one stall the processor.
         .flag("-fno-tree-vectorize")

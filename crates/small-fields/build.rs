@@ -1,5 +1,8 @@
 //! Compiles the small fields' kernels for the CPU, and embeds their headers for NVRTC.
 
+#[path = "../../kernels/compiler.rs"]
+mod compiler;
+
 use std::path::Path;
 use std::{env, fs};
 
@@ -20,8 +23,7 @@ fn main() {
     fs::write(listing, format!("&[{}]", headers.join(",\n"))).expect("a writable build folder");
 
     println!("cargo::rerun-if-changed=../../kernels/host/entry.h");
-    let mut build = cc::Build::new();
-    build.cpp(true).cpp_link_stdlib(None).std("c++17").opt_level(2).debug(false);
-    build.include(&kernels).flags(["-fno-exceptions", "-fno-rtti"]);
+    let mut build = compiler::cpp();
+    build.flags(["-fno-exceptions", "-fno-rtti"]);
     build.file(kernels.join("small/host.cpp")).compile("hushgrid_small_fields");
 }

@@ -1,9 +1,10 @@
-// Labels in the widest vector registers that the compiler's flags allow, and AES on them.
+// The instructions that `vector.h` needs, in the widest registers that the compiler's flags allow.
+// Each works on every label of a register by itself.
 #pragma once
 
 #include <immintrin.h>
 
-#include "aes/label.h"
+#include "core/target.h"
 
 namespace hg {
 
@@ -26,78 +27,32 @@ using Register = __m128i;
 #define _mm_bslli_epi128 _mm_bslli_si128
 #endif
 
-#define HG_ALWAYS __attribute__((always_inline))
+using OneLabel = __m128i;
 
-constexpr u32 kRegisterLabels = sizeof(Register) / sizeof(Label);
+HG_INLINE Register every_word(int word) { return HG_VECTOR(set1_epi32)(word); }
+HG_INLINE Register low_half_twice(Register x) { return HG_VECTOR(unpacklo_epi64)(x, x); }
+HG_INLINE Register high_half_twice(Register x) { return HG_VECTOR(unpackhi_epi64)(x, x); }
 
-template <u32 Registers>
-struct Labels {
-  Register bits[Registers];
-};
-
-template <u32 Registers, class Make>
-HG_INLINE Labels<Registers> each_register(const Make& make) {
-  Labels<Registers> labels;
-  HG_UNROLL
-  for (u32 i = 0; i < Registers; ++i) {
-    labels.bits[i] = make(i);
-  }
-  return labels;
+template <int Bytes>
+HG_INLINE Register shifted_up(Register x) {
+  return HG_VECTOR(bslli_epi128)(x, Bytes);
 }
 
-HG_INLINE __m128i& as_register(Label* label) { return *reinterpret_cast<__m128i*>(label); }
-HG_INLINE const __m128i& as_register(const Label* label) {
-  return *reinterpret_cast<const __m128i*>(label);
+HG_INLINE Register pick_bytes(Register x, Register places) {
+  return HG_VECTOR(shuffle_epi8)(x, places);
 }
 
-// The labels `part(0)`, `part(1)` and so on.
-template <u32 Registers, class Part>
-HG_INLINE Labels<Registers> join(const Part& part) {
-  return each_register<Registers>([&](u32 i) HG_ALWAYS {
+// The low bit of each half of each label.
+HG_INLINE u32 low_bits_of_halves(Register x) {
+  const Register top = HG_VECTOR(slli_epi64)(x, 63);
 #ifdef __AVX512BW__
-    const Register low =
-        _mm512_inserti32x4(_mm512_zextsi128_si512(part(4 * i)), part(4 * i + 1), 1);
-    return _mm512_inserti32x4(_mm512_inserti32x4(low, part(4 * i + 2), 2), part(4 * i + 3), 3);
+  return _mm512_test_epi64_mask(top, top);
 #elif defined(__VAES__)
-    return _mm256_set_m128i(part(2 * i + 1), part(2 * i));
+  return _mm256_movemask_pd(_mm256_castsi256_pd(top));
 #else
-    return part(i);
+  return _mm_movemask_pd(_mm_castsi128_pd(top));
 #endif
-  });
 }
-
-template <u32 Registers>
-HG_INLINE Labels<Registers> broadcast(Label label) {
-  return join<Registers>([&](u32) HG_ALWAYS { return as_register(&label); });
-}
-
-template <u32 Registers>
-HG_INLINE Labels<Registers> operator^(const Labels<Registers>& a, const Labels<Registers>& b) {
-  return each_register<Registers>([&](u32 i) HG_ALWAYS { return a.bits[i] ^ b.bits[i]; });
-}
-
-template <u32 Registers>
-HG_INLINE Labels<Registers> sigma(const Labels<Registers>& x) {
-  return each_register<Registers>([&](u32 i) HG_ALWAYS {
-    return HG_VECTOR(unpackhi_epi64)(x.bits[i], x.bits[i]) ^ HG_VECTOR(bslli_epi128)(x.bits[i], 8);
-  });
-}
-
-template <u32 Registers>
-HG_INLINE Labels<Registers> if_odd(const Labels<Registers>& condition,
-                                   const Labels<Registers>& value) {
-  return each_register<Registers>([&](u32 i) HG_ALWAYS {
-    return -(HG_VECTOR(unpacklo_epi64)(condition.bits[i], condition.bits[i]) & 1) & value.bits[i];
-  });
-}
-
-HG_INLINE Register load(const Label* place) {
-  Register bits;
-  __builtin_memcpy(&bits, place, sizeof bits);
-  return bits;
-}
-
-HG_INLINE void store(Label* place, Register bits) { __builtin_memcpy(place, &bits, sizeof bits); }
 
 #ifdef __VAES__
 HG_INLINE Register aes_round(Register x, Register key) { return HG_VECTOR(aesenc_epi128)(x, key); }

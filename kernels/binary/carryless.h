@@ -5,6 +5,8 @@
 
 #if defined(HG_HOST) && defined(__x86_64__)
 #include <wmmintrin.h>
+#elif defined(HG_HOST) && defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 namespace hg::binary {
@@ -54,8 +56,8 @@ HG_CALLED inline void add_product_portably(Word* product, const Word* a, const W
 }
 
 #ifdef __x86_64__
-__attribute__((target("pclmul"))) inline void add_product_by_pclmul(Word* product, const Word* a,
-                                                                    const Word* b, int words) {
+__attribute__((target("pclmul"))) inline void add_product_by_clmul(Word* product, const Word* a,
+                                                                   const Word* b, int words) {
   const auto load = [](Word word) { return _mm_cvtsi64_si128(static_cast<i64>(word)); };
   __m128i column = _mm_setzero_si128();
   for (int k = 0; k < 2 * words; ++k) {
@@ -64,6 +66,17 @@ __attribute__((target("pclmul"))) inline void add_product_by_pclmul(Word* produc
     }
     product[k] ^= static_cast<Word>(_mm_cvtsi128_si64(column));
     column = _mm_srli_si128(column, 8);
+  }
+}
+#elif defined(__aarch64__)
+inline void add_product_by_clmul(Word* product, const Word* a, const Word* b, int words) {
+  uint64x2_t column = vdupq_n_u64(0);
+  for (int k = 0; k < 2 * words; ++k) {
+    for (int i = k < words ? 0 : k - words + 1; i <= k && i < words; ++i) {
+      column ^= vreinterpretq_u64_p128(vmull_p64(a[i], b[k - i]));
+    }
+    product[k] ^= column[0];
+    column = vextq_u64(column, vdupq_n_u64(0), 1);
   }
 }
 #endif

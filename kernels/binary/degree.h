@@ -17,15 +17,15 @@ class Degree {
  public:
   explicit Degree(const Batch& batch)
       : bits_(static_cast<int>(static_cast<const u64*>(batch.constants)[0])),
-        use_pclmul_(static_cast<const u64*>(batch.constants)[1] != 0) {}
+        use_clmul_(static_cast<const u64*>(batch.constants)[1] != 0) {}
 
   HG_INLINE int bits() const { return bits_; }
   HG_INLINE int words() const { return words_for(bits_); }
 
   HG_INLINE void add_product(Word* product, const Word* a, const Word* b) const {
-#ifdef __x86_64__
-    if (use_pclmul_) {
-      add_product_by_pclmul(product, a, b, words());
+#if defined(__x86_64__) || defined(__aarch64__)
+    if (use_clmul_) {
+      add_product_by_clmul(product, a, b, words());
       return;
     }
 #endif
@@ -34,7 +34,7 @@ class Degree {
 
  private:
   int bits_;
-  [[maybe_unused]] bool use_pclmul_;
+  [[maybe_unused]] bool use_clmul_;
 };
 
 #else

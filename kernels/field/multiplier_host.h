@@ -3,6 +3,8 @@
 // code.
 #pragma once
 
+#include <type_traits>
+
 #include "field/constants.h"
 #include "field/reduce.h"
 
@@ -63,7 +65,7 @@ struct Reducer {
 
   static Uint<N> square(const Uint<N>& a) {
 #ifdef __x86_64__
-    if constexpr (N == 4 && __is_same(Rows, Adx)) {
+    if constexpr (N == 4 && std::is_same_v<Rows, Adx>) {
       return reduce(Adx::square(a));
     }
 #endif

@@ -6,7 +6,6 @@
 
 mod abi;
 mod across;
-#[cfg(target_arch = "x86_64")]
 mod aes;
 mod cache;
 mod column;
@@ -31,15 +30,13 @@ mod table;
 
 pub use abi::{Batch, Cells, Entry};
 pub use across::Across;
-#[cfg(target_arch = "x86_64")]
-pub use aes::usable_aes_builds;
 pub use column::Column;
 pub use column_buf::ColumnBuf;
 pub use cpu::Cpu;
 pub use error::{Error, Result};
 pub use gpu::{
-    Buffer, Commands, Gpu, GpuInfo, Launch, LoadedKernel, Region, Resident, Site, Workspace,
-    on_unused_gpu,
+    Blocks, Buffer, Commands, Gpu, GpuInfo, Launch, LoadedKernel, Region, Resident, Site,
+    Workspace, on_unused_gpu,
 };
 pub use in_order::map_in_order;
 pub use interrupt::Interrupt;

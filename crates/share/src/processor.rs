@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hushgrid_algebra::Device;
 use hushgrid_ot::silent;
-use hushgrid_runtime::{Gpu, Site, Source, kernel_headers};
+use hushgrid_runtime::{Blocks, Gpu, Site, Source, kernel_headers};
 
 use crate::machine::{BLOCK_THREADS, Kernel, check_against_host};
 use crate::{Result, device_failure};
@@ -25,7 +25,8 @@ impl Processor {
     /// Loads a GPU's kernels, and checks them.
     pub fn gpu(ordinal: usize) -> Result<Self> {
         let card = Arc::new(Gpu::open(ordinal).map_err(device_failure)?);
-        let kernel = card.module(&Self::gpu_source(), BLOCK_THREADS, 0).map_err(device_failure)?;
+        let blocks = Blocks { count: 1, threads: BLOCK_THREADS, shared_bytes: 0 };
+        let kernel = card.module(&Self::gpu_source(), blocks).map_err(device_failure)?;
         let processor =
             Self { ots: silent::Processor::gpu(&card)?, kernel: Kernel::Card(kernel.into()) };
         check_against_host(processor.ots.site(), &processor.kernel).map(|()| processor)

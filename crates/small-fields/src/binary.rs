@@ -47,7 +47,7 @@ impl FromStr for Basis {
 pub struct BinaryField {
     degree: u32,
     basis: Basis,
-    pub(crate) use_pclmul: bool,
+    pub(crate) use_clmul: bool,
 }
 
 /// Whether doubling, modulo 2m + 1 and up to sign, passes through all of 1 to m. That also makes
@@ -58,10 +58,13 @@ fn has_basis(degree: u32) -> bool {
     iter::successors(Some(1), double).count() == degree as usize
 }
 
-fn has_pclmul() -> bool {
+fn has_clmul() -> bool {
     #[cfg(target_arch = "x86_64")]
     return is_x86_feature_detected!("pclmulqdq");
-    #[cfg(not(target_arch = "x86_64"))]
+    // Rust counts PMULL as part of "aes".
+    #[cfg(target_arch = "aarch64")]
+    return std::arch::is_aarch64_feature_detected!("aes");
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     false
 }
 
@@ -84,7 +87,7 @@ impl BinaryField {
                 nearest.join(" and ")
             )));
         }
-        Ok(Self { degree, basis, use_pclmul: has_pclmul() })
+        Ok(Self { degree, basis, use_clmul: has_clmul() })
     }
 
     /// m.
@@ -145,7 +148,7 @@ impl BinaryField {
             degree: self.degree,
             // A product of 8 words needs 168 registers.
             shape: Shape::with_blocks(if self.degree <= 256 { 3 } else { 2 }),
-            use_pclmul: self.use_pclmul,
+            use_clmul: self.use_clmul,
         }
     }
 

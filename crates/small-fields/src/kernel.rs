@@ -37,8 +37,8 @@ pub(crate) struct Recipe {
     pub function: String,
     pub degree: u32,
     pub shape: Shape,
-    /// Whether the CPU may use PCLMULQDQ.
-    pub use_pclmul: bool,
+    /// Whether the CPU may use its carry-less multiplication.
+    pub use_clmul: bool,
 }
 
 impl Recipe {
@@ -61,7 +61,7 @@ impl Recipe {
         let entry = unsafe { hg_find_small(name.as_ptr(), self.degree) };
         let host = Code::Host {
             entry: entry.expect("degrees are checked when a field is made"),
-            constants: vec![self.degree.into(), self.use_pclmul.into()],
+            constants: vec![self.degree.into(), self.use_clmul.into()],
         };
         let source = self.source();
         let variant = format!("{} in mode {mode}", source.name);

@@ -111,7 +111,7 @@ impl TernaryField {
             function: format!("ternary::{function}<ternary::Eta{}{more}>", self.degree),
             degree: self.degree,
             shape: self.shape(),
-            use_pclmul: false,
+            use_clmul: false,
         }
     }
 

@@ -4,9 +4,9 @@ use hushgrid_runtime::Source;
 
 use crate::{BinaryField, EtaCurve, Layout};
 
-/// The same field, multiplied without PCLMULQDQ on the CPU.
+/// The same field, multiplied without the CPU's carry-less instruction.
 pub fn portable(mut field: BinaryField) -> BinaryField {
-    field.use_pclmul = false;
+    field.use_clmul = false;
     field
 }
 

@@ -21,6 +21,30 @@ fn every_pairing_kernel_compiles_for_an_h100() {
     ["alt-bn128", "bls12-381"].into_iter().for_each(every_kernel_compiles_for_an_h100);
 }
 
+/// A quick kernel from each family of device code.
+#[test]
+fn each_family_compiles_for_other_cards() {
+    let families = [
+        ("secp256k1", &["add_points", "digest<Sha256", "sort_tiles"][..]),
+        ("x25519", &["x25519"]),
+        ("alt-bn128", &["multiply_miller_values"]),
+    ];
+    let mut chosen = testing::sources_for_cards_alone().to_vec();
+    for (name, kernels) in families {
+        let sources = testing::sources(&curve(name), |tuning| tuning);
+        let named = |kernel: &&str| sources.iter().find(|source| source.name.starts_with(kernel));
+        chosen.extend(kernels.iter().map(|kernel| named(kernel).expect(kernel).clone()));
+    }
+    for source in chosen {
+        for card in [(7, 5), (8, 6), (12, 0)] {
+            match compile_cubin(&source, card) {
+                Err(Error::NoNvrtc(_)) => return skip("NVRTC", "HUSHGRID_REQUIRE_NVRTC"),
+                cubin => assert!(cubin.unwrap().starts_with(b"\x7fELF")),
+            }
+        }
+    }
+}
+
 #[test]
 fn auto_keeps_a_small_batch_on_the_cpu() {
     let engine = Engine::new(Device::Auto).unwrap();

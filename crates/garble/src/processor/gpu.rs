@@ -5,26 +5,21 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use hushgrid_runtime::{Launch, LoadedKernel, Source, Workspace};
+use hushgrid_runtime::{Blocks, Launch, LoadedKernel, Source, Workspace};
 
 use super::abi::Work;
 use super::{Core, Piece};
 use crate::labels::Label;
 use crate::{Result, device_failure};
 
-const BLOCK_THREADS: u32 = 256;
-const BLOCKS_PER_MULTIPROCESSOR: u32 = 3;
-/// Mirrors `kTableWords`.
-const SHARED_BYTES: u32 = 64 << 10;
+/// For a card with room for them. The shared memory mirrors `kTableWords`.
+pub(super) const BLOCKS: Blocks = Blocks { count: 3, threads: 256, shared_bytes: 64 << 10 };
 
 /// The GPU's kernel, as NVRTC compiles it.
-pub(super) fn source() -> Source {
+pub(super) fn source(blocks: Blocks) -> Source {
     Source {
         name: "garble".into(),
-        text: format!(
-            "#define HG_THREADS {BLOCK_THREADS}\n\
-             #define HG_BLOCKS {BLOCKS_PER_MULTIPROCESSOR}\n#include \"garble/device.h\"\n"
-        ),
+        text: blocks.defines() + "#include \"garble/device.h\"\n",
         headers: hushgrid_runtime::kernel_headers![
             "core/target.h",
             "core/items.h",
@@ -42,13 +37,15 @@ pub(super) fn source() -> Source {
 pub struct Card {
     gpu: hushgrid_runtime::Gpu,
     module: LoadedKernel,
+    blocks: Blocks,
 }
 
 impl Card {
-    pub(super) fn open(ordinal: usize) -> Result<Arc<Self>> {
+    pub(super) fn open(ordinal: usize, wanted: Blocks) -> Result<Arc<Self>> {
         let gpu = hushgrid_runtime::Gpu::open(ordinal).map_err(device_failure)?;
-        let module = gpu.module(&source(), BLOCK_THREADS, SHARED_BYTES).map_err(device_failure)?;
-        Ok(Arc::new(Self { gpu, module }))
+        let blocks = gpu.fit(wanted).map_err(device_failure)?;
+        let module = gpu.module(&source(blocks), blocks).map_err(device_failure)?;
+        Ok(Arc::new(Self { gpu, module, blocks }))
     }
 
     pub(super) fn ordinal(&self) -> usize {
@@ -57,7 +54,7 @@ impl Card {
 
     /// Blocks that run at once.
     pub fn blocks(&self) -> usize {
-        (self.gpu.info().multiprocessors * BLOCKS_PER_MULTIPROCESSOR) as usize
+        (self.gpu.info().multiprocessors * self.blocks.count) as usize
     }
 
     /// Runs pieces of one shape in turn, on tables that never leave the GPU, and times each.

@@ -49,7 +49,10 @@ impl Processor {
         let Device::Cuda(ordinal) = device.single() else {
             return Ok(Self::on_cpu().swap_remove(0));
         };
-        let card = Card::open(ordinal)?;
+        Self::on_card(Card::open(ordinal, gpu::BLOCKS)?)
+    }
+
+    fn on_card(card: Arc<Card>) -> Result<Self> {
         let shared = Arc::clone(&card);
         let gpu = Self { card: Some(card), ..Self::new("gpu", move || gpu::Gpu::new(&shared)) };
         gpu.check_against_portable()?;

@@ -24,21 +24,9 @@ pub(super) const EMULATED: Kernel = {
     Kernel { name: "emulated-gpu", entry: hg_garble_emulated, blocks: 2 }
 };
 
-#[cfg(target_arch = "x86_64")]
 pub(super) fn available() -> Vec<Kernel> {
-    unsafe extern "C" {
-        fn hg_garble_vaes512(work: *const Work);
-        fn hg_garble_vaes256(work: *const Work);
-        fn hg_garble_aesni(work: *const Work);
-    }
-    let builds = [hg_garble_vaes512, hg_garble_vaes256, hg_garble_aesni];
-    let usable = hushgrid_runtime::usable_aes_builds(builds).into_iter();
+    let usable = hushgrid_runtime::usable_aes_builds!("garble", Work).into_iter();
     usable.map(|(name, entry)| Kernel { name, entry, blocks: 1 }).collect()
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-pub(super) fn available() -> Vec<Kernel> {
-    Vec::new()
 }
 
 pub(super) struct Native {

@@ -8,10 +8,15 @@ use crate::plan::Plan;
 fn every_processor_gives_the_portable_kernels_bytes() {
     let mut processors = Processor::on_cpu();
     let portable = processors.pop().unwrap();
+    let has_aes = hushgrid_runtime::survey().cpu_features.contains(&"aes");
+    assert_eq!(processors.is_empty(), !has_aes, "the CPU's AES instructions are used");
     processors.push(Processor::emulated_gpu());
-    match Processor::open(Device::Cuda(0)) {
-        Ok(gpu) => processors.push(gpu),
-        Err(error) => assert!(std::env::var_os("HUSHGRID_REQUIRE_GPU").is_none(), "{error}"),
+    // Cards with less shared memory take fewer and larger blocks.
+    for most in [3, 2, 1] {
+        match Card::open(0, gpu::BLOCKS.merged_into(most)) {
+            Ok(card) => processors.push(Processor::on_card(card).unwrap()),
+            Err(error) => assert!(std::env::var_os("HUSHGRID_REQUIRE_GPU").is_none(), "{error}"),
+        }
     }
     let (mut dice, garbler) = (Dice(1), Keys::fresh().unwrap());
     let mut cores =
@@ -62,8 +67,9 @@ fn nvrtc_compiles_the_kernel() {
     if let Err(error) = hushgrid_runtime::survey().nvrtc {
         return hushgrid_testkit::skip(&format!("NVRTC ({error})"), "HUSHGRID_REQUIRE_NVRTC");
     }
-    for capability in [(7, 5), (9, 0)] {
-        let cubin = hushgrid_runtime::compile_cubin(&gpu::source(), capability).unwrap();
+    for (capability, most) in [((7, 5), 1), ((8, 6), 1), ((9, 0), 3), ((12, 0), 1)] {
+        let source = gpu::source(gpu::BLOCKS.merged_into(most));
+        let cubin = hushgrid_runtime::compile_cubin(&source, capability).unwrap();
         assert!(cubin.starts_with(b"\x7fELF"));
     }
 }

@@ -1,20 +1,15 @@
 //! The kernel for the GPU.
 
-use hushgrid_runtime::{Gpu, LoadedKernel, Result, Source, kernel_headers};
+use hushgrid_runtime::{Blocks, Gpu, LoadedKernel, Result, Source, kernel_headers};
 
-/// Mirrors `kTableWords`.
-const SHARED_BYTES: u32 = 64 << 10;
-const THREADS: u32 = 512;
-/// On each multiprocessor.
-const BLOCKS: u32 = 2;
+/// For a card with room for them. The shared memory mirrors `kTableWords`.
+pub(super) const BLOCKS: Blocks = Blocks { count: 2, threads: 512, shared_bytes: 64 << 10 };
 
 /// The kernel, as NVRTC compiles it.
-pub(super) fn source() -> Source {
+pub(super) fn source(blocks: Blocks) -> Source {
     Source {
         name: "silent OT".into(),
-        text: format!(
-            "#define HG_THREADS {THREADS}\n#define HG_BLOCKS {BLOCKS}\n#include \"silent/device.h\"\n"
-        ),
+        text: blocks.defines() + "#include \"silent/device.h\"\n",
         headers: kernel_headers![
             "core/target.h",
             "core/items.h",
@@ -27,7 +22,8 @@ pub(super) fn source() -> Source {
 }
 
 /// Also gives the trees of one launch: as many as run at once, so that their nodes stay in the cache.
-pub(super) fn load(gpu: &Gpu) -> Result<(LoadedKernel, usize)> {
-    let kernel = gpu.module(&source(), THREADS, SHARED_BYTES)?;
-    Ok((kernel, (gpu.info().multiprocessors * BLOCKS) as usize))
+pub(super) fn load(gpu: &Gpu, wanted: Blocks) -> Result<(LoadedKernel, usize)> {
+    let blocks = gpu.fit(wanted)?;
+    let kernel = gpu.module(&source(blocks), blocks)?;
+    Ok((kernel, (gpu.info().multiprocessors * blocks.count) as usize))
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hushgrid_channel::Error;
-use hushgrid_runtime::{Commands, Gpu, LoadedKernel, Region, Site};
+use hushgrid_runtime::{Blocks, Commands, Gpu, LoadedKernel, Region, Site};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -31,21 +31,6 @@ enum Kernel {
     Card(Arc<LoadedKernel>, usize),
 }
 
-#[cfg(target_arch = "x86_64")]
-fn native() -> Vec<(&'static str, Entry)> {
-    unsafe extern "C" {
-        fn hg_silent_vaes512(work: *const Work);
-        fn hg_silent_vaes256(work: *const Work);
-        fn hg_silent_aesni(work: *const Work);
-    }
-    hushgrid_runtime::usable_aes_builds([hg_silent_vaes512, hg_silent_vaes256, hg_silent_aesni])
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-fn native() -> Vec<(&'static str, Entry)> {
-    Vec::new()
-}
-
 pub(crate) fn pool(threads: usize) -> Result<Arc<ThreadPool>> {
     let pool = ThreadPoolBuilder::new().num_threads(threads).build();
     pool.map(Arc::new).map_err(|error| Error::System(format!("cannot start a thread: {error}")))
@@ -60,7 +45,7 @@ impl Processor {
     /// Every kernel that this CPU can run, the fastest first.
     pub fn on_cpu(threads: usize) -> Result<Vec<Self>> {
         let pool = pool(threads)?;
-        let native = native().into_iter();
+        let native = hushgrid_runtime::usable_aes_builds!("silent", Work).into_iter();
         let native = native.map(|(name, entry)| (name, Kernel::Native(pool.clone(), entry, 1)));
         let all = native.chain([("portable", Kernel::Portable(pool.clone()))]);
         Ok(all.map(|(name, kernel)| Self { name, site: Site::Host, kernel }).collect())
@@ -68,7 +53,11 @@ impl Processor {
 
     /// Loads the GPU's kernel, and checks it.
     pub fn gpu(card: &Arc<Gpu>) -> Result<Self> {
-        let (kernel, trees) = gpu::load(card).map_err(device_failure)?;
+        Self::in_blocks(card, gpu::BLOCKS)
+    }
+
+    pub(super) fn in_blocks(card: &Arc<Gpu>, wanted: Blocks) -> Result<Self> {
+        let (kernel, trees) = gpu::load(card, wanted).map_err(device_failure)?;
         let (site, kernel) = (Site::Card(Arc::clone(card)), Kernel::Card(kernel.into(), trees));
         let processor = Self { name: "gpu", site, kernel };
         processor.check_against_portable().map(|()| processor)

@@ -82,7 +82,12 @@ fn unevenness(counts: &[usize]) -> f64 {
 fn every_processor_gives_the_portable_kernels_bytes() {
     let mut processors = Processor::on_cpu(2).unwrap();
     let portable = processors.pop().unwrap();
+    let has_aes = hushgrid_runtime::survey().cpu_features.contains(&"aes");
+    assert_eq!(processors.is_empty(), !has_aes, "the CPU's AES instructions are used");
     processors.extend([Processor::emulated_gpu().unwrap()].into_iter().chain(card()));
+    // Cards with less shared memory take one large block.
+    let merged = |card| Processor::in_blocks(&Arc::new(card), gpu::BLOCKS.merged_into(1)).unwrap();
+    processors.extend(Gpu::open(0).map(merged));
     for shape in [SMALL, LARGE].map(|shape| Parameters { trees: 6, ..shape }) {
         for keys in [Some(DELTA), None].map(|delta| Keys::new(SALT, delta)) {
             for form in [Form::Labels, Form::Bits] {
@@ -210,8 +215,9 @@ fn nvrtc_compiles_the_kernel() {
     if let Err(error) = hushgrid_runtime::survey().nvrtc {
         return skip(&format!("NVRTC ({error})"), "HUSHGRID_REQUIRE_NVRTC");
     }
-    for capability in [(7, 5), (9, 0)] {
-        let cubin = hushgrid_runtime::compile_cubin(&gpu::source(), capability).unwrap();
+    for (capability, most) in [((7, 5), 1), ((8, 6), 1), ((9, 0), 2), ((12, 0), 1)] {
+        let source = gpu::source(gpu::BLOCKS.merged_into(most));
+        let cubin = hushgrid_runtime::compile_cubin(&source, capability).unwrap();
         assert!(cubin.starts_with(b"\x7fELF"));
     }
 }

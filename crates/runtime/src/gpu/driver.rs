@@ -112,22 +112,25 @@ pub(super) fn device(ordinal: usize) -> Result<sys::CUdevice> {
     Ok(device)
 }
 
+const DESCRIBING: &str = "describe itself";
+
+pub(super) fn attribute(device: sys::CUdevice, which: Attribute) -> Result<u32> {
+    let mut value = 0;
+    // SAFETY: the driver has started, and writes one integer.
+    check(DESCRIBING, unsafe { sys::cuDeviceGetAttribute(&mut value, which, device) })?;
+    Ok(value as u32)
+}
+
 /// It fails for a card that is too old.
 pub(crate) fn describe(ordinal: usize) -> Result<GpuInfo> {
-    const ACTION: &str = "describe itself";
     let device = device(ordinal)?;
-    let attribute = |attribute| {
-        let mut value = 0;
-        // SAFETY: the device is valid, and the driver writes one integer.
-        check(ACTION, unsafe { sys::cuDeviceGetAttribute(&mut value, attribute, device) })?;
-        Ok(value as u32)
-    };
+    let attribute = |which| attribute(device, which);
     let mut name = [0u8; 256];
     let mut memory_bytes = 0;
     // SAFETY: the device is valid, and the name's last byte is kept back as a terminator.
     unsafe {
-        check(ACTION, sys::cuDeviceGetName(name.as_mut_ptr().cast(), 255, device))?;
-        check(ACTION, sys::cuDeviceTotalMem_v2(&mut memory_bytes, device))?;
+        check(DESCRIBING, sys::cuDeviceGetName(name.as_mut_ptr().cast(), 255, device))?;
+        check(DESCRIBING, sys::cuDeviceTotalMem_v2(&mut memory_bytes, device))?;
     }
     let info = GpuInfo {
         name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned(),

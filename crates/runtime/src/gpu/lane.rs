@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 
 use super::context::Context;
 use super::memory::{DeviceMemory, PinnedMemory};
@@ -41,6 +41,8 @@ pub(super) struct LanePool {
     /// The lanes that running jobs have planned on.
     promised: AtomicUsize,
     jobs: AtomicUsize,
+    /// Running jobs share it. Work that has run out of memory takes it for itself.
+    card: RwLock<()>,
 }
 
 impl LanePool {
@@ -50,6 +52,7 @@ impl LanePool {
             idle: Mutex::default(),
             promised: 0.into(),
             jobs: 0.into(),
+            card: RwLock::default(),
         }
     }
 
@@ -92,13 +95,23 @@ impl LanePool {
         self.idle.lock().clear();
     }
 
-    /// If `allocate` finds no memory, frees the idle lanes and tries once more.
+    /// Runs `work` beside any other. It must not call this or [`alone`](Self::alone).
+    pub(super) fn among_others<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _shared = self.card.read();
+        work()
+    }
+
+    /// Runs `work` once the running jobs have ended and their memory is free, and holds new ones back.
+    pub(super) fn alone<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _whole = self.card.write();
+        self.clear();
+        work()
+    }
+
+    /// If `allocate` finds no memory, tries once more alone. It is not for a job's workers.
     pub(super) fn making_room<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
         match allocate() {
-            Err(Error::GpuMemory(_)) => {
-                self.clear();
-                allocate()
-            }
+            Err(Error::GpuMemory(_)) => self.alone(allocate),
             result => result,
         }
     }
@@ -106,7 +119,10 @@ impl LanePool {
     /// Allocates a little more than asked if it can, so that a slightly larger chunk still fits.
     fn with_headroom<T>(&self, bytes: usize, allocate: impl Fn(usize) -> Result<T>) -> Result<T> {
         let generous = bytes.next_multiple_of(bytes.next_power_of_two().div_ceil(8));
-        allocate(generous).or_else(|_| self.making_room(|| allocate(bytes)))
+        allocate(generous).or_else(|_| allocate(bytes)).or_else(|_| {
+            self.clear();
+            allocate(bytes)
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! The executor for CUDA devices.
 
+mod blocks;
 mod buffer;
 mod context;
 mod driver;
@@ -17,6 +18,7 @@ mod workspace;
 use std::fmt;
 use std::sync::{Arc, Once, OnceLock};
 
+pub use self::blocks::Blocks;
 pub use self::buffer::Buffer;
 use self::context::Context;
 pub use self::driver::GpuInfo;

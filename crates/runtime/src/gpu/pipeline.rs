@@ -29,10 +29,21 @@ pub(super) struct Pipeline<'a> {
 }
 
 impl Pipeline<'_> {
-    /// Fills in `whole`, starting again with smaller chunks whenever memory runs out.
+    /// Fills in `whole`. If memory runs out, other jobs may be holding it, so this one waits for them.
     pub(super) fn run(&self, mut whole: Chunk) -> Result<()> {
         static CORES: OnceLock<usize> = OnceLock::new();
-        let mut plan = Plan::new(self.job, whole.rows(), *CORES.get_or_init(available_threads));
+        let plan = Plan::new(self.job, whole.rows(), *CORES.get_or_init(available_threads));
+        match self.pool.among_others(|| self.attempt(plan, whole.reborrow())) {
+            None => Ok(()),
+            Some(Failure { error: Error::GpuMemory(_), .. }) => {
+                self.pool.alone(|| self.shrinking(plan, whole))
+            }
+            Some(failure) => Err(failure.error),
+        }
+    }
+
+    /// Starts again with smaller chunks whenever memory runs out.
+    fn shrinking(&self, mut plan: Plan, mut whole: Chunk) -> Result<()> {
         while let Some(Failure { error, rows }) = self.attempt(plan, whole.reborrow()) {
             let Error::GpuMemory(what) = error else { return Err(error) };
             let bytes = Layout::new(self.job, rows.clone()).end;

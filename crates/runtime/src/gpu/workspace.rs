@@ -10,7 +10,7 @@ use cudarc::driver::sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHA
 
 use super::memory::{DeviceMemory, PinnedMemory};
 use super::stream::Stream;
-use super::{Gpu, Module};
+use super::{Blocks, Gpu, Module};
 use crate::{Result, Source};
 
 /// A loaded kernel whose `run` takes an argument of its own kind.
@@ -41,13 +41,9 @@ pub struct Launch<'a> {
 }
 
 impl Gpu {
-    /// Loads a kernel whose blocks have these threads and this much dynamic shared memory.
-    pub fn module(
-        &self,
-        source: &Source,
-        block_threads: u32,
-        shared_bytes: u32,
-    ) -> Result<LoadedKernel> {
+    /// Loads a kernel that was written for these blocks.
+    pub fn module(&self, source: &Source, blocks: Blocks) -> Result<LoadedKernel> {
+        let Blocks { threads: block_threads, shared_bytes, .. } = blocks;
         let loaded = self.load_source(source, source.digest())?;
         let attribute = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
         // SAFETY: the function is loaded.

@@ -72,7 +72,7 @@ fn nvrtc_compiles_the_kernel() {
     if let Err(error) = hushgrid_runtime::survey().nvrtc {
         return hushgrid_testkit::skip(&format!("NVRTC ({error})"), "HUSHGRID_REQUIRE_NVRTC");
     }
-    for capability in [(7, 5), (9, 0)] {
+    for capability in [(7, 5), (8, 6), (9, 0), (12, 0)] {
         let cubin = hushgrid_runtime::compile_cubin(&Processor::gpu_source(), capability).unwrap();
         assert!(cubin.starts_with(b"\x7fELF"));
     }

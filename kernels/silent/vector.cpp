@@ -1,5 +1,5 @@
 // Silent OT on one CPU thread. Compiled once for each vector width, as HG_ENTRY.
-#include "aes/x86.h"
+#include "aes/vector.h"
 
 #include "silent/work.h"
 
@@ -135,7 +135,7 @@ void grow_tree(const Work& work, const Cipher& cipher, u64 tree, Label* nodes) {
       sum = grow<IsSender>(cipher, nodes, 1U << level, path);
     }
     Label mask = work.masks[tree * work.depth + level];
-    const __m128i masked = as_register(&sum) ^ as_register(&mask);
+    const OneLabel masked = as_register(&sum) ^ as_register(&mask);
     if constexpr (IsSender) {
       as_register(message + level) = masked;
     } else {
@@ -171,7 +171,7 @@ HG_INLINE void encode(const Work& work, const Cipher& code, u64 first_row, const
     store_batch(places.blocks + first, code.encrypt(counters(2 * first_row + first)));
   }
   for (u64 row = 0; row < kGroup; ++row) {
-    __m128i sum = as_register(leaves + row);
+    OneLabel sum = as_register(leaves + row);
     HG_UNROLL
     for (u64 place = 0; place < u64{2} * kBlockPlaces; ++place) {
       const u64* halves = places.halves + 4 * row + 2 * (place / kBlockPlaces);
@@ -185,15 +185,7 @@ HG_INLINE u32 low_bits(const Batch& batch) {
   u32 bits = 0;
   HG_UNROLL
   for (u32 i = 0; i < kRegisters; ++i) {
-    const Register top = HG_VECTOR(slli_epi64)(batch.bits[i], 63);
-#ifdef __AVX512BW__
-    const u32 halves = _mm512_test_epi64_mask(top, top);
-#elif defined(__VAES__)
-    const u32 halves = _mm256_movemask_pd(_mm256_castsi256_pd(top));
-#else
-    const u32 halves = _mm_movemask_pd(_mm_castsi128_pd(top));
-#endif
-    bits |= halves << 2 * i * kRegisterLabels;
+    bits |= low_bits_of_halves(batch.bits[i]) << 2 * i * kRegisterLabels;
   }
   // Only the low half of each label counts.
   bits &= 0x55555555;
@@ -244,7 +236,7 @@ void run(const Work work) {
 }  // namespace hg::silent
 
 #ifndef HG_ENTRY
-#define HG_ENTRY hg_silent_x86
+#define HG_ENTRY hg_silent_vector
 #endif
 
 extern "C" void HG_ENTRY(const hg::silent::Work* work) {

@@ -2,6 +2,11 @@
 //!
 //! No branch or address depends on an element. Sums of products are reduced once.
 
+#[cfg(target_arch = "aarch64")]
+mod arm;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
 use std::ops::BitXor;
 
 /// x^128.
@@ -38,49 +43,6 @@ impl Halves for u128 {
 
     fn raised(self) -> Self {
         self << 64
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-mod x86 {
-    use std::arch::x86_64::{__m128i, _mm_clmulepi64_si128, _mm_slli_si128, _mm_xor_si128};
-
-    /// Only code that has found PCLMULQDQ may make one.
-    #[derive(Clone, Copy)]
-    pub(super) struct Vector(__m128i);
-
-    impl std::ops::BitXor for Vector {
-        type Output = Self;
-
-        #[inline(always)]
-        fn bitxor(self, other: Self) -> Self {
-            // SAFETY: every x86-64 processor has SSE2.
-            Self(unsafe { _mm_xor_si128(self.0, other.0) })
-        }
-    }
-
-    impl super::Halves for Vector {
-        #[inline(always)]
-        fn from(value: u128) -> Self {
-            Self(bytemuck::cast(value))
-        }
-
-        #[inline(always)]
-        fn value(self) -> u128 {
-            bytemuck::cast(self.0)
-        }
-
-        #[inline(always)]
-        fn product<const WHICH: i32>(self, other: Self) -> Self {
-            // SAFETY: `operations!` is the only user of this type, and checks for the instruction.
-            Self(unsafe { _mm_clmulepi64_si128::<WHICH>(self.0, other.0) })
-        }
-
-        #[inline(always)]
-        fn raised(self) -> Self {
-            // SAFETY: every x86-64 processor has SSE2.
-            Self(unsafe { _mm_slli_si128::<8>(self.0) })
-        }
     }
 }
 
@@ -128,6 +90,16 @@ macro_rules! operations {
                 #[target_feature(enable = "pclmulqdq")]
                 fn fast($($arg: $kind),*) $(-> $result)? {
                     on::<x86::Vector>($($arg),*)
+                }
+                // SAFETY: the processor has the instruction.
+                return unsafe { fast($($arg),*) };
+            }
+            // Rust counts PMULL as part of "aes".
+            #[cfg(target_arch = "aarch64")]
+            if std::arch::is_aarch64_feature_detected!("aes") {
+                #[target_feature(enable = "aes")]
+                fn fast($($arg: $kind),*) $(-> $result)? {
+                    on::<arm::Vector>($($arg),*)
                 }
                 // SAFETY: the processor has the instruction.
                 return unsafe { fast($($arg),*) };

@@ -1,7 +1,7 @@
 // Moving labels between vector registers and memory.
 #pragma once
 
-#include "garble/aes_x86.h"
+#include "garble/aes_vector.h"
 
 namespace hg::garble {
 inline namespace HG_WIDTH {
@@ -23,7 +23,7 @@ struct Scattered {
     for (u32 i = 0; i < kPlaces; ++i) {
       const Register bits = labels.bits[i / kRegisterLabels];
       const u32 low = 2 * (i % kRegisterLabels);
-      as_register(places[i] + offset) = __m128i{bits[low], bits[low + 1]};
+      as_register(places[i] + offset) = OneLabel{bits[low], bits[low + 1]};
     }
   }
 
@@ -39,7 +39,7 @@ struct Scattered {
 
   HG_INLINE static Vector tweaks(const u64 (&ordinals)[kPlaces]) {
     return join<Registers>(
-        [&](u32 i) HG_ALWAYS { return _mm_cvtsi64_si128(static_cast<i64>(2 * ordinals[i])); });
+        [&](u32 i) HG_ALWAYS { return in_low_half(static_cast<i64>(2 * ordinals[i])); });
   }
 };
 
@@ -79,8 +79,8 @@ struct Adjacent {
   }
 
   HG_INLINE static Vector tweaks(const u64 (&ordinals)[kPlaces]) {
-    const auto steps = join<1>([](u32 i) HG_ALWAYS { return _mm_cvtsi64_si128(i64{2} * i); });
-    const auto low = join<1>([](u32) HG_ALWAYS { return _mm_cvtsi64_si128(-1); });
+    const auto steps = join<1>([](u32 i) HG_ALWAYS { return in_low_half(i64{2} * i); });
+    const auto low = join<1>([](u32) HG_ALWAYS { return in_low_half(-1); });
     return each_register<Registers>([&](u32 i) HG_ALWAYS {
       return (steps.bits[0] + static_cast<i64>(2 * ordinals[i])) & low.bits[0];
     });

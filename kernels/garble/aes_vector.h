@@ -1,7 +1,7 @@
 // AES under keys of each gate's own, in vector registers.
 #pragma once
 
-#include "aes/x86.h"
+#include "aes/vector.h"
 #include "garble/work.h"
 
 namespace hg::garble {
@@ -38,10 +38,10 @@ struct Aes {
   // With the rotated last word in every column, ShiftRows does nothing, and the last round is
   // SubWord. That is far faster than AESKEYGENASSIST, and works at any width.
   HG_INLINE static Register next_key(Register key, int constant) {
-    const Register rotated = HG_VECTOR(shuffle_epi8)(key, HG_VECTOR(set1_epi32)(0x0c0f0e0d));
-    const Register substituted = last_round(rotated, HG_VECTOR(set1_epi32)(constant));
-    key ^= HG_VECTOR(bslli_epi128)(key, 4);
-    return key ^ HG_VECTOR(bslli_epi128)(key, 8) ^ substituted;
+    const Register rotated = pick_bytes(key, every_word(0x0c0f0e0d));
+    const Register substituted = last_round(rotated, every_word(constant));
+    key ^= shifted_up<4>(key);
+    return key ^ shifted_up<8>(key) ^ substituted;
   }
 };
 

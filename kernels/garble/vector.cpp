@@ -1,6 +1,6 @@
 // Garbles and evaluates on one CPU thread. Compiled once for each vector width, as HG_ENTRY.
 #include "garble/half_gates.h"
-#include "garble/places_x86.h"
+#include "garble/places.h"
 
 namespace hg::garble {
 namespace {
