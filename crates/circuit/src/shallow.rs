@@ -144,9 +144,8 @@ impl<'a> Rewriter<'a> {
             return [constant, Wire::ONE];
         }
         for [term, other] in self.terms(wire).into_iter().flat_map(|[a, b]| [[a, b], [b, a]]) {
-            if let (found, negation) = self.without_not(term)
-                && found == t
-            {
+            let (found, negation) = self.without_not(term);
+            if found == t {
                 let constant = self.make(Op::Xor, constant, negation);
                 return [self.make(Op::Xor, self.new[other.index()], constant), Wire::ONE];
             }

@@ -141,7 +141,8 @@ fn by_stretches(
     for methods in plan.methods.chunk_by(are_alike) {
         let stretch = steps.split_off(..methods.len()).expect("a method for each step");
         let (segment, reads) = Circuit::segment(stretch, wires.len()).map_err(bad_input)?;
-        let inputs = [Input::Shared(&read(&wires, &reads))];
+        let shares = read(&wires, &reads);
+        let inputs = [Input::Shared(&shares)];
         let set = match methods[0] {
             Method::Garbled => garbling.compute(&segment, &inputs),
             _ => sharing.compute(&segment, &inputs),
