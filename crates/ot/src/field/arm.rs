@@ -8,6 +8,13 @@ use bytemuck::cast;
 #[derive(Clone, Copy)]
 pub(super) struct Vector(uint64x2_t);
 
+/// A trait's method cannot enable the feature, which the intrinsic needs in order to be inlined.
+#[inline]
+#[target_feature(enable = "aes")]
+fn pmull(a: u64, b: u64) -> u128 {
+    vmull_p64(a, b)
+}
+
 impl std::ops::BitXor for Vector {
     type Output = Self;
 
@@ -33,7 +40,7 @@ impl super::Halves for Vector {
     fn product<const WHICH: i32>(self, other: Self) -> Self {
         let (a, b): ([u64; 2], [u64; 2]) = (cast(self.0), cast(other.0));
         // SAFETY: `operations!` is the only user of this type, and checks for the instruction.
-        Self(cast(unsafe { vmull_p64(a[WHICH as usize & 1], b[WHICH as usize >> 4]) }))
+        Self(cast(unsafe { pmull(a[WHICH as usize & 1], b[WHICH as usize >> 4]) }))
     }
 
     #[inline(always)]
