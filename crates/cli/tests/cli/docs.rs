@@ -1,6 +1,7 @@
 //! The manual's examples, each page in a folder of its own. python/tests has those in Python.
 
 mod links;
+mod rust_tutorial;
 mod transcripts;
 
 use crate::support::{Folder, HUSHGRID, Run};
