@@ -5,6 +5,8 @@ import multiprocessing
 import os
 import signal
 import socket
+import subprocess
+import sys
 import threading
 import time
 
@@ -119,3 +121,13 @@ def test_nvrtc_is_not_looked_for_in_the_working_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.path", ["", ".", os.getcwd(), "/usr/lib"])
     assert hushgrid._engine._installed_folders() == [os.path.realpath("/usr/lib")]
+
+
+def test_workers_on_one_node_share_its_memory_limit():
+    script = """
+import resource
+from hushgrid._native import share_of_memory
+resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+print(*(share_of_memory(workers) >> 20 for workers in (1, 4, 1000)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "512 128 64\n"
