@@ -32,7 +32,6 @@ namespace hg {
 HG_INLINE u32 thread_index() { return threadIdx.x; }
 HG_INLINE u32 block_index() { return blockIdx.x; }
 HG_INLINE u32 block_threads() { return blockDim.x; }
-HG_INLINE u32 grid_blocks() { return gridDim.x; }
 HG_INLINE void sync_block() { __syncthreads(); }
 
 // Replaces `words` with those of the thread `source` of this warp. The whole
@@ -54,11 +53,11 @@ namespace hg {
 constexpr u32 kWarpThreads = 32;
 constexpr u32 kWarps = HG_THREADS / kWarpThreads;
 
-// A batch that cannot fill the card is launched with one row a thread, and perhaps in blocks of
-// fewer warps than HG_THREADS has, so that more multiprocessors take part.
+// A batch that cannot fill the card is launched with one row a thread, in blocks of fewer warps
+// than HG_THREADS has, so that more multiprocessors take part.
 HG_INLINE Lane lane_of(const Batch& batch) {
   const u32 side_by_side = block_threads() / HG_THREADS_PER_ROW;
-  const int rows = grid_blocks() * side_by_side >= batch.rows ? 1 : kRows;
+  const int rows = block_threads() < HG_THREADS ? 1 : kRows;
   const u32 first = block_index() * side_by_side * static_cast<u32>(rows);
   return {first + thread_index() / HG_THREADS_PER_ROW, batch.rows - 1, rows};
 }

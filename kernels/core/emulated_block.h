@@ -40,7 +40,6 @@ static thread_local EmulatedBlock* running_block;
 inline u32 thread_index() { return running_block->thread; }
 inline u32 block_index() { return running_block->block; }
 inline u32 block_threads() { return running_block->threads; }
-inline u32 grid_blocks() { return running_block->blocks; }
 
 inline void sync_block() {
   swapcontext(&running_block->fibres[thread_index()], &running_block->scheduler);
@@ -78,7 +77,8 @@ inline void emulate_grid(const Batch& batch, void (*kernel)(const Batch&)) {
   block->kernel = kernel;
   // As on a card with two multiprocessors.
   const u32 wanted = batch.rows * HG_THREADS_PER_ROW;
-  const bool is_small = HG_THREADS % 32 == 0 && HG_THREADS_PER_ROW <= 32 && wanted <= 64;
+  const bool is_small =
+      HG_THREADS % 32 == 0 && HG_THREADS > 32 && HG_THREADS_PER_ROW <= 32 && wanted <= 64;
   block->threads = is_small ? 32 : HG_THREADS;
   block->blocks = is_small ? (wanted + 31) / 32 : (batch.rows + kBlockRows - 1) / kBlockRows;
   for (block->block = 0; block->block < block->blocks; ++block->block) {

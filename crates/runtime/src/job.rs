@@ -117,6 +117,7 @@ pub struct Job<'a> {
     pub(crate) group_rows: usize,
     pub(crate) transfers: Vec<Transfer>,
     pub(crate) secret: bool,
+    pub(crate) in_whole_blocks: bool,
     pub(crate) interrupt: Interrupt,
 }
 
@@ -131,6 +132,7 @@ impl<'a> Job<'a> {
             group_rows: 1,
             transfers: Vec::new(),
             secret: false,
+            in_whole_blocks: false,
             interrupt: Interrupt::current(),
         }
     }
@@ -224,6 +226,11 @@ impl<'a> Job<'a> {
     /// Has the executor wipe every buffer that it puts the job's data in.
     pub fn mark_secret(&mut self) {
         self.secret = true;
+    }
+
+    /// Has a GPU launch even a few rows as it would many, so that their answers vouch for a large batch.
+    pub fn use_whole_blocks(&mut self) {
+        self.in_whole_blocks = true;
     }
 
     pub(crate) fn add(&mut self, role: Role<'a>) -> Slot {

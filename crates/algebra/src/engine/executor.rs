@@ -244,6 +244,13 @@ impl Executor {
         Ok(plan.results(self.run_job(&job)?))
     }
 
+    /// As [`Self::run`], by the code that a large batch runs, however few the rows are.
+    pub(super) fn run_on_trial(&self, plan: &Plan, rows: usize) -> Result<Vec<Rows>> {
+        let mut job = self.job(plan, rows)?;
+        job.use_whole_blocks();
+        Ok(plan.results(self.run_job(&job)?))
+    }
+
     pub fn run_job(&self, job: &Job) -> Result<Outcome> {
         Ok(match &self.backend {
             Backend::Native { cpu, .. } => cpu.run(job),

@@ -173,26 +173,26 @@ impl Engine {
     fn run_on_gpu(&self, gpu: &Executor, plan: &Plan, rows: usize) -> Result<Vec<Rows>> {
         let mut unproven = plan.kernels();
         unproven.retain(|id| rows > 0 && !gpu.proven.lock().contains(id));
+        if unproven.is_empty() {
+            return gpu.run(plan, rows);
+        }
         gpu.load(&unproven)?;
-        let results = gpu.run(plan, rows)?;
-        if !unproven.is_empty() {
-            let known = self.cpu.run(plan, rows.min(KNOWN_ANSWER_ROWS))?;
-            let agree = |(known, found): (&Rows, &Rows)| {
-                let same = |row| {
-                    (known.status(row), known.get(row)) == (found.status(row), found.get(row))
-                };
-                (0..known.len()).all(same)
-            };
-            if !known.iter().zip(&results).all(agree) {
-                let names: Vec<_> = unproven.iter().map(KernelId::name).collect();
-                return Err(Error::WrongResult(format!(
-                    "the GPU disagrees with the CPU in {}; use --device cpu",
-                    names.join(", ")
-                )));
-            }
-            if known[0].failures() < known[0].len() {
-                gpu.mark_proven(unproven);
-            }
+        let results = gpu.run_on_trial(plan, rows)?;
+        let known = self.cpu.run(plan, rows.min(KNOWN_ANSWER_ROWS))?;
+        let agree = |(known, found): (&Rows, &Rows)| {
+            let same =
+                |row| (known.status(row), known.get(row)) == (found.status(row), found.get(row));
+            (0..known.len()).all(same)
+        };
+        if !known.iter().zip(&results).all(agree) {
+            let names: Vec<_> = unproven.iter().map(KernelId::name).collect();
+            return Err(Error::WrongResult(format!(
+                "the GPU disagrees with the CPU in {}; use --device cpu",
+                names.join(", ")
+            )));
+        }
+        if known[0].failures() < known[0].len() {
+            gpu.mark_proven(unproven);
         }
         Ok(results)
     }

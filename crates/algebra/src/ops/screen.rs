@@ -16,7 +16,7 @@ use crate::kernel::{Arithmetic, KernelId, Plain, flags};
 use crate::plan::{Cell, Plan};
 use crate::sums::pace::Pace;
 use crate::sums::stages::{self, Source, Sum};
-use crate::{Column, Curve, Ed25519Rules, Engine, Message, Result, Rows, Scheme, Status};
+use crate::{Column, ColumnBuf, Curve, Ed25519Rules, Engine, Message, Result, Rows, Scheme, Status};
 
 /// kWeightBytes in kernels/msm/signatures.h.
 pub(super) const WEIGHT_BYTES: usize = 16;
@@ -28,7 +28,8 @@ const SHARES_PER_ITEM: usize = 32;
 /// many has to be checked again.
 const GROUPS_PER_FAILURE: usize = 3;
 
-/// The rows that the CPU works out again, the first time that a GPU screens.
+/// The rows that the CPU works out again, the first time that a GPU screens. Their secrets, of bytes
+/// that are all the row's number, are below every order.
 const TRIAL_ROWS: usize = 64;
 
 /// How a batch is divided on one device.
@@ -182,15 +183,37 @@ impl Engine {
         Ok(plan)
     }
 
-    /// Checks a GPU's kernels for a screen on its first rows. Their groups are not those of the whole
-    /// batch, so the usual check of a run's own results cannot serve.
+    /// Checks a GPU's kernels for a screen. A caller's rows cannot show both that it refuses and that
+    /// it accepts, so it first gets signatures of the engine's own: out of order, and then in order.
     pub(crate) fn prove_screen(
         &self,
         executor: &Executor,
         settings: &Settings,
         plan: &Plan,
     ) -> Result<()> {
-        self.prove_sums(executor, &settings.signature_group()?)?;
+        if std::ptr::eq(executor, &self.cpu) || executor.has_proven(&plan.kernels()) {
+            return Ok(());
+        }
+        let group = settings.signature_group()?;
+        self.prove_sums(executor, &group)?;
+        let on_cpu = |plan: Plan| self.cpu.run(&plan, TRIAL_ROWS).map(|mut rows| rows.remove(0));
+        let secrets = ColumnBuf::from_iter((1..=TRIAL_ROWS as u8).map(|row| [row; 32]));
+        let keys = on_cpu(Plan::of_public_keys(settings.curve, secrets.column())?)?;
+        let key = |row| match settings.scheme {
+            Scheme::Schnorr => &keys.column().get(row)[1..33],
+            _ => keys.column().get(row),
+        };
+        let keys = ColumnBuf::from_iter((0..TRIAL_ROWS).map(key));
+        let message = Message::Bytes(keys.column());
+        let signatures = on_cpu(self.plan_sign(settings, secrets.column(), message)?)?;
+        let screen = (&executor.pace(&group.domain), plan.group_rows);
+        for shift in [1, 0] {
+            let order = Vec::from_iter((0..TRIAL_ROWS).map(|row| (row + shift) % TRIAL_ROWS));
+            let signatures = gather(signatures.column(), &order);
+            let columns = [keys.column(), signatures.column()];
+            let trial = self.plan_screen(settings, columns, message, screen, plan.rows_in_all)?;
+            self.prove(executor, &trial, TRIAL_ROWS)?;
+        }
         self.prove(executor, plan, TRIAL_ROWS)
     }
 

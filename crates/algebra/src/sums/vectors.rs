@@ -142,6 +142,11 @@ impl Vectors<'_> {
         if let Some(windows) = windows.filter(|_| self.count > FEW_SUMS || !pace.is_gpu) {
             let table = (self.points.slab(0..len, windows), 0);
             let plan = self.plan(&pace, (0..self.count, 0..len), table, (windows, false))?;
+            if self.scalars.is_on_card() {
+                // Other cards cannot read them.
+                self.engine.prove_sums(executor, self.points.curve())?;
+                return Ok(executor.run(&plan, plan.rows)?.swap_remove(0));
+            }
             return self.engine.run_sums(executor, &plan, self.points.curve(), len);
         }
         let mut cards = vec![executor];

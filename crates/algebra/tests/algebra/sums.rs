@@ -283,6 +283,20 @@ fn cards_share_a_sum_and_read_scalars_where_they_lie() {
     assert_eq!(engine.device_used(), "cuda:0+cuda:1+cuda:2");
 }
 
+/// A second card that sums wrongly would fail the call, if it had any part in it.
+#[test]
+fn many_vectors_on_one_card_stay_there() {
+    let curve = curve("secp256k1");
+    let (logs, scalars) = (Seeded(27).arrays::<32>(512), Seeded(28).arrays::<32>(256 * 512));
+    let points = CPU.points(&curve, &CPU.mul_generator(&curve, &logs).unwrap()).unwrap();
+    let engine = testing::engine_with_cards(&[Card::Cpu, Card::Emulated(48)]).unwrap();
+    let kept = engine.put((&scalars).into()).unwrap();
+    // SAFETY: the engine has just put the matrix on its GPU.
+    let sums = unsafe { engine.msm_on_card(&points, kept.matrix) }.unwrap();
+    assert_eq!(sums, CPU.msm(&points, &scalars).unwrap());
+    assert!(engine.msm(&points, &scalars).is_err());
+}
+
 /// Blocks of a warp and a half leave some threads out of the shared inversion.
 #[test]
 fn a_gpu_that_sums_wrongly_is_caught() {

@@ -99,7 +99,7 @@ impl Gpu {
     /// Loads a kernel ahead of its first job, compiling it unless it is cached. Threads that load
     /// different kernels compile in parallel.
     pub fn load(&self, kernel: &Kernel) -> Result<()> {
-        self.launcher(kernel).map(drop)
+        self.launcher(kernel, false).map(drop)
     }
 
     /// Whether a kernel can run without being compiled first.
@@ -148,16 +148,16 @@ impl Gpu {
     /// Validates a job, and loads the kernel of each stage.
     fn prepare(&self, job: &Job) -> Result<Vec<Launcher>> {
         job.validate(self.id)?;
-        job.stages.iter().map(|stage| self.launcher(&stage.kernel)).collect()
+        job.stages.iter().map(|stage| self.launcher(&stage.kernel, job.in_whole_blocks)).collect()
     }
 
-    fn launcher(&self, kernel: &Kernel) -> Result<Launcher> {
+    fn launcher(&self, kernel: &Kernel, in_whole_blocks: bool) -> Result<Launcher> {
         let code = kernel.device_code()?;
         let module = self.load_source(code.source, code.digest)?;
         let (block_threads, rows_per_block) = (code.block_threads, code.rows_per_block);
-        let (threads_per_row, multiprocessors) =
-            (kernel.threads_per_row, self.info.multiprocessors);
-        Ok(Launcher { module, block_threads, rows_per_block, threads_per_row, multiprocessors })
+        let threads_per_row = kernel.threads_per_row;
+        let spread_over = (!in_whole_blocks).then_some(self.info.multiprocessors);
+        Ok(Launcher { module, block_threads, rows_per_block, threads_per_row, spread_over })
     }
 
     fn load_source(&self, source: &Source, digest: Key) -> Result<Arc<Module>> {

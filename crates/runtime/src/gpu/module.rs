@@ -51,7 +51,8 @@ pub(super) struct Launcher {
     pub block_threads: u32,
     pub rows_per_block: usize,
     pub threads_per_row: u32,
-    pub multiprocessors: u32,
+    /// The multiprocessors that a small batch should keep busy.
+    pub spread_over: Option<u32>,
 }
 
 impl Launcher {
@@ -59,11 +60,11 @@ impl Launcher {
     /// thread each, in blocks that are just large enough to take every multiprocessor.
     pub(super) fn shape(&self, rows: u32) -> (u32, u32) {
         let wanted = u64::from(rows) * u64::from(self.threads_per_row);
-        let share = wanted.div_ceil(self.multiprocessors.into());
-        let threads = share.next_multiple_of(self.threads_per_row.max(WARP_THREADS).into());
-        match u32::try_from(threads) {
-            Ok(threads) if threads <= self.block_threads => {
-                (wanted.div_ceil(threads.into()) as u32, threads)
+        let warp = self.threads_per_row.max(WARP_THREADS).into();
+        let share = |parts: u32| wanted.div_ceil(parts.into()).next_multiple_of(warp);
+        match self.spread_over.map(share) {
+            Some(threads) if threads < self.block_threads.into() => {
+                (wanted.div_ceil(threads) as u32, threads as u32)
             }
             _ => ((rows as usize).div_ceil(self.rows_per_block) as u32, self.block_threads),
         }
