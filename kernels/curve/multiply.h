@@ -156,17 +156,6 @@ class Multiples {
 
   template <class Term>
   static HG_INLINE Point sum_in_turn(const Term& term, int top, int parts) {
-#if HG_FLOATING && HG_LAZINESS > 1  // MIXED
-    struct Plain : P {};
-    if ((thread_index() / 128 + block_index()) % HG_LAZINESS == 0) {
-      RunningSum<Plain> sum(P::lift(term(top, 0)));
-      HG_ROLLED
-      for (int window = top - 1; window >= 0; --window) {
-        sum.double_and_add(kWidth, [&] { return term(window, 0); }, false);
-      }
-      return sum.point();
-    }
-#endif  // MIXED
     RunningSum<P> sum(P::lift(term(top, 0)));
     HG_ROLLED
     for (int step = 1; step < (top + 1) * parts; ++step) {

@@ -1,6 +1,6 @@
 // The group law of y^2 = x^3 + ax + b in Jacobian coordinates, where z = 0 is
 // infinity. Costs are in products (M) and squares (S). All of it is
-// constant-time.
+// constant-time, but in a kernel with HG_PUBLIC_DATA.
 #pragma once
 
 #include "curve/group.h"
@@ -9,6 +9,11 @@
 // Where products are inlined: 0 nowhere, 1 in doublings, 2 in additions too.
 #ifndef HG_INLINING
 #define HG_INLINING 2
+#endif
+
+// Whether all that the kernel computes on is public, so that it may branch on points.
+#ifndef HG_PUBLIC_DATA
+#define HG_PUBLIC_DATA false
 #endif
 
 namespace hg {
@@ -139,7 +144,8 @@ struct Weierstrass {
     const F run3 = times_in_sum(run, run2);
     const F scaled_x = times_in_sum(p.x, run2);
     sum.x = square_in_sum(rise) - run3 - scaled_x - scaled_x;
-    if constexpr (kReducesDifferences<F>) {
+    // Beside an inlined doubling, one more called function would outgrow the instruction cache.
+    if constexpr (kReducesDifferences<F> && HG_INLINING != 1) {
       sum.y = product_less_product<(HG_INLINING > 1)>(rise, scaled_x - sum.x, p.y, run3);
     } else {
       sum.y = times_in_sum(rise, scaled_x - sum.x) - times_in_sum(p.y, run3);
@@ -152,6 +158,11 @@ struct Weierstrass {
 
   static HG_CALLED Point add_any_entry(In<Point> p, In<Entry> q) {
     const Point sum = add_entry(p, q);
+#if HG_PUBLIC_DATA
+    if (sum.z.is_zero() == 0) {
+      return sum;
+    }
+#endif
     const Choice were_equal = sum.x.is_zero() & sum.z.is_zero();
     return select(p.z.is_zero(), lift(q), select(were_equal, doubled(p, 1), sum));
   }
@@ -162,6 +173,11 @@ struct Weierstrass {
     const F zz = q.z.squared();
     Point sum = add_entry({p.x * zz, p.y * zz * q.z, p.z}, {q.x, q.y});
     sum.z = sum.z * q.z;
+#if HG_PUBLIC_DATA
+    if (sum.z.is_zero() == 0) {
+      return sum;
+    }
+#endif
     sum = select(sum.x.is_zero() & sum.z.is_zero(), doubled(p, 1), sum);
     return select(p.z.is_zero(), q, select(q.z.is_zero(), p, sum));
   }
@@ -174,9 +190,23 @@ struct Weierstrass {
     return product;
   }
 
-  // Fills `entries` with p, 3p, 5p, ... by Meloni's additions of points that
-  // share their z, at 5M + 2S each. links[i] is z_i / z_(i-1). Returns the last
-  // z, for the caller to invert.
+  // Meloni's addition of `step` to a point that shares its z, at 5M + 2S. The two then share a new
+  // z. Returns that over the old one.
+  static HG_INLINE F add_sharing_z(Entry& sum, Point& step) {
+    const F run = sum.x - step.x;
+    const F rise = sum.y - step.y;
+    const F run2 = run.squared();
+    const F scaled_x = sum.x * run2;
+    step.x = step.x * run2;
+    step.y = step.y * (scaled_x - step.x);
+    step.z = step.z * run;
+    sum.x = rise.squared() - step.x - scaled_x;
+    sum.y = rise * (step.x - sum.x) - step.y;
+    return run;
+  }
+
+  // Fills `entries` with p, 3p, 5p, ... links[i] is z_i / z_(i-1). Returns the last z, for the
+  // caller to invert.
   static HG_CALLED F start_multiples(Entry* entries, F* links, int count, In<Point> p) {
     Point step = doubled(p, 1);
     const F yy = p.y.squared();
@@ -184,16 +214,7 @@ struct Weierstrass {
     entries[0] = last;
     HG_ROLLED
     for (int i = 1; i < count; ++i) {
-      const F run = last.x - step.x;
-      const F rise = last.y - step.y;
-      links[i] = run;
-      const F run2 = run.squared();
-      const F scaled_x = last.x * run2;
-      step.x = step.x * run2;
-      step.y = step.y * (scaled_x - step.x);
-      step.z = step.z * run;
-      last.x = rise.squared() - step.x - scaled_x;
-      last.y = rise * (step.x - last.x) - step.y;
+      links[i] = add_sharing_z(last, step);
       entries[i] = last;
     }
     return step.z;

@@ -4,15 +4,7 @@
 #include "field/constants.h"
 #include "field/reduce.h"
 
-// Whether all that the kernel computes on is public. Reductions then take a shorter way for all but
-// about one value in 2^28, and branch to the constant-time way for that one.
-#ifndef HG_PUBLIC_DATA
-#define HG_PUBLIC_DATA false
-#endif
-
 namespace hg {
-
-HG_INLINE bool is_usual(bool holds) { return __builtin_expect(static_cast<long>(holds), 1) != 0; }
 
 // p = 2^256 - 2^32 - 977: nine limb products.
 HG_INLINE Uint<8> reduce_secp256k1(const Uint<16>& t) {
@@ -25,7 +17,7 @@ HG_INLINE Uint<8> reduce_secp256k1(const Uint<16>& t) {
     even_chain.multiply_add(even.limb[i], even.limb[i + 1], high.limb[i], 977);
   }
   // fold_top_secp256k1 asks for one more than the top.
-  even.limb[8] = even_chain.add(HG_PUBLIC_DATA ? 0 : 1, 0);
+  even.limb[8] = even_chain.add(1, 0);
   Chain odd_chain;
   HG_UNROLL
   for (int i = 0; i < 8; i += 2) {
@@ -43,61 +35,34 @@ HG_INLINE Uint<8> reduce_secp256k1(const Uint<16>& t) {
   Chain fold;
   folded.limb[1] = fold.add(static_cast<Limb>(scaled >> 32), even.limb[8] + even.limb[9] * 977);
   folded.limb[2] = fold.add(even.limb[9], 0);
-  const Uint<8> c{{977, 1}};
-  if (HG_PUBLIC_DATA) {
-    // The carry stops in the third limb, and the value is below the prime, unless limbs are all
-    // ones.
-    if (is_usual((even.limb[2] > even.limb[7] ? even.limb[2] : even.limb[7]) < 0xfffffff0)) {
-      Uint<3> lowest = slice<0, 3>(even);
-      add_to(lowest, slice<0, 3>(folded));
-      Uint<8> result = slice<0, 8>(even);
-      HG_UNROLL
-      for (int i = 0; i < 3; ++i) {
-        result.limb[i] = lowest.limb[i];
-      }
-      return result;
-    }
-    add_to(folded, c);
-  }
-  return fold_top_secp256k1(slice<0, 8>(even), folded, c);
+  return fold_top_secp256k1(slice<0, 8>(even), folded, Uint<8>{{977, 1}});
 }
 
-// a += b * 2^(32 * At), or a -= b * 2^(32 * At), modulo a's size. Above its limbs, b has `fill`.
+// a += b * 2^(32 * At), or a -= b * 2^(32 * At), modulo a's size.
 template <int At, bool Subtract = false, int N, int M>
-HG_INLINE void accumulate_at(Uint<N>& a, const Uint<M>& b, Limb fill = 0) {
+HG_INLINE void accumulate_at(Uint<N>& a, const Uint<M>& b) {
   Chain chain;
   HG_UNROLL
   for (int i = At; i < N; ++i) {
-    const Limb term = i - At < M ? b.limb[i - At] : fill;
+    const Limb term = i - At < M ? b.limb[i - At] : 0;
     a.limb[i] = Subtract ? chain.sub(a.limb[i], term) : chain.add(a.limb[i], term);
   }
 }
 
-// q (2^32 - 1), modulo the result's size.
-template <int Size, int N>
-HG_INLINE Uint<Size> times_all_ones(const Uint<N>& q, Limb fill = 0) {
-  Uint<Size> shifted = slice<-1, Size>(q);
-  HG_UNROLL
-  for (int i = N + 1; i < Size; ++i) {
-    shifted.limb[i] = fill;
-  }
-  accumulate_at<0, true>(shifted, q, fill);
-  return shifted;
-}
-
-// t + q (p + 1), where q goes on with limbs of `fill`. P-256 has p + 1 = 2^256 - 2^224 + 2^192 +
-// 2^96, and SM2 has (2^32 - 1)(2^224 - 2^64).
+// t + q (p + 1). P-256 has p + 1 = (2^160 - 2^128 + 2^96 + 1) 2^96, and SM2 has
+// (2^32 - 1)(2^224 - 2^64).
 template <Form Prime, int Size>
-HG_INLINE Uint<Size> plus_multiple(Uint<Size> t, const Uint<8>& q, Limb fill = 0) {
+HG_INLINE Uint<Size> plus_multiple(Uint<Size> t, const Uint<8>& q) {
   if constexpr (Prime == Form::kP256) {
-    accumulate_at<3>(t, q, fill);
-    accumulate_at<6>(t, q, fill);
-    accumulate_at<7, true>(t, q, fill);
-    accumulate_at<8>(t, q, fill);
+    Uint<13> multiple = slice<0, 13>(q);
+    accumulate_at<3>(multiple, q);
+    accumulate_at<4, true>(multiple, q);
+    accumulate_at<5>(multiple, q);
+    accumulate_at<3>(t, multiple);
   } else {
-    const Uint<10> multiple = times_all_ones<10>(q, fill);
-    accumulate_at<2, true>(t, multiple, multiple.limb[9]);
-    accumulate_at<7>(t, multiple, multiple.limb[9]);
+    const Uint<9> multiple = difference(slice<-1, 9>(q), slice<0, 9>(q));
+    accumulate_at<2, true>(t, multiple);
+    accumulate_at<7>(t, multiple);
   }
   return t;
 }
@@ -115,18 +80,6 @@ HG_INLINE Uint<8> reduce_by_additions(const Uint<16>& t, const Uint<8>& m) {
     HG_UNROLL
     for (int i = known; i < 8; ++i) {
       q.limb[i] = better.limb[i];
-    }
-  }
-  if (HG_PUBLIC_DATA) {
-    // The result is within 2^227 of the top limbs' sum. Where that shows it to be above the prime,
-    // taking 2^256 from q subtracts the prime at no cost.
-    Chain chain;
-    const Limb estimate = chain.add(t.limb[15], q.limb[7]);
-    const Limb is_above = chain.add(0, 0);
-    if (is_usual(estimate + 8 >= 16 && t.limb[8] != ~Limb{0})) {
-      Uint<16> raised = t;
-      raised.limb[8] += is_above;
-      return slice<8, 8>(plus_multiple<Prime>(raised, q, 0 - is_above));
     }
   }
   const Uint<17> sum = plus_multiple<Prime>(slice<0, 17>(t), q);

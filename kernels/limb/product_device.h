@@ -76,6 +76,19 @@ HG_INLINE Uint<2 * N> product(const Uint<N>& a, const Uint<N>& b) {
   return sum.total();
 }
 
+// scanned[0] * whole[0] + scanned[1] * whole[1]. The `whole` factors must add up to less than
+// 2^(32N).
+template <int N>
+HG_INLINE Uint<2 * N> two_products(const Uint<N> (&scanned)[2], const Uint<N> (&whole)[2]) {
+  SplitSum<N> sum(whole[0], scanned[0].limb[0], 0);
+  Chain chain;
+  HG_UNROLL
+  for (int step = 1; step < 2 * N; ++step) {
+    sum.add_row(chain, whole[step % 2], scanned[step % 2].limb[step / 2], step / 2, 0);
+  }
+  return sum.total();
+}
+
 // N(N + 1)/2 limb products: those off the diagonal once, doubled.
 template <int N>
 HG_INLINE Uint<2 * N> square(const Uint<N>& a) {

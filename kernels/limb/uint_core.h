@@ -7,8 +7,17 @@
 
 namespace hg {
 
+// Lets the GPU move four limbs at a time.
+constexpr int number_alignment([[maybe_unused]] int limbs) {
+#ifdef HG_HOST
+  return kLimbBytes;
+#else
+  return limbs % 4 == 0 ? 16 : kLimbBytes;
+#endif
+}
+
 template <int N>
-struct Uint {
+struct alignas(number_alignment(N)) Uint {
   Limb limb[N];
 };
 

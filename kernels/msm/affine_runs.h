@@ -104,6 +104,10 @@ class PendingStore {
 
 #endif
 
+// A GPU has the registers to read a small point while it finishes the last addition.
+template <class Entry>
+constexpr bool kReadsEarly = kTeamThreads > 1 && sizeof(Entry) <= 64;
+
 // Starts fetching a point that will soon be needed.
 template <class Entry>
 HG_INLINE void warm(const Entry& point) {
@@ -137,10 +141,10 @@ class Sweep {
   HG_INLINE void advance(const Unpacked<Entry>* points, const Chain& chain, u32 step,
                          const Many<Term>& next, Pending<P>& pending) {
     auto& [chord, states] = pending;
-#if HG_SHARED_VALUE
-    const Entry q =
-        packed<Entry>(each(next, [&](Term term) { return points[term.point & ~kNegated]; }));
-#endif
+    const auto read_points = [&] {
+      return packed<Entry>(each(next, [&](Term term) { return points[term.point & ~kNegated]; }));
+    };
+    const Entry early = kReadsEarly<Entry> ? read_points() : Entry{};
     const Entry sum = step > 1 ? finished(chord, states) : chord.start;
     if (step > 0) {
       write_ended_runs(chain, sum, states, next);
@@ -153,10 +157,7 @@ class Sweep {
           step == 0 ? chains_.open(chain(item), term.key) : goes_on && state.is_carry();
       state = RunState::of(term.key, is_carry, adds ? RunState::kChord : RunState::kStart);
     });
-#if !HG_SHARED_VALUE
-    const Entry q =
-        packed<Entry>(each(next, [&](Term term) { return points[term.point & ~kNegated]; }));
-#endif
+    const Entry q = kReadsEarly<Entry> ? early : read_points();
     chord.start = q.negated_if(each(next, [](Term term) { return mask_of_bit(term.point >> 31); }));
     if (step > 0 && step < chains_.layout().length()) {
       prepare(chord, states, sum);
@@ -270,11 +271,11 @@ HG_INLINE void sum_affine_runs(const Batch& batch, const Lane& lane) {
         const Many<Term> next = coming;
         coming = terms_at(turn + 1 < turns ? turn + 1 : turn);
         auto&& pending = store.take(pack, own_at(turn), step);
-#if !HG_SHARED_VALUE
-        // A GPU's turn is long, and a CPU's is short.
-        pack.deal(kTeamThreads > 1 ? next : coming,
-                  [&](int /*item*/, Term term) { warm(points[term.point & ~kNegated]); });
-#endif
+        if constexpr (!kReadsEarly<typename P::Entry>) {
+          // A GPU's turn is long, and a CPU's is short.
+          pack.deal(kTeamThreads > 1 ? next : coming,
+                    [&](int /*item*/, Term term) { warm(points[term.point & ~kNegated]); });
+        }
         sweep.advance(points, chain_at(turn), step, next, pending);
         store.keep(own_at(turn), pending);
       }

@@ -8,7 +8,30 @@
 #include "curve/quads.h"
 #endif
 
+#if HG_PUBLIC_DATA && HG_THREADS_PER_ROW == 1
+#define HG_EISENSTEIN 1
+#include "curve/eisenstein.h"
+#endif
+
 namespace hg {
+
+// The table of a key's multiples that suits public scalars.
+template <class G, bool Splits>
+struct PublicMultiples {
+  using Type = Multiples<G>;
+};
+
+#ifdef HG_EISENSTEIN
+template <class G>
+struct PublicMultiples<G, true> {
+  using Type = EisensteinMultiples<G>;
+};
+template <class G>
+constexpr bool kSplits = G::kMaySplit && kConstants[u64{kSplitBits} * G::kLimbs] != 0;
+#else
+template <class G>
+constexpr bool kSplits = false;
+#endif
 
 template <int N>
 struct Factors {
@@ -86,7 +109,7 @@ class PublicSums {
     return multiples_.template times<false>(pack, k);
   }
 
-  Multiples<G> multiples_;
+  typename PublicMultiples<G, kSplits<G>>::Type multiples_;
 #ifdef HG_QUADS
   QuadProducts<G> prepared_;
 #endif

@@ -103,8 +103,8 @@ class Walk {
     line.constant = e - yy;
     const F triple_e = e + e + e;
     x_ = (x_ * y_).half() * (yy - triple_e);
-    const F ee = e.squared();
-    y_ = (yy + triple_e).half().squared() - ee - ee - ee;
+    const auto ee = e.squared_lazily();
+    y_ = F::reduced((yy + triple_e).half().squared_lazily() - ee - ee - ee);
 #endif
   }
 
@@ -122,13 +122,13 @@ class Walk {
   HG_CALLED void chord(Line<N>& line, const F& x, const F& y) {
     const F fall = y * z_ - y_;
     const F run = x_ - x * z_;
-    line = {run, fall, -(fall * x + run * y)};
+    line = {run, fall, -F::reduced(fall.times_lazily(x) + run.times_lazily(y))};
     const F run2 = run.squared();
     const F run3 = run * run2;
     const F scaled_x = x_ * run2;
     const F h = run3 + z_ * fall.squared() - scaled_x - scaled_x;
     x_ = run * h;
-    y_ = fall * (h - scaled_x) - run3 * y_;
+    y_ = F::reduced(fall.times_lazily(h - scaled_x) - run3.times_lazily(y_));
     z_ = z_ * run3;
   }
 

@@ -11,9 +11,7 @@ namespace hg {
 template <int N>
 HG_INLINE void odd_powers(Fp12<N>* powers, int count, Fp12<N>& f) {
   powers[0] = f;
-  if (count > 1) {
-    f.square_cyclotomic();
-  }
+  f.square_cyclotomic();
   HG_ROLLED
   for (int i = 1; i < count; ++i) {
     powers[i] = powers[i - 1];
@@ -24,13 +22,22 @@ HG_INLINE void odd_powers(Fp12<N>* powers, int count, Fp12<N>& f) {
 // Raises an element of the cyclotomic subgroup to the power u.
 template <int N>
 HG_CALLED void raise_to_seed(Fp12<N>& f) {
-  constexpr int kMostPowers = 4;
+  constexpr int kMostPowers = 3;
   Fp12<N> powers[kMostPowers];
-  odd_powers(powers, fact<N>(kSeedPowers), f);
+  powers[0] = f;
+  HG_ROLLED
+  for (int shifts = fact<N>(kSeedShifts), count = 1; shifts != 0; shifts >>= 4) {
+    HG_ROLLED
+    for (int i = 0; i < (shifts & 15); ++i) {
+      f.square_cyclotomic();
+    }
+    f.multiply(powers[0]);
+    powers[count++] = f;
+  }
   const PublicDigits<N> digits{kSeedDigits};
   // Conjugating f rather than a power makes a run of negative digits cost one conjugation.
   bool is_inverted = digits[0] < 0;
-  f = powers[(is_inverted ? -digits[0] : digits[0]) / 2];
+  f = powers[(is_inverted ? -digits[0] : digits[0]) - 1];
   HG_ROLLED
   for (int i = 1; i < digits.count(); ++i) {
     f.square_cyclotomic();
@@ -40,7 +47,7 @@ HG_CALLED void raise_to_seed(Fp12<N>& f) {
         f.conjugate();
         is_inverted = !is_inverted;
       }
-      f.multiply(powers[(is_inverted ? -digit : digit) / 2]);
+      f.multiply(powers[(is_inverted ? -digit : digit) - 1]);
     }
   }
   if (is_inverted) {

@@ -15,7 +15,7 @@ HG_INLINE int twist_slot(int index) { return kTwistSlots + 2 * (index - kCurveSl
 enum PairingSlot : u16 {
   kIsBls = kTwistSlots + 2 * 24,  // Rather than BN. The twist is then of type M rather than D.
   kXiIsNinePlusI,                 // Rather than 1 + i.
-  kSeedPowers,                    // How many odd powers the seed's digits use.
+  kSeedShifts,                    // With kSeedDigits, the SeedChain of seed_chain.rs.
   kSubgroupBeta,                  // The cube root of one that multiplies G1 by -u^2.
   kTripleTwistB,
   kPsiX = kTripleTwistB + 2,

@@ -119,6 +119,16 @@ struct Fp12 {
                 parts);
     c0 = {parts[0].c0, parts[1].c0, parts[2].c0};
     c1 = {parts[2].c1, parts[0].c1, parts[1].c1};
+#elif HG_THREADS_PER_ROW == 2
+    const Fp4 first = step_in_fp4(c0.c0, c1.c1, c0.c0, c1.c1, false);
+    c0.c0 = first.c0;
+    c1.c1 = first.c1;
+    const Fp4 second = step_in_fp4(c1.c0, c0.c2, c0.c1, c1.c2, false);
+    const Fp4 third = step_in_fp4(c0.c1, c1.c2, c0.c2, c1.c0, true);
+    c0.c1 = second.c0;
+    c1.c2 = second.c1;
+    c0.c2 = third.c0;
+    c1.c0 = third.c1;
 #else
     const Fp4 first = square_in_fp4(c0.c0, c1.c1);
     c0.c0 = thrice_less_twice(first.c0, c0.c0);
@@ -159,8 +169,24 @@ struct Fp12 {
   static HG_CALLED Fp4 square_in_fp4(const F& a, const F& b) {
     const auto aa = a.squared_lazily();
     const auto bb = b.squared_lazily();
-    return {F::reduced(aa + bb.times_xi()), F::reduced((a + b).squared_lazily() - aa - bb)};
+    return {F::reduced(aa + bb.times_xi()),
+            F::reduced(a.plus_lazily(b).squared_lazily() - aa - bb)};
   }
+
+#if HG_THREADS_PER_ROW == 2
+  // With (a + bs)^2 = c + ds, it gives 3c - 2 less, and 3d + 2 plus with d times xi if it wraps.
+  static HG_CALLED Fp4 step_in_fp4(In<F> a, In<F> b, In<F> less, In<F> plus, bool wraps) {
+    const auto aa = a.squared_lazily();
+    const auto bb = b.squared_lazily();
+    auto crossed = a.plus_lazily(b).squared_lazily() - aa - bb;
+    const F first{
+        (aa + bb.times_xi()).thrice_and_twice(difference(F::Base::modulus(), less.own.limbs))};
+    if (wraps) {
+      crossed = crossed.times_xi();
+    }
+    return {first, {crossed.thrice_and_twice(plus.own.limbs)}};
+  }
+#endif
 
   static HG_INLINE F thrice_less_twice(const F& a, const F& b) {
     const F apart = a - b;

@@ -1,7 +1,8 @@
 // The field Fp[i]/(i^2 + 1).
 #pragma once
 
-// How high in the tower reduction is put off: 0 nowhere, 1 in Fp2, 2 in Fp6 too.
+// How high in the tower reduction is put off: 0 nowhere, 1 in Fp2, 2 in Fp6 too. Threads that
+// share a row always put it off to Fp6.
 #ifndef HG_LAZINESS
 #define HG_LAZINESS 2
 #endif

@@ -5,24 +5,16 @@
 
 #include "core/pack.h"
 #include "field/invert.h"
-#include "tower/constants.h"
+#include "tower/split_wide.h"
 
 namespace hg {
-
-HG_INLINE Mask holds_imaginary() { return mask_of_bit(thread_index()); }
-
-template <int N>
-HG_INLINE Uint<N> from_partner(Uint<N> value) {
-  exchange(value.limb, thread_index() ^ 1);
-  return value;
-}
 
 template <int N>
 struct alignas(16) Fp2 {
   using Base = Element<N, kBaseField>;
   using Part = In<Base>;
   using Choice = Mask;
-  using Product = Fp2;
+  using Product = SplitWide<N>;
 
   Base own;
 
@@ -55,9 +47,14 @@ struct alignas(16) Fp2 {
     return term + Base{from_partner(term.limbs)};
   }
 
-  HG_INLINE Product times_lazily(const Fp2& other) const { return *this * other; }
-  HG_INLINE Product squared_lazily() const { return squared(); }
-  static HG_INLINE Fp2 reduced(const Product& value) { return value; }
+  // Products for sums in Fp6 and Fp4, which `reduced` then finishes. A lazy sum serves only as a
+  // factor of one.
+  HG_INLINE Fp2 plus_lazily(const Fp2& other) const { return {{sum(own.limbs, other.own.limbs)}}; }
+  HG_INLINE Product times_lazily(const Fp2& other) const {
+    return Product::product(own.limbs, other.own.limbs);
+  }
+  HG_INLINE Product squared_lazily() const { return Product::square(own.limbs); }
+  static HG_INLINE Fp2 reduced(const Product& value) { return {value.reduced()}; }
 
   friend HG_INLINE Fp2 select(Mask take_first, const Fp2& first, const Fp2& second) {
     return {select(take_first, first.own, second.own)};

@@ -116,7 +116,8 @@ struct HG_FP2_ALIGNMENT Fp2 {
     return {select(take_first, first.c0, second.c0), select(take_first, first.c1, second.c1)};
   }
 
-  // Products for sums in Fp6 and Fp4, which `reduced` then finishes.
+  // Products for sums in Fp6 and Fp4, which `reduced` then finishes, and their factors.
+  HG_INLINE Fp2 plus_lazily(const Fp2& other) const { return *this + other; }
 #if HG_LAZINESS == 2
   using Product = WideFp2<N>;
   HG_INLINE Product times_lazily(const Fp2& other) const {

@@ -3,6 +3,12 @@
 
 #include "tower/fp2.h"
 
+#if HG_INLINE_HALVES
+#define HG_HALF_PRODUCT HG_INLINE
+#else
+#define HG_HALF_PRODUCT HG_CALLED
+#endif
+
 namespace hg {
 
 template <int N>
@@ -22,24 +28,27 @@ struct Fp6 {
   HG_INLINE Fp6 times_v() const { return {c2.times_xi(), c0, c1}; }
   HG_INLINE Fp6 operator*(const F& scale) const { return {c0 * scale, c1 * scale, c2 * scale}; }
 
+  // Karatsuba's (a0 + a1)(b0 + b1).
+  static HG_INLINE auto crossed(const F& a0, const F& a1, const F& b0, const F& b1) {
+    return a0.plus_lazily(a1).times_lazily(b0.plus_lazily(b1));
+  }
+
   // 6M, by Karatsuba.
-  HG_CALLED Fp6 operator*(const Fp6& b) const {
+  HG_HALF_PRODUCT Fp6 operator*(const Fp6& b) const {
     const auto v1 = c1.times_lazily(b.c1);
     const auto v2 = c2.times_lazily(b.c2);
-    const auto top = ((c1 + c2).times_lazily(b.c1 + b.c2) - v1 - v2).times_xi();
+    const auto top = (crossed(c1, c2, b.c1, b.c2) - v1 - v2).times_xi();
     const auto v0 = c0.times_lazily(b.c0);
-    return {F::reduced(v0 + top),
-            F::reduced((c0 + c1).times_lazily(b.c0 + b.c1) - v0 - v1 + v2.times_xi()),
-            F::reduced((c0 + c2).times_lazily(b.c0 + b.c2) - v0 - v2 + v1)};
+    return {F::reduced(v0 + top), F::reduced(crossed(c0, c1, b.c0, b.c1) - v0 - v1 + v2.times_xi()),
+            F::reduced(crossed(c0, c2, b.c0, b.c2) - v0 - v2 + v1)};
   }
 
   // Times b0 + b1 v: 5M.
-  HG_CALLED Fp6 times_linear(const F& b0, const F& b1) const {
+  HG_HALF_PRODUCT Fp6 times_linear(const F& b0, const F& b1) const {
     const auto v0 = c0.times_lazily(b0);
     const auto v1 = c1.times_lazily(b1);
     return {F::reduced(v0 + c2.times_lazily(b1).times_xi()),
-            F::reduced((c0 + c1).times_lazily(b0 + b1) - v0 - v1),
-            F::reduced(c2.times_lazily(b0) + v1)};
+            F::reduced(crossed(c0, c1, b0, b1) - v0 - v1), F::reduced(c2.times_lazily(b0) + v1)};
   }
 
   // Zero stays zero. Every thread must call this.

@@ -23,7 +23,7 @@ class _Requests:
         /,
         *,
         batch_size: int = 16384,
-        delay: float = 0.001,
+        delay: float = 0.0005,
         capacity: int = 65536,
         device: str = "auto",
         threads: int | None = None,

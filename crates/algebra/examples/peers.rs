@@ -12,7 +12,9 @@ use std::error::Error;
 use curve25519_dalek::Scalar;
 use curve25519_dalek::ristretto::CompressedRistretto;
 use hushgrid_algebra::testing::{self, Instructions};
-use hushgrid_algebra::{Column, Curve, Engine, Group, Message, Rows, SignatureFormat, SignatureOptions};
+use hushgrid_algebra::{
+    Column, Curve, Engine, Group, Message, Rows, SignatureFormat, SignatureOptions,
+};
 use ring::signature::{ECDSA_P256_SHA256_FIXED, UnparsedPublicKey};
 use secp256k1::{PublicKey, Secp256k1, ecdsa};
 use sha2::{Digest, Sha256};
@@ -189,7 +191,8 @@ fn sums_against_blst(engine: &Engine) -> Outcome {
     const SIGNERS: usize = 512;
     let curve = Curve::named("bls12-381")?.uncompressed();
     let (keys, scalars) = (engine.keygen(&curve, 1 << 16)?, engine.keygen(&curve, 1 << 16)?.secret);
-    let cells = |rows: &Rows| Vec::from_iter((0..rows.len()).map(|row| rows.column().get(row).to_vec()));
+    let cells =
+        |rows: &Rows| Vec::from_iter((0..rows.len()).map(|row| rows.column().get(row).to_vec()));
     let theirs = cells(&keys.public).into_iter().map(|key| PublicKey::from_bytes(&key));
     let theirs = theirs.collect::<Result<Vec<_>, _>>().map_err(|error| format!("{error:?}"))?;
     let reversed = Vec::from_iter(cells(&scalars).into_iter().flat_map(|k| k.into_iter().rev()));
@@ -199,20 +202,25 @@ fn sums_against_blst(engine: &Engine) -> Outcome {
     let ours = || engine.msm(&points, &scalars).is_ok_and(|sum| sum.get(0) == Some(&expected));
     compare("msm-16/bls12-381", "blst", (1, ours), 1, |_| by_blst() == expected);
 
-    let secrets = cells(&keys.secret).into_iter().take(SIGNERS).map(|key| SecretKey::from_bytes(&key));
+    let secrets =
+        cells(&keys.secret).into_iter().take(SIGNERS).map(|key| SecretKey::from_bytes(&key));
     let signed = Vec::from_iter(secrets.flatten().map(|secret| secret.sign(b"block", TAG, &[])));
     let signature = signed.add().to_signature().compress();
     let known = engine.points(&curve, keys.public.column().slice(0..SIGNERS))?;
-    let (signers, options) = (Vec::from_iter((0..SIGNERS as u32).flat_map(u32::to_le_bytes)), SignatureOptions::new());
+    let (signers, options) =
+        (Vec::from_iter((0..SIGNERS as u32).flat_map(u32::to_le_bytes)), SignatureOptions::new());
     let [signers, cell, message] = [&signers[..], &signature, b"block"].map(Column::repeated);
     let ours = || {
-        let verify = || engine.verify_signers(&curve, &options, &known, signers, cell, Message::Bytes(message));
+        let verify = || {
+            engine.verify_signers(&curve, &options, &known, signers, cell, Message::Bytes(message))
+        };
         (0..PAIRINGS).all(|_| verify().is_ok_and(|verdict| verdict.all_ok()))
     };
     let key_refs = Vec::from_iter(&theirs[..SIGNERS]);
     compare("512 keys, one a call", "blst", (PAIRINGS, ours), PAIRINGS, |_| {
         Signature::from_bytes(&signature).is_ok_and(|signature| {
-            signature.fast_aggregate_verify(true, b"block", TAG, &key_refs) == blst::BLST_ERROR::BLST_SUCCESS
+            signature.fast_aggregate_verify(true, b"block", TAG, &key_refs)
+                == blst::BLST_ERROR::BLST_SUCCESS
         })
     });
     Ok(())

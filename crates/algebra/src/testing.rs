@@ -44,8 +44,12 @@ fn emulator(threads: u32) -> Result<Executor> {
 
 /// An engine that runs the GPU's source on the host, in blocks of two warps.
 pub fn emulated_engine() -> Result<Engine> {
-    // Tests are small, and would otherwise never run the code of large batches.
-    retuned(&Engine::new(Device::Cpu)?, |_, tuning| match tuning.threads_per_row {
+    as_for_large_batches(&Engine::new(Device::Cpu)?)
+}
+
+/// As [`retuned`], with the code of large batches. Tests are small, and would otherwise never run it.
+pub fn as_for_large_batches(engine: &Engine) -> Result<Engine> {
+    retuned(engine, |_, tuning| match tuning.threads_per_row {
         4 => Tuning { threads_per_row: 1, window: 5, ..tuning },
         8 => Tuning { threads_per_row: 2, ..tuning },
         _ => tuning,

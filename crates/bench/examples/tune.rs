@@ -23,6 +23,9 @@ use hushgrid_algebra::{
 
 type Outcome = Result<(), Box<dyn Error>>;
 
+/// A batch of this many rows takes the kernels of a large one.
+const LARGE: usize = 8192;
+
 fn settings(changes: &str) -> impl Iterator<Item = (&str, u32)> {
     let pairs = changes.split(',').filter_map(|change| change.split_once('='));
     pairs.map(|(name, value)| (name, value.parse().expect("a number")))
@@ -51,11 +54,13 @@ fn retune(changes: &str, mut tuning: Tuning) -> Tuning {
             "window" => tuning.window = value,
             "inlining" => tuning.inlining = value,
             "special" => tuning.special_form = value != 0,
+            "split" => tuning.splits = value != 0,
             "public" => tuning.public_data = value != 0,
             "differences" => tuning.differences = value != 0,
             "floating" => tuning.floating = value != 0,
             "lazy" => tuning.laziness = value,
             "sums" => tuning.inline_sums = value != 0,
+            "halves" => tuning.inline_halves = value != 0,
             "sharing" => tuning.threads_per_row = value,
             "shared" => tuning.shared_value = value != 0,
             "width" | "affine" | "chains" | "waves" | "spans" => {}
@@ -73,12 +78,14 @@ fn write_cubins(folder: &str, curve: &str, kernel: &str, tunings: &[String]) -> 
     let parameters = Curve::lookup(curve, Strength::AllowInsecure)?;
     for changes in tunings {
         let sources = testing::sources(&parameters, |tuning| retune(changes, tuning));
-        for source in sources.iter().filter(|source| source.name.starts_with(kernel)) {
+        let chosen = sources.iter().filter(|source| source.name.starts_with(kernel));
+        // A function has a second kernel if it has one for small batches.
+        for (number, source) in chosen.enumerate() {
             let start = Instant::now();
             let cubin = hushgrid_runtime::compile_cubin(source, (9, 0))?;
             let name: String =
                 source.name.chars().filter(|c| c.is_alphanumeric() || *c == '_').collect();
-            let path = format!("{folder}/{curve}-{name}-{changes}.cubin");
+            let path = format!("{folder}/{curve}-{number}-{name}-{changes}.cubin");
             std::fs::write(&path, cubin)?;
             std::fs::write(path.replace(".cubin", ".cu"), &source.text)?;
             println!("{path} {:.1} s", start.elapsed().as_secs_f64());
@@ -187,7 +194,8 @@ fn time_pairing(name: &str, tunings: &[String]) -> Outcome {
     let is_right =
         |values: &Rows| (0..rows).all(|row| values.get(row) == expected.get(row % DISTINCT));
     compare_stages(tunings, 1e9 / rows as f64, is_right, |engine, compiles| {
-        let columns = [&p, &q].map(|all| all.column().slice(0..if compiles { 1 } else { rows }));
+        let columns = [&p, &q]
+            .map(|all| all.column().slice(0..if compiles { rows.min(LARGE) } else { rows }));
         testing::time_pairing_stages(engine, &curve, columns)
     })
 }
@@ -208,10 +216,12 @@ fn time(names: &str, tunings: &[String]) -> Outcome {
             runs.push((name, changes, retuned(&base, changes)?));
         }
     }
-    // A one-row run of each compiles them all side by side. Failures show again below.
+    // A short run of each compiles them all side by side. Failures show again below.
     std::thread::scope(|scope| {
         for (name, _, engine) in &runs {
-            scope.spawn(move || bench(engine, name, Some(1)));
+            scope.spawn(move || {
+                bench(engine, name, Some(rows().map_or(LARGE, |rows| rows.min(LARGE))))
+            });
         }
     });
     for (name, changes, engine) in runs {

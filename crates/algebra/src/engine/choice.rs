@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::Load;
+use crate::kernel::{Arithmetic, KernelId};
 use crate::{Error, Result};
 
 /// Where batches run. Every device gives the same answers.
@@ -73,8 +75,8 @@ const GPU_PRODUCT_ALONE: f64 = 320e-9;
 const GPU_PRODUCT: f64 = 10e-12;
 
 /// Seconds that a call to the GPU takes besides, and for each row's copies, which overlap its work.
-const GPU_CALL: f64 = 100e-6;
-const GPU_COPIES: f64 = 22e-9;
+const GPU_CALL: f64 = 50e-6;
+const GPU_COPIES: f64 = 8e-9;
 
 /// A CPU thread takes rows in groups of this many, which share an inversion.
 const CPU_GROUP: usize = 32;
@@ -84,17 +86,28 @@ pub(super) const OPENING_SECONDS: f64 = 0.6;
 pub(super) const COMPILING_SECONDS: f64 = 5.0;
 
 /// The seconds that a running GPU saves on a batch. Below the crossover it is negative.
-pub(super) fn gpu_saving(rows: usize, row_cost: f64, cpu_threads: usize, in_octets: bool) -> f64 {
+pub(super) fn gpu_saving(load: &Load, cpu_threads: usize, in_octets: bool) -> f64 {
+    let Load { rows, row_cost, .. } = *load;
     let busiest_thread = rows.div_ceil(cpu_threads).next_multiple_of(CPU_GROUP).min(rows);
     let product = if in_octets { CPU_PRODUCT_IN_OCTETS } else { CPU_PRODUCT };
     let on_cpu = busiest_thread as f64 * row_cost * product;
     let each_row = GPU_COPIES.max(row_cost * GPU_PRODUCT);
-    on_cpu - (GPU_CALL + row_cost * GPU_PRODUCT_ALONE + rows as f64 * each_row)
+    let sharing = load.kernels.iter().map(gain_of_sharing_a_row).fold(1.0, f64::max);
+    on_cpu - (GPU_CALL + row_cost * GPU_PRODUCT_ALONE / sharing + rows as f64 * each_row)
+}
+
+/// How many times sooner a row is done by the kernels that give it several threads.
+fn gain_of_sharing_a_row(kernel: &KernelId) -> f64 {
+    match kernel {
+        KernelId::Arithmetic(Arithmetic::VerifyOfFew, _) => 2.0,
+        KernelId::Arithmetic(Arithmetic::MillerLoopOfFew, _) => 3.4,
+        _ => 1.0,
+    }
 }
 
 /// How many GPUs a batch keeps busy for longer than a small batch takes on one.
 pub(super) fn cards_worth_using(rows: usize, row_cost: f64) -> usize {
-    let least = (GPU_CALL + row_cost * GPU_PRODUCT_ALONE).max(10.0 * GPU_CALL);
+    let least = (GPU_CALL + row_cost * GPU_PRODUCT_ALONE).max(7.0 * GPU_CALL);
     (rows as f64 * GPU_COPIES.max(row_cost * GPU_PRODUCT) / least) as usize
 }
 
@@ -104,11 +117,21 @@ mod tests {
 
     #[test]
     fn small_batches_and_cheap_rows_stay_on_the_cpu() {
-        assert!(gpu_saving(16, 2500.0, 16, false) < 0.0);
-        assert!(gpu_saving(64, 2500.0, 16, false) > 0.0);
-        assert!(gpu_saving(64, 2500.0, 16, true) < 0.0);
-        assert!(gpu_saving(1_000_000, 8.0, 64, false) < 0.0);
-        assert!(gpu_saving(1_000_000, 2500.0, 16, true) > OPENING_SECONDS);
+        let load = |rows, row_cost| Load { rows, row_cost, kernels: vec![] };
+        assert!(gpu_saving(&load(16, 2500.0), 16, false) < 0.0);
+        assert!(gpu_saving(&load(64, 2500.0), 16, false) > 0.0);
+        assert!(gpu_saving(&load(64, 2500.0), 16, true) < 0.0);
+        assert!(gpu_saving(&load(1_000_000, 8.0), 64, false) < 0.0);
+        assert!(gpu_saving(&load(1_000_000, 2500.0), 16, true) > OPENING_SECONDS);
+    }
+
+    #[test]
+    fn a_small_batch_of_signatures_gains_from_threads_that_share_a_row() {
+        let domain = crate::Curve::named("secp256k1").unwrap().domain;
+        let verify = KernelId::Arithmetic(Arithmetic::Verify, domain);
+        let load = |rows| Load { rows, row_cost: 2500.0, kernels: vec![verify.for_rows(rows)] };
+        assert!(gpu_saving(&load(16), 16, true) < 0.0);
+        assert!(gpu_saving(&load(64), 16, true) > 0.0);
     }
 
     #[test]

@@ -138,7 +138,7 @@ impl Engine {
         }
         let in_octets =
             load.kernels.iter().any(|id| host::in_octets(id, Instructions::detect()).is_some());
-        let saving = gpu_saving(load.rows, load.row_cost, self.threads.threads(), in_octets);
+        let saving = gpu_saving(load, self.threads.threads(), in_octets);
         if saving <= 0.0 {
             return None;
         }

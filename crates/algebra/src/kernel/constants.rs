@@ -154,13 +154,18 @@ impl Layout {
 
     /// The block, one limb to an item.
     pub fn block(&self, domain: &Domain) -> Vec<u64> {
+        self.block_with(domain, true)
+    }
+
+    /// Unless it `splits` scalars, a Weierstrass curve's endomorphism is left out.
+    pub fn block_with(&self, domain: &Domain, splits: bool) -> Vec<u64> {
         let mut slots = self.field_slots(domain.prime(), self.form);
         slots.extend(self.field_slots(domain.order(), Form::Montgomery));
         slots.extend(match domain {
             Domain::Field(_) => vec![],
             Domain::Weierstrass(curve) => self.weierstrass_slots(
                 curve,
-                Endomorphism::of(curve).as_ref(),
+                Endomorphism::of(curve).filter(|_| splits).as_ref(),
                 Swu::of(curve).as_ref(),
             ),
             Domain::Curve25519 => self.curve25519_slots(domain.prime()),

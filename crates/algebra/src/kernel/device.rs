@@ -19,19 +19,25 @@ pub struct Tuning {
     /// The window of variable-base multiplication, 4 to 6 bits.
     pub window: u32,
     /// Where the innermost loop has its products inlined: 0 nowhere, 1 in doublings, 2 in additions too.
+    /// In a pairing, 1 inlines squares.
     pub inlining: u32,
     /// Whether a prime of special form gets its own reduction.
     pub special_form: bool,
-    /// Whether reductions may branch on rare values. Only for kernels whose data are all public.
+    /// Whether a curve with an endomorphism splits its scalars in two.
+    pub splits: bool,
+    /// Whether faster methods may branch on points and scalars. Only for kernels whose data are all public.
     pub public_data: bool,
     /// Whether the group law reduces a difference of two products once.
     pub differences: bool,
     /// Whether Curve25519's inner loops run on the double-precision units.
     pub floating: bool,
     /// How high in a pairing's tower reduction is put off: 0 nowhere, 1 in Fp2, 2 in Fp6 too.
+    /// Threads that share a row always put it off to Fp6.
     pub laziness: u32,
     /// Whether sums in Fp2 are inlined.
     pub inline_sums: bool,
+    /// Whether products in Fp6 are inlined.
+    pub inline_halves: bool,
     /// Whether a pairing's running value lives in shared memory. Blocks must then be small.
     pub shared_value: bool,
     /// Threads for each row: 1; 4 for a verification; 2 or 8 for a Miller loop or a final exponentiation; all for a sort.
@@ -52,11 +58,13 @@ impl Tuning {
             window: 4,
             inlining: 0,
             special_form: true,
+            splits: true,
             public_data: false,
             differences: true,
             floating: true,
             laziness: 1,
             inline_sums: false,
+            inline_halves: false,
             shared_value: false,
             threads_per_row: 1,
         };
@@ -80,24 +88,29 @@ impl Tuning {
         let usual = Self { public_data, ..usual };
         // The tower's values outgrow the registers, and fewer threads keep them in the cache.
         let tower = Self { threads: 128, blocks: 2, ..usual };
+        let form = Form::of(domain.prime());
         // No other prime's doubling is short enough to gain by inlining.
-        let is_short = Form::of(domain.prime()) == Form::Secp256k1;
-        let variable_base = Self { inlining: is_short.into(), ..usual };
+        let variable_base = Self { inlining: (form == Form::Secp256k1).into(), ..usual };
+        let shared = Self { blocks: 1, inline_sums: true, ..usual };
         match operation {
             A::RaiseInTarget | A::MultiplyMillerValues => tower,
             // The warps of one block stay close together in the code, and share its fetching.
             A::MillerLoop | A::FinalExponentiation => {
-                let large = if *operation == A::MillerLoop { 256 } else { 384 };
-                let threads = if is_small { 512 } else { large };
-                Self { threads, blocks: 1, threads_per_row: 2, inline_sums: true, ..usual }
+                let threads = if is_small { 512 } else { 384 };
+                // Only a barrier, which the Miller loop has, lets code outgrow the cache at no cost.
+                let inline_halves = *operation == A::MillerLoop;
+                let inlining = (!inline_halves).into();
+                Self { threads, threads_per_row: 2, inlining, inline_halves, ..shared }
             }
             A::VerifyOfFew => Self { threads: 128, blocks: 1, threads_per_row: 4, ..usual },
             A::MillerLoopOfFew | A::FinalExponentiationOfFew => {
-                Self { threads: 128, blocks: 1, threads_per_row: 8, inline_sums: true, ..usual }
+                Self { threads: 128, threads_per_row: 8, inlining: 1, ..shared }
             }
             _ if domain.degree() == 2 => tower,
             A::SumRuns | A::SumAffineRuns => {
-                let blocks = 2 * usual.blocks;
+                // Affine chains of 12 limbs would spill from 128 registers.
+                let is_cramped = *operation == A::SumAffineRuns && !is_small && usual.blocks == 2;
+                let blocks = if is_cramped { 3 } else { 2 * usual.blocks };
                 Self { threads: 128, blocks, inlining: if is_small { 2 } else { 0 }, ..usual }
             }
             // These have few items, which small blocks spread over more multiprocessors.
@@ -114,6 +127,10 @@ impl Tuning {
                 Self { rows: 4, inlining: if is_small { 2 } else { 0 }, ..usual }
             }
             _ if is_edwards => Self { inlining: 2, ..usual },
+            // Their reductions leave the multiplier idle, and a fifth warp fills some of that time.
+            A::Verify if matches!(form, Form::P256 | Form::Sm2) => {
+                Self { threads: 128, blocks: 5, window: 5, ..usual }
+            }
             // A public scalar reads one table entry and not all, so its table can be larger.
             A::Verify | A::Recover | A::SchnorrVerify => Self { window: 5, ..variable_base },
             _ => variable_base,
@@ -171,13 +188,14 @@ fn instantiation(
 
 pub(crate) fn source(id: &KernelId, tuning: &Tuning) -> Source {
     let Tuning { threads, blocks, rows, window, inlining, public_data, differences, .. } = tuning;
-    let Tuning { laziness, inline_sums, shared_value, threads_per_row, .. } = tuning;
+    let Tuning { laziness, inline_sums, inline_halves, shared_value, threads_per_row, .. } = tuning;
     let number_bytes = if let KernelId::Arithmetic(_, domain) = id { 4 * limbs(domain) } else { 0 };
     let mut text = format!(
         "#define HG_THREADS {threads}\n#define HG_BLOCKS {blocks}\n#define HG_ROWS {rows}\n\
          #define HG_WINDOW {window}\n#define HG_INLINING {inlining}\n\
          #define HG_PUBLIC_DATA {public_data}\n#define HG_DIFFERENCES {differences}\n\
          #define HG_LAZINESS {laziness}\n#define HG_INLINE_SUMS {inline_sums}\n\
+         #define HG_INLINE_HALVES {inline_halves}\n\
          #define HG_SHARED_VALUE {shared_value}\n#define HG_THREADS_PER_ROW {threads_per_row}\n\
          #define HG_NUMBER_BYTES {number_bytes}\n#include \"core/block.h\"\n"
     );
@@ -195,7 +213,8 @@ pub(crate) fn source(id: &KernelId, tuning: &Tuning) -> Source {
             if floats && **domain == Domain::Curve25519 {
                 text += "#define HG_FLOATING 1\n";
             }
-            let block = Layout { limb_bits: 32, limbs, form, use_adx: false }.block(domain);
+            let block = Layout { limb_bits: 32, limbs, form, use_adx: false }
+                .block_with(domain, tuning.splits);
             let words: Vec<_> = block.iter().map(|word| format!("{word:#x}")).collect();
             text += &format!(
                 "namespace hg {{ HG_FOLDED u32 kConstants[] = {{{}}}; }}\n",

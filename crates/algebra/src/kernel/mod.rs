@@ -7,6 +7,7 @@ pub(crate) mod flags;
 pub(crate) mod host;
 pub(crate) mod octets;
 pub(crate) mod pairing_slots;
+mod seed_chain;
 
 use std::sync::{Arc, LazyLock};
 

@@ -4,6 +4,7 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::Zero;
 
 use super::constants::Layout;
+use super::seed_chain::SeedChain;
 use crate::curve::pairing::Parameters;
 use crate::number::{Complex, sparse_digits};
 
@@ -16,9 +17,9 @@ const BETA: usize = 7;
 const MAP: usize = 14;
 const ISOGENY_POINTS: usize = 18;
 
-/// A number's signed odd digits, smaller in size than `bound`, from the most significant.
-fn digits(value: &BigInt, bound: i32) -> Vec<i32> {
-    let sparse = sparse_digits(value.clone(), bound);
+/// A number's digits of -1, 0 and 1, from the most significant.
+fn digits(value: &BigInt) -> Vec<i32> {
+    let sparse = sparse_digits(value.clone(), 2);
     let top = sparse.last().map_or(0, |&(position, _)| position as usize);
     let mut digits = vec![0; top + 1];
     for (position, digit) in sparse {
@@ -31,15 +32,6 @@ fn digits(value: &BigInt, bound: i32) -> Vec<i32> {
         digits.splice(..3, [first, first]);
     }
     digits
-}
-
-/// How many odd powers make the seed cheapest, and its digits then.
-fn seed_digits(curve: &Parameters) -> (usize, Vec<i32>) {
-    let choices = [1, 2, 4].map(|powers| (powers, digits(&curve.seed, 2 * powers as i32)));
-    let products = |(powers, digits): &(usize, Vec<i32>)| {
-        powers + digits.iter().filter(|&&digit| digit != 0).count()
-    };
-    choices.into_iter().min_by_key(products).expect("there are three")
 }
 
 /// RFC 9380's a, b and Z for G2 of BLS12-381 and a root of minus Z's norm; then the isogeny's scale
@@ -88,7 +80,7 @@ impl Layout {
         slots.extend([
             curve.is_bls.into(),
             (curve.xi[0] == 9u8.into()).into(),
-            seed_digits(curve).0.into(),
+            SeedChain::of(&curve.seed).packed_shifts().into(),
             element(if is_minus_seed_squared { &split.beta } else { &other_beta }),
         ]);
         slots.extend(pair(&twist_b.map(|part| part * 3u8)));
@@ -107,13 +99,13 @@ impl Layout {
             }
             limbs
         };
-        [area(digits(&curve.loop_length(), 2)), area(seed_digits(curve).1)].concat()
+        [area(digits(&curve.loop_length())), area(SeedChain::of(&curve.seed).digits)].concat()
     }
 }
 
 /// How many lines the Miller loop has.
 pub(crate) fn line_count(curve: &Parameters) -> usize {
-    let digits = digits(&curve.loop_length(), 2);
+    let digits = digits(&curve.loop_length());
     let lines: usize = digits[1..].iter().map(|&digit| if digit == 0 { 1 } else { 2 }).sum();
     lines + if curve.is_bls { 0 } else { 2 }
 }

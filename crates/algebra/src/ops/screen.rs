@@ -16,7 +16,9 @@ use crate::kernel::{Arithmetic, KernelId, Plain, flags};
 use crate::plan::{Cell, Plan};
 use crate::sums::pace::Pace;
 use crate::sums::stages::{self, Source, Sum};
-use crate::{Column, ColumnBuf, Curve, Ed25519Rules, Engine, Message, Result, Rows, Scheme, Status};
+use crate::{
+    Column, ColumnBuf, Curve, Ed25519Rules, Engine, Message, Result, Rows, Scheme, Status,
+};
 
 /// kWeightBytes in kernels/msm/signatures.h.
 pub(super) const WEIGHT_BYTES: usize = 16;

@@ -128,6 +128,44 @@ fn verification(name: &str) {
 }
 crate::for_each_weierstrass_curve!(verification: secp256k1 prime256v1 SM2);
 
+/// A GPU writes the key's scalar in base 8, with digits a + bλ. These have each digit at each end and
+/// in the middle, runs of zeros, and the largest halves. The generator's share is by turns random,
+/// and equal to the key's.
+#[test]
+fn every_digit_of_a_split_scalar_verifies() {
+    let (curve, mut random) = (curve("secp256k1"), Seeded(12));
+    let model = Model::of(&curve);
+    let n = &model.n;
+    let lambda = BigUint::from(3u8).modpow(&(n / 3u8), n);
+    assert_eq!((&lambda * &lambda + &lambda + 1u8) % n, BigUint::ZERO);
+    let small = (0..121u32).map(|i| (n * 11u8 + i % 11 - 5u8 + &lambda * (n + i / 11 - 5u8)) % n);
+    let placed = small.flat_map(|k| [&k << 123, (&k << 63) + (&lambda << 120) + 1u8, k]);
+    let halves = (1..24u8).map(|i| (n >> 1) + (&lambda << 127) * (i / 2) + i % 2);
+    let of_key = Vec::from_iter(placed.chain(halves).map(|k| k % n).filter(|k| k.bits() > 0));
+
+    let secret = random.below(n);
+    let share = |(row, k): (usize, _)| if row % 2 == 0 { random.below(n) } else { k * &secret % n };
+    let of_generator = Vec::from_iter(of_key.iter().enumerate().map(share));
+    let factors = || of_generator.iter().zip(&of_key);
+    let nonces = column(factors().map(|(a, b)| model.scalar(&((a + b * &secret) % n))));
+    let points = cells(&CPU.mul_generator(&curve, &nonces).unwrap());
+    let (signatures, digests): (Vec<_>, Vec<_>) = factors()
+        .zip(&points)
+        .map(|((a, b), point)| {
+            let r = BigUint::from_bytes_be(&point[1..33]) % n;
+            let s = &r * b.modinv(n).unwrap() % n;
+            (model.signature(&r, &s), model.digest(&(a * &s % n)))
+        })
+        .unzip();
+    let keys = column(vec![model.encode(&model.base(&secret)); points.len()]);
+    let (signatures, digests) = (column(signatures), column(digests));
+    on_every_engine("secp256k1", |engine| {
+        let message = Message::Digest(digests.column());
+        let verdicts = engine.verify(&curve, &SignatureOptions::new(), &keys, &signatures, message);
+        assert_eq!(statuses(&verdicts.unwrap()), vec![Status::Ok; points.len()]);
+    });
+}
+
 #[test]
 fn bad_secrets_and_keys_fail_alone() {
     let curve = curve("p256");

@@ -161,7 +161,7 @@ fn ed25519_is_rings_to_the_byte() {
     });
 }
 
-/// The cases on which Ed25519 libraries differ, with the verdict that docs/curves.md states.
+/// The cases on which Ed25519 libraries differ, with the verdict that docs/chains.md states.
 #[test]
 fn the_ed25519_verification_rule() {
     let (secret, nonce) = (Scalar::from(1234u32), Scalar::from(5678u32));

@@ -1,6 +1,5 @@
 //! Field arithmetic against big integers.
 
-use hushgrid_algebra::testing::{self, Tuning};
 use hushgrid_algebra::{Column, Field, FieldOperation, Status, UnaryOperation};
 use num_bigint::BigUint;
 
@@ -78,9 +77,8 @@ fn special_prime(name: &str) {
 }
 crate::for_each_weierstrass_curve!(special_prime: secp256k1 prime256v1 SM2 prime192v1 secp224r1 secp384r1 secp521r1);
 
-/// Kernels on public data predict whether a product wraps, from its top limbs.
 #[test]
-fn reductions_that_branch_are_right_at_the_edges() {
+fn special_reductions_are_right_at_the_edges() {
     for (name, is_montgomery) in [("secp256k1", false), ("prime256v1", true), ("SM2", true)] {
         let (p, mut random) = (Model::of(&curve(name)).p, Seeded(9));
         let (field, one) = (Field::new(&p.to_bytes_be()).unwrap(), BigUint::from(1u8));
@@ -101,11 +99,10 @@ fn reductions_that_branch_are_right_at_the_edges() {
             pairs.push([a, b * &unscale % &p]);
         }
         let [a, b] = [0, 1].map(|side| column(pairs.iter().map(|pair| padded(&pair[side], 32))));
-        let public = |_: &str, tuning| Tuning { public_data: true, ..tuning };
-        let engine =
-            testing::retuned(engines::GPU.as_ref().unwrap_or(&engines::CPU), public).unwrap();
-        let products = engine.field(&field, FieldOperation::Mul, &a, &b).unwrap();
-        assert_cells(&products, pairs.iter().map(|[a, b]| padded(&(a * b % &p), 32)));
+        on_every_engine("any", |engine| {
+            let products = engine.field(&field, FieldOperation::Mul, &a, &b).unwrap();
+            assert_cells(&products, pairs.iter().map(|[a, b]| padded(&(a * b % &p), 32)));
+        });
     }
 }
 

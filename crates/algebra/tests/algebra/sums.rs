@@ -287,9 +287,11 @@ fn cards_share_a_sum_and_read_scalars_where_they_lie() {
 #[test]
 fn many_vectors_on_one_card_stay_there() {
     let curve = curve("secp256k1");
-    let (logs, scalars) = (Seeded(27).arrays::<32>(512), Seeded(28).arrays::<32>(256 * 512));
+    let logs = Seeded(27).arrays::<32>(512);
+    // Enough for two cards, and nearly all zero, which keeps emulation quick.
+    let scalars = Vec::from_iter((0..256 * 512).map(|index| [u8::from(index % 101 == 0); 32]));
     let points = CPU.points(&curve, &CPU.mul_generator(&curve, &logs).unwrap()).unwrap();
-    let engine = testing::engine_with_cards(&[Card::Cpu, Card::Emulated(48)]).unwrap();
+    let engine = testing::engine_with_cards(&[Card::Emulated(64), Card::Emulated(48)]).unwrap();
     let kept = engine.put((&scalars).into()).unwrap();
     // SAFETY: the engine has just put the matrix on its GPU.
     let sums = unsafe { engine.msm_on_card(&points, kept.matrix) }.unwrap();

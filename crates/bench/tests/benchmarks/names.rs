@@ -41,6 +41,19 @@ fn each_batch_benchmark_reports_its_scopes() {
 }
 
 #[test]
+fn sums_and_groups_of_signatures_check_themselves() {
+    let sums = "msm-7/alt-bn128 msm-7-g2-sparse/bls12-381 msm-7-equal/ed25519";
+    let signatures = "verify-tampered/ed25519 verify-singly/ed25519 verify-schnorr/secp256k1";
+    for (names, unit) in [(sums, "s"), (signatures, "ops/s")] {
+        for name in names.split(' ') {
+            let figures = run(GPU.as_ref().unwrap_or(&CPU), name, Some(128)).unwrap();
+            let figure = figures.last().unwrap();
+            assert_eq!((&*figure.name, &*figure.scope, figure.unit), (name, "host", unit));
+        }
+    }
+}
+
+#[test]
 fn a_small_batch_is_given_in_seconds() {
     for name in ["verify-64/secp256k1", "pairing-64/bls12-381"] {
         let figure = &run(GPU.as_ref().unwrap_or(&CPU), name, None).unwrap()[0];
@@ -108,7 +121,8 @@ fn the_queue_keeps_to_its_load() {
 #[test]
 fn unknown_names_are_bad_input() {
     let names = "garble/or share/or ot/loud edit/5 edit/dna-999999999 local/x search/0 schedule/fast psi/0 psi/1T psi/5G \
-        psi-x/1 index-build/0 index-build/x sign/1k layouts/eta97 pairing/eta98 pairing/eta97-wide field-mul/onb163 mul/x25519";
+        psi-x/1 index-build/0 index-build/x sign/1k layouts/eta97 pairing/eta98 pairing/eta97-wide field-mul/onb163 mul/x25519 \
+        msm-31/p256 msm-7-dense/p256 msm-7/x25519";
     for name in names.split_whitespace() {
         assert!(!run(&CPU, name, None).unwrap_err().is_peer_or_device_failure(), "{name}");
     }

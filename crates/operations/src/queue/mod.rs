@@ -22,7 +22,8 @@ pub use ticket::{Answer, Ticket};
 pub struct Limits {
     /// The most requests in a batch: 16,384 by default.
     pub batch_size: usize,
-    /// How long a request may wait for others to join it: 1 ms by default.
+    /// How long a request may wait for others to join it: 0.5 ms by default, which is about
+    /// what a small batch of signatures takes.
     pub delay: Duration,
     /// The most requests that are waiting or running: 65,536 by default.
     pub capacity: usize,
@@ -30,7 +31,7 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { batch_size: 1 << 14, delay: Duration::from_millis(1), capacity: 1 << 16 }
+        Self { batch_size: 1 << 14, delay: Duration::from_micros(500), capacity: 1 << 16 }
     }
 }
 

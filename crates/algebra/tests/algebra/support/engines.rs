@@ -46,6 +46,9 @@ pub static GPU: LazyLock<Option<Engine>> = LazyLock::new(|| {
     opened.inspect_err(|error| super::skip(&format!("GPU ({error})"), "HUSHGRID_REQUIRE_GPU")).ok()
 });
 
+static GPU_AT_SCALE: LazyLock<Option<Engine>> =
+    LazyLock::new(|| GPU.as_ref().map(|gpu| testing::as_for_large_batches(gpu).unwrap()));
+
 /// Runs `test` on fresh engines of each kind but the portable one, which divide their sums so.
 pub fn on_every_engine_paced(subject: &str, pace: fn(Pace) -> Pace, test: impl Fn(&Engine)) {
     let engines = [
@@ -73,6 +76,7 @@ pub fn on_every_engine(subject: &str, test: impl Fn(&Engine)) {
         ("portable", Some(&*PORTABLE)),
         ("emulated", emulator),
         ("gpu", GPU.as_ref()),
+        ("gpu, as for large batches", GPU_AT_SCALE.as_ref()),
     ];
     for (name, engine) in engines {
         if let Some(engine) = engine {

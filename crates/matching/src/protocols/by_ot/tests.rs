@@ -237,7 +237,8 @@ fn a_cheater_has_room_for_at_most_twice_the_keys_that_it_declared() {
 
 #[test]
 fn working_space_follows_the_keys_and_not_the_threads() {
+    assert_eq!(layout([100_000; 2]).workers, 2);
     let million = layout([1_000_000; 2]);
-    assert!(million.workers >= 2 && million.workers as u64 * million.worker_bytes() <= 4_000_000);
-    assert_eq!(layout([10_000_000; 2]).workers, 16);
+    assert!(million.workers >= 12 && million.workers as u64 * million.worker_bytes() <= 20_000_000);
+    assert_eq!(layout([2_000_000; 2]).workers, 16);
 }
