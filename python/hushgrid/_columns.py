@@ -82,7 +82,8 @@ def _of_indices(role: Role, values: Any) -> Column:
     if hasattr(values, "to_pylist"):
         values = values.to_pylist()
     rows = values.tolist() if hasattr(values, "tolist") else list(values)
-    if rows and isinstance(rows[0], Integral):
+    # An empty list is one cell too: as no rows, it would give no verdict to refuse.
+    if not rows or isinstance(rows[0], Integral):
         return Column(_native.Cells.repeated(cell(role, rows)))
     return _of_items(role, rows)
 

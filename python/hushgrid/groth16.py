@@ -28,16 +28,16 @@ def verify(
     A cell of `proof` is a proof.json and one of `public` a public.json, as text or parsed. `key` is
     the verification_key.json. A public input that is not below the order fails its row.
     """
-    inputs = [_as_text(proof), _as_text(public)]
+    inputs = [_as_text(proof), _as_text(public, of_numbers=True)]
     return verdicts(compute("groth16-verify", inputs, key=key, **options), status)
 
 
-def _as_text(values: Any) -> Any:
+def _as_text(values: Any, of_numbers: bool = False) -> Any:
     if isinstance(values, str | bytes | Mapping):
         return _cell(values)
     rows = values.to_pylist() if hasattr(values, "to_pylist") else list(values)
-    # The numbers of one public.json stand for every row.
-    if rows and all(isinstance(row, int | str) and str(row).isdigit() for row in rows):
+    # The numbers of one public.json stand for every row, even if there are none.
+    if of_numbers and all(isinstance(row, int | str) and str(row).isalnum() for row in rows):
         return _cell(rows)
     return [_cell(row) for row in rows]
 

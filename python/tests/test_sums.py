@@ -80,6 +80,8 @@ def test_signers_in_each_form():
         assert found.tolist() == expected
     found = hushgrid.verify(BLS, keys.public, signature, ["block", "other"], signers=[1, 3])
     assert found.tolist() == [True, False]
+    assert hushgrid.verify(BLS, known, signature, "block", signers=[]).tolist() == [False]
+    assert hushgrid.verify(BLS, known, [], [], signers=[]).tolist() == []
     assert hushgrid.verify(keys=known, signers=[[1, 3]], signature=signature, message="block").all()
     with hushgrid.Queue("verify", keys=known) as queue:
         assert queue.call([1, 3], signature, "block") and not queue.call([1], signature, "block")
@@ -112,6 +114,10 @@ def test_groth16_takes_text_or_parsed_json(examples):
     lines = (examples / "groth16/proofs-bn128.jsonl").read_text().splitlines()
     proofs, inputs = ([json.loads(line)[name] for line in lines] for name in ("proof", "public"))
     assert hushgrid.groth16.verify(proofs, inputs, key=key).tolist() == [True, True]
+    found = hushgrid.groth16.verify(proofs[0], [], key=key, status=True)
+    assert found.tolist() == ["wrong number of public inputs"]
+    assert hushgrid.groth16.verify(proofs[0], ["0x21", "7"], key=key).tolist() == [True]
+    assert hushgrid.groth16.verify([], [], key=key).tolist() == []
     texts = pa.array([json.dumps(proof) for proof in proofs])
     found = hushgrid.groth16.verify(texts, inputs[1], key=json.loads(key.read_text()))
     assert found.tolist() == [False, True]

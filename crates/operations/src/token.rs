@@ -139,7 +139,7 @@ impl KeySet {
         let text = text.strip_prefix("Bearer ").unwrap_or(text);
         let (signed, signature) = text.rsplit_once('.').ok_or(Status::TokenEncoding)?;
         let (header, claims) = signed.split_once('.').ok_or(Status::TokenEncoding)?;
-        if claims.contains('.') {
+        if !claims.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) {
             return Err(Status::TokenEncoding);
         } else if header != last.0 {
             *last = (header, self.choose(header));

@@ -166,9 +166,12 @@ pub(super) fn recover<'a>(
         signature.width() == Some(width)
             && (0..plan.rows).all(|row| ethereum::has_plain_v(signature.get(row)))
     };
-    let signature = if settings.reads_ethereum_forms() && !is_plain() {
+    let is_wallets = settings.prefixes_messages;
+    let signature = if settings.reads_ethereum_forms() && (is_wallets || !is_plain()) {
         plan.converted(signature, width, Status::SignatureEncoding, |cell, copy| {
-            ethereum::with_plain_v(cell).map(|plain| copy.copy_from_slice(&plain)).is_some()
+            let plain = ethereum::with_plain_v(cell);
+            let plain = if is_wallets { plain.map(ethereum::as_on_chain) } else { plain };
+            plain.map(|plain| copy.copy_from_slice(&plain)).is_some()
         })
     } else {
         plan.sized(signature, width..=width, Status::SignatureEncoding)

@@ -49,6 +49,14 @@ pub(super) fn with_plain_v(cell: &[u8]) -> Option<[u8; COMPACT_BYTES + 1]> {
     Some(plain)
 }
 
+/// The chain has no v for an x above the order, so such a v becomes one that the kernel refuses.
+pub(super) fn as_on_chain(mut plain: [u8; COMPACT_BYTES + 1]) -> [u8; COMPACT_BYTES + 1] {
+    if !matches!(plain[COMPACT_BYTES], 0 | 1 | 27 | 28) {
+        plain[COMPACT_BYTES] = u8::MAX;
+    }
+    plain
+}
+
 /// Whether a cell of 65 bytes needs no rewriting.
 pub(super) fn has_plain_v(cell: &[u8]) -> bool {
     u64::from(cell[COMPACT_BYTES]) < FIRST_V_WITH_CHAIN

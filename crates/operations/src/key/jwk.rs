@@ -29,12 +29,15 @@ pub fn entries(file: &SmallFile, options: KeyOptions) -> Result<(Vec<Entry>, boo
     let (members, is_set) = members(&text).map_err(|cause| file.refuse(cause))?;
     let entries = members.into_iter().map(|member| {
         let text = |name| member[name].as_str().map(str::to_owned);
-        let operations = member["key_ops"].as_array();
+        let is_for_signatures =
+            |all: &Vec<Value>| all.iter().any(|op| op == "verify" || op == "sign");
+        let operations = &member["key_ops"];
         Entry {
             id: text("kid"),
             algorithm: text("alg"),
             may_verify: (member["use"].is_null() || member["use"] == "sig")
-                && operations.is_none_or(|all| all.iter().any(|op| op == "verify" || op == "sign")),
+                && (member["alg"].is_null() || member["alg"].is_string())
+                && (operations.is_null() || operations.as_array().is_some_and(is_for_signatures)),
             is_rsa: member["kty"] == "RSA",
             key: parse_member(member)
                 .and_then(|parsed| Key::of(file, parsed, options))

@@ -178,6 +178,17 @@ fn a_message_gets_the_prefix_of_its_own_length() {
     }
 }
 
+/// Both 2 and 2 plus the order are the x of a point.
+#[test]
+fn a_message_takes_only_the_recovery_ids_that_the_chain_does() {
+    let signatures = [0, 1, 27, 28, 2, 3, 29, 30]
+        .map(|v: u8| hex::decode(format!("{:064x}{:064x}{v:02x}", 2, 5)).unwrap());
+    let columns = [&column(signatures), &column([b"hi"; 8])];
+    let expected = [[Status::Ok; 4], [Status::RecoveryId; 4]].concat();
+    assert_eq!(statuses(&under("ethereum-message", "recover"), &columns), expected);
+    assert_eq!(statuses(&under("ethereum", "recover"), &columns), [Status::Ok; 8]);
+}
+
 #[test]
 fn a_digest_cannot_be_given_the_prefix() {
     let settings = [("profile", "ethereum-message"), ("digest", "true")];

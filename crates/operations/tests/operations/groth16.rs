@@ -156,6 +156,7 @@ fn a_bad_key_is_refused_by_its_part() {
         ("/vk_beta_2", outside_g2(), "vk_beta_2: point not in the subgroup"),
         ("/vk_gamma_2", infinity, "vk_gamma_2: point at infinity"),
         ("/vk_delta_2", json!("0"), "vk_delta_2: malformed point"),
+        ("/vk_delta_2", example("bn128").0["vk_gamma_2"].take(), "anyone can forge proofs"),
         ("", json!({}), "has \"protocol\""),
     ] {
         let mut key = example("bn128").0;

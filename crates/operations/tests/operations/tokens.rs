@@ -127,6 +127,20 @@ fn the_kid_chooses_the_key_and_the_key_the_algorithm() {
 }
 
 #[test]
+fn restrictions_of_the_wrong_type_and_claims_that_are_not_base64_are_refused() {
+    let good = Signer::p256("a");
+    let odd = [("key_ops", json!("encrypt")), ("alg", json!(5))]
+        .map(|(name, value)| Signer::p256(name).with(name, value));
+    let signed = encode(r#"{"alg":"ES256","kid":"a"}"#) + ".{not base64!}";
+    let cases = [
+        (odd[0].token("ES256", "key_ops"), Status::UnusableKey),
+        (odd[1].token("ES256", "alg"), Status::UnusableKey),
+        (format!("{signed}.{}", encode((good.sign)(signed.as_bytes()))), Status::TokenEncoding),
+    ];
+    assert_verdicts(json!({"keys": [good.jwk, odd[0].jwk, odd[1].jwk]}), &cases);
+}
+
+#[test]
 fn a_key_by_itself_needs_no_kid() {
     let key = Signer::p256("a");
     let tokens = [key.token("ES256", "z"), key.under(json!({"alg": "ES256"}))];

@@ -89,10 +89,16 @@ impl Groth16 {
         let [beta, minus_gamma, minus_delta] =
             [0, 1, 2].map(|n| minus(&g2, IN_G2[n], &self.in_g2[n]));
         beta?;
+        let (minus_gamma, minus_delta) = (minus_gamma?, minus_delta?);
+        if minus_gamma == minus_delta {
+            let cause = "vk_delta_2 equals vk_gamma_2, so anyone can forge proofs; \
+                the setup needs a contribution (snarkjs zkey contribute)";
+            return Err(refuse(file, cause));
+        }
         let target =
             engine.pairing(&g1, Column::repeated(&self.alpha), Column::repeated(&self.in_g2[0]))?;
         let target = only(target, file, IN_G2[0])?;
-        Ok(Checked { inputs, minus_gamma: minus_gamma?, minus_delta: minus_delta?, target })
+        Ok(Checked { inputs, minus_gamma, minus_delta, target })
     }
 
     /// The verdict on each proof, for its public inputs x. Both are JSON. It checks that
