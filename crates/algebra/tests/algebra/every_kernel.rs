@@ -74,7 +74,10 @@ fn with_every_kernel(name: &str, work: impl Fn(&Engine, &Curve)) {
         assert_eq!(first, second);
     }
     work(&engine, &curve(name));
-    assert_eq!(testing::unused_kernels(&engine, &curve(name)), [""; 0]);
+    let mut unused = testing::unused_kernels(&engine, &curve(name));
+    // A CPU reads each chain's terms in order, so it has no need to weave them.
+    unused.retain(|&kernel| GPU.is_some() || kernel != "weave_chains");
+    assert_eq!(unused, [""; 0]);
 }
 
 fn weierstrass(name: &str) {

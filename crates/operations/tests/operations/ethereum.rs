@@ -186,7 +186,8 @@ fn a_message_takes_only_the_recovery_ids_that_the_chain_does() {
     let columns = [&column(signatures), &column([b"hi"; 8])];
     let expected = [[Status::Ok; 4], [Status::RecoveryId; 4]].concat();
     assert_eq!(statuses(&under("ethereum-message", "recover"), &columns), expected);
-    assert_eq!(statuses(&under("ethereum", "recover"), &columns), [Status::Ok; 8]);
+    let plain = Operation::new("recover", &[("profile", "ethereum"), ("curve", "secp256k1")]);
+    assert_eq!(statuses(&plain.unwrap(), &columns), [Status::Ok; 8]);
 }
 
 #[test]
