@@ -79,8 +79,12 @@ inline void emulate_grid(const Batch& batch, void (*kernel)(const Batch&)) {
   const u32 wanted = batch.rows * HG_THREADS_PER_ROW;
   const bool is_small =
       HG_THREADS % 32 == 0 && HG_THREADS > 32 && HG_THREADS_PER_ROW <= 32 && wanted <= 64;
-  block->threads = is_small ? 32 : HG_THREADS;
-  block->blocks = is_small ? (wanted + 31) / 32 : (batch.rows + kBlockRows - 1) / kBlockRows;
+  block->threads = HG_THREADS;
+  block->blocks = (batch.rows + kBlockRows - 1) / kBlockRows;
+  if (is_small) {
+    block->threads = 32;
+    block->blocks = (wanted + 31) / 32;
+  }
   for (block->block = 0; block->block < block->blocks; ++block->block) {
     for (u32 thread = 0; thread < block->threads; ++thread) {
       start_fibre(*block, thread);

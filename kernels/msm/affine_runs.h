@@ -57,6 +57,8 @@ class PendingStore {
 
 // A thread's chains take more memory than a driver should set aside for every thread that could
 // run, so they lie in cells[7]. Threads alternate every 16 bytes, and the states follow the chords.
+// A chunk has fewer than 2^32 pieces, and a GPU indexes them faster in 32 bits.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 template <class P>
 class PendingStore {
  public:
@@ -101,6 +103,7 @@ class PendingStore {
   RunState* states_;
   u32 threads_;
 };
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
 
 #endif
 
@@ -130,6 +133,7 @@ class Sweep {
   using Stored = Unpacked<typename P::Point>;
   using States = RunState[Pack::kSize];
 
+  // NOLINTNEXTLINE(modernize-pass-by-value): kernels have no std::move.
   HG_INLINE Sweep(const Chains<Stored>& chains, const Pack& pack, const F& inverse)
       : chains_(chains), pack_(pack), inverse_(inverse) {}
 

@@ -110,13 +110,14 @@ HG_INLINE void cut_scalars(const Batch& batch, const Lane& lane) {
       k = read_magnitude_var<G>(scalar, numbers.scalar_bytes, sign, was_reduced);
       require(batch, sum, was_reduced || !has(batch, kScalarIsKey), Status::kUnreduced);
     }
-    Term* const terms = &array_in<Term>(batch, 0)[sum * numbers.windows * numbers.products];
+    const u32 first_term = sum * numbers.windows * numbers.products;
+    Term* const terms = &array_in<Term>(batch, 0)[first_term];
     u32 carry = 0;
     HG_ROLLED
     for (u32 window = 0; window < numbers.windows; ++window) {
       const u32 digit = (static_cast<u32>(k.limb[0]) & (2 * buckets - 1)) + carry;
       k = shift_right(k, static_cast<int>(numbers.width));
-      carry = digit > buckets ? 1 : 0;
+      carry = static_cast<u32>(digit > buckets);
       const u32 magnitude = carry != 0 ? 2 * buckets - digit : digit;
       const u32 set = sum * sets + (sets > 1 ? window : 0);
       terms[window * numbers.products + product] = {

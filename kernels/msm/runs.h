@@ -76,6 +76,10 @@ struct CarryNumbers {
   u32 chains_per_group;
   u32 chains_per_carry;
   u32 carries_per_item;
+
+  HG_INLINE u32 end_of_item(u32 first, u32 count) const {
+    return count - first < carries_per_item ? count : first + carries_per_item;
+  }
 };
 
 // An item is a few neighbouring carries. Their runs go to the buckets by the same rule, so that one
@@ -90,8 +94,7 @@ HG_INLINE void sum_carries(const Batch& batch, const Lane& lane) {
   const u32* const keys = array_in<const u32>(batch, 3);
   for_each_number(batch, lane, [&](u32 number) {
     const u32 first = number * numbers.carries_per_item;
-    const u32 end =
-        count - first < numbers.carries_per_item ? count : first + numbers.carries_per_item;
+    const u32 end = numbers.end_of_item(first, count);
     bool is_carry = first > 0 && keys[first - 1] == keys[first];
     array_in<u32>(batch, 5)[number] = is_carry ? keys[first] : kNoKey;
     Point sum;

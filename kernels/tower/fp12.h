@@ -109,7 +109,7 @@ struct Fp12 {
     const u32 part = own_part(3);
     const auto own = [part](const F& first, const F& second, const F& third) -> const F& {
       const F& later = part == 1 ? second : third;
-      return part == 0 ? first : later;
+      return part == 0 ? first : later;  // NOLINT(*-const-ref-from-parameter): all are members.
     };
     const Fp4 square = square_in_fp4(own(c0.c0, c1.c0, c0.c1), own(c1.c1, c0.c2, c1.c2));
     const F wrapped = select(mask_of_zero(part ^ 2), square.c1.times_xi(), square.c1);

@@ -194,9 +194,9 @@ impl Engine {
                 ragged.push(row);
             } else if !points.len().is_multiple_of(count) || points.len() < count {
                 items.malformed.push(row);
-            } else if count > 0 {
+            } else if let Some(point_bytes) = points.len().checked_div(count) {
                 factors.extend(scalars.chunks(width));
-                items.items.extend(points.chunks(points.len() / count));
+                items.items.extend(points.chunks(point_bytes));
                 items.owners.resize(items.items.len(), row);
             }
         }
