@@ -111,19 +111,6 @@ class PendingStore {
 template <class Entry>
 constexpr bool kReadsEarly = kTeamThreads > 1 && sizeof(Entry) <= 64;
 
-// Starts fetching a point that will soon be needed.
-template <class Entry>
-HG_INLINE void warm(const Entry& point) {
-  HG_UNROLL
-  for (u32 offset = 0; offset < sizeof point; offset += 32) {
-#ifdef HG_CUDA
-    asm volatile("prefetch.global.L2 [%0];" : : "l"(reinterpret_cast<const u8*>(&point) + offset));
-#else
-    __builtin_prefetch(reinterpret_cast<const u8*>(&point) + offset);
-#endif
-  }
-}
-
 // One sweep of a pack of items. `P` is the group over a field whose element holds the whole pack.
 template <class P>
 class Sweep {

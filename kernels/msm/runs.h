@@ -7,6 +7,22 @@
 
 namespace hg {
 
+// Starts fetching what will soon be needed.
+template <class Value>
+HG_INLINE void warm(const Value& value) {
+  HG_UNROLL
+  for (u32 offset = 0; offset < sizeof value; offset += 32) {
+    const u8* const address = reinterpret_cast<const u8*>(&value) + offset;
+#ifdef HG_CUDA
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#else
+    __builtin_prefetch(address);
+    // Without this, GCC sees no effect in a caller that only prefetches, and drops the call.
+    asm volatile("");
+#endif
+  }
+}
+
 struct RunNumbers {
   ChainLayout::Numbers chains;
   u32 chains_per_item;
@@ -25,6 +41,12 @@ class Chains {
 
   // Past a chain's end it has no key, and the first point.
   HG_INLINE Term term(u32 chain, u32 step) const {
+#ifdef HG_HOST
+    // A CPU follows more chains at once than it can foresee by itself.
+    if (layout_.holds(chain, step + 1)) {
+      warm(array_in<const Term>(batch_, 2)[layout_.index(chain, step + 1)]);
+    }
+#endif
     return layout_.holds(chain, step) ? array_in<const Term>(batch_, 2)[layout_.index(chain, step)]
                                       : Term{kNoKey, 0};
   }

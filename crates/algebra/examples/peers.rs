@@ -55,7 +55,7 @@ fn compare(
         rates.sort_by(f64::total_cmp);
         rates[RUNS / 2]
     });
-    println!("{name:24} {ours:8.0}/s   {peer:18} {theirs:8.0}/s   {:.2}x", ours / theirs);
+    println!("{name:24} {ours:10.2}/s   {peer:18} {theirs:10.2}/s   {:.2}x", ours / theirs);
 }
 
 struct Signed {
