@@ -25,7 +25,8 @@ MOST_MEMORY_GROWTH = 11
 MOST_STREAMING_GROWTH = 2
 
 HUSHGRID = Path(sys.argv[1] if sys.argv[1:] else sys.exit(__doc__)).resolve()
-PROGRAMS = Path(__file__).resolve().parents[1] / "examples/programs"
+EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
+SECP256K1_ORDER = 2**256 - 0x14551231950B75FC4402DA1732FC9BEBF
 
 # In a process of its own, since a child's peak memory starts from its parent's.
 CSV_TO_PARQUET = """
@@ -84,21 +85,21 @@ def answer() -> object:
     return json.loads(Path("out").read_text())
 
 
-def keygen(rows: int) -> Cost:
-    cost = hushgrid(f"keygen --curve secp256k1 --count {rows} -o keys.csv")
+def keygen(rows: int, curve: str = "secp256k1") -> Cost:
+    cost = hushgrid(f"keygen --curve {curve} --count {rows} -o keys.csv")
     expect_rows("keys.csv", rows)
     return cost
 
 
-def sign(rows: int) -> Cost:
-    keygen(rows)
-    cost = hushgrid("sign --curve secp256k1 keys.csv --column message=row -o signatures.csv")
+def sign(rows: int, curve: str = "secp256k1") -> Cost:
+    keygen(rows, curve)
+    cost = hushgrid(f"sign --curve {curve} keys.csv --column message=row -o signatures.csv")
     expect_rows("signatures.csv", rows)
     return cost
 
 
-def verify(kind: str, rows: int) -> Cost:
-    sign(rows)
+def verify(kind: str, rows: int, curve: str = "secp256k1") -> Cost:
+    sign(rows, curve)
     with open("keys.csv") as keys, open("signatures.csv") as signatures:
         signed = (
             {"public": key["public"], "signature": made["signature"], "message": key["row"]}
@@ -111,14 +112,64 @@ def verify(kind: str, rows: int) -> Cost:
             write("signed.csv", "public,signature,message", lines)
     if kind == "parquet":
         subprocess.run([sys.executable, "-c", CSV_TO_PARQUET], check=True)
-    cost = hushgrid(f"verify --curve secp256k1 signed.{kind} -o out")
+    cost = hushgrid(f"verify --curve {curve} signed.{kind} -o out")
     expect_rows("out", rows)
     return cost
 
 
-def psi(protocol: str, rows: int) -> Cost:
+def msm(terms: int) -> Cost:
+    """Each key is multiplied by its own secret, so the sum is that of the secrets' squares."""
+    keygen(terms)
+    with open("keys.csv") as keys:
+        total = sum(int(key["secret"], 16) ** 2 for key in csv.DictReader(keys))
+    hushgrid(f"mul --curve secp256k1 --scalar {total % SECP256K1_ORDER:#x} -o wanted")
+    cost = hushgrid(
+        "msm --curve secp256k1 keys.csv --column scalar=secret --column point=public -o out"
+    )
+    with open("wanted") as wanted:
+        expect(Path("out").read_text().strip(), next(csv.DictReader(wanted))["result"])
+    return cost
+
+
+def groth16(proofs: int) -> Cost:
+    write("key.json", (EXAMPLES / "groth16/key-bn128.json").read_text())
+    valid = (EXAMPLES / "groth16/proofs-bn128.jsonl").read_text().splitlines()[0]
+    write("proofs.jsonl", valid, [valid] * (proofs - 1))
+    cost = hushgrid("groth16 verify --key key.json proofs.jsonl -o out")
+    expect_rows("out", proofs)
+    return cost
+
+
+def write_tables(rows: int) -> None:
+    """Half of the rows are shared."""
     for name, first in [("ours.csv", 0), ("theirs.csv", rows // 2)]:
         write(name, "id", (f"u{key}@example.org" for key in range(first, first + rows)))
+
+
+def total(rows: int) -> Cost:
+    write_tables(rows)
+    write("ours.csv", "id,spend", (f"u{key}@example.org,3" for key in range(rows)))
+    cost = hushgrid("measure ours.csv --key id --sum spend --with theirs.csv -o out")
+    expect(Path("out").read_text(), f"count,spend\n{rows // 2},{3 * (rows // 2)}\n")
+    return cost
+
+
+def linkage(rows: int) -> Cost:
+    write_tables(rows)
+    cost = hushgrid("linkage ours.csv --rule id:email --with theirs.csv -o out")
+    expect_rows("out", rows // 2)
+    return cost
+
+
+def index(keys: int) -> Cost:
+    write_tables(keys)
+    cost = hushgrid("index build ours.csv --key id --secret secret -o out")
+    expect(5 * keys < os.path.getsize("out") < 8 * keys, True)
+    return cost
+
+
+def psi(protocol: str, rows: int) -> Cost:
+    write_tables(rows)
     cost = hushgrid(f"psi ours.csv --key id --with theirs.csv --protocol {protocol} -o out")
     expect_rows("out", rows // 2)
     return cost
@@ -133,6 +184,27 @@ def align(method: str, length: int) -> Cost:
     write("theirs.fa", ">theirs", [symbols[:500]])
     cost = hushgrid(f"align {method} ours.fa --with theirs.fa -o out")
     expect(answer(), 4 * 500 if method == "local" else length - 500)
+    return cost
+
+
+def banded(length: int) -> Cost:
+    """The other sequence lacks ten bases from the middle."""
+    bases = "".join(random.Random(1).choices("ACGT", k=length))
+    write("ours.fa", ">ours", [bases])
+    write("theirs.fa", ">theirs", [bases[: length // 2] + bases[length // 2 + 10 :]])
+    cost = hushgrid("align edit ours.fa --with theirs.fa --max-distance 64 -o out")
+    expect(answer(), 10)
+    return cost
+
+
+def search(records: int) -> Cost:
+    """The last record is the one that is sought."""
+    draw = random.Random(1).choices
+    bases = ["".join(draw("ACGT", k=30)) for _ in range(records)]
+    write("ours.fa", ">ours", bases[-1:])
+    write("theirs.fa", "", (f">{number}\n{record}" for number, record in enumerate(bases)))
+    cost = hushgrid("align search ours.fa --party a --with theirs.fa --protocol share -o out")
+    expect(Path("out").read_text(), f"rank,record,distance\n1,{records},0\n")
     return cost
 
 
@@ -153,7 +225,7 @@ def bristol(command: str, gates: int) -> Cost:
 
 
 def compile_loops(program: str, iterations: int) -> Cost:
-    write("program.c", (PROGRAMS / program).read_text())
+    write("program.c", (EXAMPLES / "programs" / program).read_text())
     return hushgrid(f"compile program.c -D N={round(iterations**0.5)} -o out")
 
 
@@ -184,8 +256,16 @@ JOBS = [
     Job("verify, CSV", 100_000, "rows", partial(verify, "csv"), streams=True),
     Job("verify, JSON Lines", 100_000, "rows", partial(verify, "jsonl"), streams=True),
     Job("verify, Parquet", 100_000, "rows", partial(verify, "parquet"), streams=True),
+    Job("verify, Ed25519", 100_000, "rows", partial(verify, "csv", curve="ed25519"), streams=True),
+    Job("msm", 200_000, "terms", msm),
+    Job("groth16 verify", 2_000, "proofs", groth16),
     Job("psi, ot", 1_000_000, "rows a side", partial(psi, "ot")),
     Job("psi, dh", 20_000, "rows a side", partial(psi, "dh")),
+    Job("measure", 100_000, "rows a side", total),
+    Job("linkage", 20_000, "rows a side", linkage),
+    Job("index build", 100_000, "keys", index),
+    Job("align search", 1_000, "records", search),
+    Job("align edit, banded", 10_000, "bases", banded),
     Job("align edit", 10_000, "× 500 bases", partial(align, "edit")),
     Job("align local", 500, "× 500 residues", partial(align, "local")),
     Job("eval, Bristol", 640_000, "gates", partial(bristol, "eval")),
