@@ -144,7 +144,8 @@ fn a_stalled_link_fails_readers_and_writers_in_time() {
         let relay = Arc::new(Relay::default());
         let links = relay.links(SHORT, freezes);
         let (channel, peer) = together(|| open(links.0).unwrap(), || open(links.1).unwrap());
-        while relay.seen.lock().len() < 16 << 20 || relay.opened.load(Relaxed) <= STREAMS {
+        // A connection that is open may not yet carry the stream, and then its loss would not matter.
+        while relay.at_risk.load(Relaxed) < 16 << 20 || relay.opened.load(Relaxed) <= STREAMS {
             chat(&peer, &channel, 0, 1 << 20);
         }
         relay.frozen.store(true, Relaxed);

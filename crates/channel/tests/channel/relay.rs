@@ -15,6 +15,8 @@ use std::time::Duration;
 pub struct Relay {
     pub seen: Mutex<Vec<u8>>,
     pub frozen: AtomicBool,
+    /// Bytes on the connections that would freeze.
+    pub at_risk: AtomicUsize,
     /// Calls so far, and how many it takes before it hangs up on the rest.
     pub opened: AtomicUsize,
     pub most: Option<usize>,
@@ -66,6 +68,7 @@ impl Relay {
                 if freezes && relay.frozen.load(Relaxed) {
                     return thread::sleep(4 * SHORT);
                 }
+                relay.at_risk.fetch_add(if freezes { count } else { 0 }, Relaxed);
                 relay.seen.lock().extend(&buffer[..count]);
                 if to.write_all(&buffer[..count]).is_err() {
                     break;
