@@ -74,7 +74,7 @@ fn show_progress(context: &Context, steps: mpsc::Receiver<hushgrid::program::Pro
             let [gates, size] = [step.total, bytes].map(|count| with_prefix(count as f64));
             let seconds = (bytes as f64 * 8e-9).ceil();
             context.note(format_args!(
-                "{gates}ANDs: {size}B will cross the link, which takes {seconds} s at 1 Gbit/s"
+                "{gates} ANDs: {size}B will cross the link, which takes {seconds} s at 1 Gbit/s"
             ));
         }
         line.get_or_insert_with(|| Progress::of(context, "ANDs"))
