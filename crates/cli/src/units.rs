@@ -7,6 +7,12 @@ pub fn with_prefix(value: f64) -> String {
     format!("{scaled:.decimals$} {prefix}")
 }
 
+/// What a run's traffic will cost, for the notice before a long one.
+pub fn traffic_forecast(bytes: u64) -> String {
+    let (size, seconds) = (with_prefix(bytes as f64), (bytes as f64 * 8e-9).ceil());
+    format!("{size}B will cross the link, which takes {seconds} s at 1 Gbit/s")
+}
+
 /// The value divided by a power of 1000, and that power's prefix.
 pub fn scale(value: f64) -> (f64, &'static str) {
     const PREFIXES: [(f64, &str); 8] = [

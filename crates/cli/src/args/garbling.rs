@@ -3,7 +3,7 @@
 use crate::context::Context;
 use crate::outcome::Failure;
 use crate::progress::Progress;
-use crate::units::with_prefix;
+use crate::units::{traffic_forecast, with_prefix};
 use hushgrid::program::{Options, Protocol, Schedule, Security, Summary, Times};
 use std::sync::mpsc;
 use std::thread;
@@ -69,13 +69,9 @@ impl GarblingArgs {
 fn show_progress(context: &Context, steps: mpsc::Receiver<hushgrid::program::Progress>) {
     let mut line = None;
     for step in steps {
-        let bytes = step.bytes;
-        if step.done == 0 && bytes >= LONG_RUN_BYTES {
-            let [gates, size] = [step.total, bytes].map(|count| with_prefix(count as f64));
-            let seconds = (bytes as f64 * 8e-9).ceil();
-            context.note(format_args!(
-                "{gates} ANDs: {size}B will cross the link, which takes {seconds} s at 1 Gbit/s"
-            ));
+        if step.done == 0 && step.bytes >= LONG_RUN_BYTES {
+            let gates = with_prefix(step.total as f64);
+            context.note(format_args!("{gates} ANDs: {}", traffic_forecast(step.bytes)));
         }
         line.get_or_insert_with(|| Progress::of(context, "ANDs"))
             .update(step.done, Some(step.total));

@@ -4,7 +4,7 @@ use super::{PeerArgs, TableArgs};
 use crate::context::Context;
 use crate::outcome::{Failure, Result};
 use crate::progress::Progress;
-use crate::units::with_prefix;
+use crate::units::{traffic_forecast, with_prefix};
 use hushgrid::psi::{DateOrder, DecimalMark, Key, KeyRange, Options, Security, Stage, Summary};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -194,11 +194,9 @@ fn show_progress(context: &Context, steps: mpsc::Receiver<Step>) {
     for step in steps {
         line.take_if(|(shown, _)| !matches!(step, Step::Work(stage, ..) if stage == *shown));
         match step {
-            Step::Estimate(bytes @ LONG_RUN_BYTES..) => context.note(format_args!(
-                "about {}B will cross the link, which takes {} s at 1 Gbit/s",
-                with_prefix(bytes as f64),
-                (bytes as f64 * 8e-9).ceil()
-            )),
+            Step::Estimate(bytes @ LONG_RUN_BYTES..) => {
+                context.note(format_args!("about {}", traffic_forecast(bytes)));
+            }
             Step::Work(stage, done, total) if !(rows_go_to_terminal && stage == Stage::Writing) => {
                 let (_, progress) = line.get_or_insert_with(|| (stage, Progress::new(context)));
                 progress.update(done, (total > 0).then_some(total));
