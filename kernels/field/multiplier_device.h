@@ -24,7 +24,7 @@ struct Multiplier {
       const Limb top = add_multiple(low, slice<N, N>(t), 38);
       return fold_top_curve25519(low, top);
     } else if constexpr (kPrime == Form::kP521) {
-      return reduce_p521(t, m);
+      return reduce_p521<N>(t);
     } else {
       return reduce_sparse<kPrime>(t, m);
     }

@@ -49,7 +49,7 @@ struct Reducer {
       const Limb top = Rows::add_multiple(low, slice<N, N>(t), 38);
       return fold_top_curve25519(low, top);
     } else if constexpr (Prime == Form::kP521) {
-      return reduce_p521(t, m);
+      return reduce_p521<N>(t);
     } else {
       HG_UNROLL
       for (int step = 0; step < 4; ++step) {

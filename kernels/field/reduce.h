@@ -37,13 +37,24 @@ HG_INLINE Uint<kLimbs256> fold_top_curve25519(Uint<kLimbs256> low, Limb top) {
   return difference(low, Uint<kLimbs256>{{take_back & 19}});
 }
 
-// For 2^521 - 1, and t below 2^1042 - 2^521.
+// For 2^521 - 1, and t below 2^1042 - 2^521. One more than the sum of t's halves reaches bit 521
+// exactly when the prime must be subtracted, and the one is taken back otherwise.
 template <int N>
-HG_INLINE Uint<N> reduce_p521(const Uint<2 * N>& t, const Uint<N>& m) {
-  Uint<N> sum = slice<0, N>(t);
-  sum.limb[N - 1] &= (Limb{1} << (521 % kLimbBits)) - 1;
-  add_to(sum, shift_right(slice<N - 1, N>(t), 521 % kLimbBits));
-  return reduce_once(sum, 0, m);
+HG_INLINE Uint<N> reduce_p521(const Uint<2 * N>& t) {
+  constexpr int kTopBits = 521 % kLimbBits;
+  constexpr Limb kTopMask = (Limb{1} << kTopBits) - 1;
+  // Subtracting the complement of the high half adds that half and one.
+  Uint<N> complement = shift_right(slice<N - 1, N>(t), kTopBits);
+  HG_UNROLL
+  for (Limb& limb : complement.limb) {
+    limb = ~limb;
+  }
+  Uint<N> total = slice<0, N>(t);
+  total.limb[N - 1] &= kTopMask;
+  subtract_from(total, complement);
+  const Limb take_back = (total.limb[N - 1] >> kTopBits) ^ 1;
+  total.limb[N - 1] &= kTopMask;
+  return difference(total, Uint<N>{{take_back}});
 }
 
 }  // namespace hg

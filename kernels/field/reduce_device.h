@@ -49,21 +49,36 @@ HG_INLINE void accumulate_at(Uint<N>& a, const Uint<M>& b) {
   }
 }
 
-// t + q (p + 1). P-256 has p + 1 = (2^160 - 2^128 + 2^96 + 1) 2^96, and SM2 has
-// (2^32 - 1)(2^224 - 2^64).
-template <Form Prime, int Size>
-HG_INLINE Uint<Size> plus_multiple(Uint<Size> t, const Uint<8>& q) {
-  if constexpr (Prime == Form::kP256) {
-    Uint<13> multiple = slice<0, 13>(q);
-    accumulate_at<3>(multiple, q);
-    accumulate_at<4, true>(multiple, q);
-    accumulate_at<5>(multiple, q);
-    accumulate_at<3>(t, multiple);
-  } else {
-    const Uint<9> multiple = difference(slice<-1, 9>(q), slice<0, 9>(q));
-    accumulate_at<2, true>(t, multiple);
-    accumulate_at<7>(t, multiple);
+// t + q (p + 1) - 2^256 p for P-256, in two's complement. With c = 2^160 - 2^128 + 2^96 + 1, p + 1
+// is 2^96 c, so the sum is t + 2^96 ((q - 2^256) c + 2^160).
+template <int Size>
+HG_INLINE Uint<Size> plus_p256_multiple(Uint<Size> t, const Uint<8>& q) {
+  // q - 2^256 c, modulo 2^384. Its top limb takes the carry of q 2^96 without overflowing.
+  Uint<12> start = slice<0, 12>(q);
+  start.limb[8] = start.limb[9] = start.limb[10] = ~Limb{0};
+  start.limb[11] = ~Limb{1};
+  accumulate_at<3>(start, q);
+  Uint<13> negative = slice<0, 13>(start);
+  accumulate_at<4, true>(negative, q);
+  // That lies in [-2^416, 0), so its sign is known. What is left to add is (q + 1) 2^160.
+  Uint<14> multiple = slice<0, 14>(negative);
+  multiple.limb[13] = ~Limb{0};
+  Chain chain;
+  chain.add(~Limb{0}, 1);
+  HG_UNROLL
+  for (int i = 0; i < 9; ++i) {
+    multiple.limb[5 + i] = chain.add(multiple.limb[5 + i], i < 8 ? q.limb[i] : 0);
   }
+  accumulate_at<3>(t, multiple);
+  return t;
+}
+
+// t + q (p + 1) for SM2, where p + 1 = (2^32 - 1)(2^224 - 2^64).
+template <int Size>
+HG_INLINE Uint<Size> plus_sm2_multiple(Uint<Size> t, const Uint<8>& q) {
+  const Uint<9> multiple = difference(slice<-1, 9>(q), slice<0, 9>(q));
+  accumulate_at<2, true>(t, multiple);
+  accumulate_at<7>(t, multiple);
   return t;
 }
 
@@ -72,18 +87,26 @@ HG_INLINE Uint<Size> plus_multiple(Uint<Size> t, const Uint<8>& q) {
 // that a round starts as the one before it did, and keeps only what is new.
 template <Form Prime>
 HG_INLINE Uint<8> reduce_by_additions(const Uint<16>& t, const Uint<8>& m) {
-  constexpr int kGain = Prime == Form::kP256 ? 3 : 2;
-  Uint<8> q = slice<0, 8>(t);
+  constexpr bool kIsP256 = Prime == Form::kP256;
+  constexpr int kGain = kIsP256 ? 3 : 2;
+  const Uint<8> low = slice<0, 8>(t);
+  Uint<8> q = low;
   HG_UNROLL
   for (int known = kGain; known < 8; known += kGain) {
-    const Uint<8> better = plus_multiple<Prime>(slice<0, 8>(t), q);
+    const Uint<8> better = kIsP256 ? plus_p256_multiple(low, q) : plus_sm2_multiple(low, q);
     HG_UNROLL
     for (int i = known; i < 8; ++i) {
       q.limb[i] = better.limb[i];
     }
   }
-  const Uint<17> sum = plus_multiple<Prime>(slice<0, 17>(t), q);
-  return reduce_once(slice<8, 8>(sum), sum.limb[16], m);
+  if constexpr (kIsP256) {
+    // The high half is in [-p, p), so its sign is the mask that adds p back, with no comparison.
+    const Uint<17> total = plus_p256_multiple(slice<0, 17>(t), q);
+    return sum(slice<8, 8>(total), masked(m, opaque(total.limb[16])));
+  } else {
+    const Uint<17> total = plus_sm2_multiple(slice<0, 17>(t), q);
+    return reduce_once(slice<8, 8>(total), total.limb[16], m);
+  }
 }
 
 // low + high * c, for the primes 2^(32N) - c whose c is a few signed powers of

@@ -98,11 +98,19 @@ HG_INLINE Uint<2 * N> square(const Uint<N>& a) {
   for (int row = 1; row < N - 1; ++row) {
     sum.add_row(rows, a, a.limb[row], row, row + 1);
   }
-  const Uint<2 * N> half = sum.total();
-  Uint<2 * N> result = shift_right(slice<-1, 2 * N>(half), kLimbBits - 1, half.limb[2 * N - 1]);
+  // The even sum starts at position 2, and the total stays below position 2N - 1.
+  Uint<2 * N - 3> merged = slice<2, 2 * N - 3>(sum.by_parity[0]);
+  add_to(merged, slice<2, 2 * N - 3>(sum.by_parity[1]));
+  Uint<2 * N> shifted_half = slice<-3, 2 * N>(merged);
+  shifted_half.limb[2] = sum.by_parity[1].limb[1];
+  Uint<2 * N> result = shift_right(shifted_half, kLimbBits - 1);
+  // In the chain, the assembler would split this product, and repeat its low half for each use.
+  const u64 lowest = u64{a.limb[0]} * a.limb[0];
   Chain chain;
+  result.limb[0] = static_cast<Limb>(lowest);
+  result.limb[1] = chain.add(result.limb[1], static_cast<Limb>(lowest >> 32));
   HG_UNROLL
-  for (int i = 0; i < N; ++i) {
+  for (int i = 1; i < N; ++i) {
     chain.multiply_add(result.limb[2 * i], result.limb[2 * i + 1], a.limb[i], a.limb[i]);
   }
   return result;

@@ -98,6 +98,15 @@ fn special_reductions_are_right_at_the_edges() {
             .clone();
             pairs.push([a, b * &unscale % &p]);
         }
+        // And by Montgomery's quotient: the multiple of p that clears a product's low half.
+        let radix = &one << 256;
+        let extremes = [one.clone(), &radix - 1u8, &radix - 2u8, &radix - (&one << 96)];
+        for case in 0..if is_montgomery { 400 } else { 0 } {
+            let quotient = extremes.get(case % 8).cloned().unwrap_or(random.carry_prone(&radix));
+            let a = random.carry_prone(&(&p - 1u8)) | &one;
+            let b = (&radix - quotient) * &p * a.modinv(&radix).unwrap() % &radix;
+            pairs.push([a, b].map(|limbs| limbs * &unscale % &p));
+        }
         let [a, b] = [0, 1].map(|side| column(pairs.iter().map(|pair| padded(&pair[side], 32))));
         on_every_engine("any", |engine| {
             let products = engine.field(&field, FieldOperation::Mul, &a, &b).unwrap();
