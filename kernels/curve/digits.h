@@ -32,7 +32,12 @@ class Digits {
   static HG_INLINE int count(int bits, int width) { return (bits + width - 1) / width; }
 
   HG_INLINE Digit at(int window, int width, bool is_top) const {
-    const auto position = static_cast<u32>(window * width + 1);
+    return from_bit(window * width, width, is_top);
+  }
+
+  // The digit of weight 2^first. Windows may differ in width, as long as they adjoin.
+  HG_INLINE Digit from_bit(int first, int width, bool is_top) const {
+    const auto position = static_cast<u32>(first + 1);
     const u32 limb = position / kLimbBits;
     const Limb bits =
         funnel_right(padded_.limb[limb], padded_.limb[limb + 1], position % kLimbBits);

@@ -129,15 +129,20 @@ class Multiples {
       }
     }
     const int top = Digits<kLimbs>::count(bits, kWidth) - 1;
+    // Bits that fill no whole window go to the lowest one, where they need fewer doublings.
+    const int lowest_width = part_count == 1 ? bits - top * kWidth : kWidth;
     const auto term = [&](int window, int part) {
-      const auto digit_of = [&](const auto& k) { return k.at(window, kWidth, window == top); };
+      const auto digit_of = [&](const auto& k) {
+        return k.from_bit(window == 0 ? 0 : lowest_width + (window - 1) * kWidth,
+                          window == 0 ? lowest_width : kWidth, window == top);
+      };
       return look_up<Secret>(pack, each(parts[part], digit_of), part);
     };
     Point product;
     if constexpr (paired_windows() > 0) {
       product = sum_in_pairs(term);
     } else {
-      product = sum_in_turn(term, top, part_count);
+      product = sum_in_turn(term, top, part_count, lowest_width);
     }
     return restored(pack, P::correct(product, entry(pack, 0), parities<kLimbs>(k)));
   }
@@ -155,13 +160,14 @@ class Multiples {
   }
 
   template <class Term>
-  static HG_INLINE Point sum_in_turn(const Term& term, int top, int parts) {
+  static HG_INLINE Point sum_in_turn(const Term& term, int top, int parts, int lowest_width) {
     RunningSum<P> sum(P::lift(term(top, 0)));
     HG_ROLLED
     for (int step = 1; step < (top + 1) * parts; ++step) {
       const int window = top - step / parts;
       const int part = step % parts;
-      sum.double_and_add(part == 0 ? kWidth : 0, [&] { return term(window, part); }, window == 0);
+      const int width = window == 0 ? lowest_width : kWidth;
+      sum.double_and_add(part == 0 ? width : 0, [&] { return term(window, part); }, window == 0);
     }
     return sum.point();
   }
