@@ -1,6 +1,7 @@
 //! What the tests of every crate share: skips that show, public vectors, and deadlines.
 #![forbid(unsafe_code)]
 
+use std::fmt::Display;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output};
@@ -17,6 +18,12 @@ pub fn skip(what: &str, variable: &str) {
     assert!(env::var_os(variable).is_none(), "{variable} is set, but there is no {what}");
     // Straight to the stream, which the test harness does not capture.
     io::stderr().write_all(format!("skipped: no {what}\n").as_bytes()).unwrap();
+}
+
+/// What was opened on a GPU; or `None`, after [`skip`].
+#[track_caller]
+pub fn gpu<T>(opened: Result<T, impl Display>) -> Option<T> {
+    opened.inspect_err(|why| skip(&format!("GPU ({why})"), "HUSHGRID_REQUIRE_GPU")).ok()
 }
 
 /// A file of public test vectors, decompressed if its name ends in `.gz`; or `None`, after

@@ -7,11 +7,8 @@ use std::sync::LazyLock;
 
 static CPU: LazyLock<Engine> =
     LazyLock::new(|| Engine::with_threads(Device::Cpu, Some(2)).unwrap());
-static GPU: LazyLock<Option<Engine>> = LazyLock::new(|| {
-    let gpu = Engine::new(Device::Cuda(0));
-    assert!(gpu.is_ok() || std::env::var_os("HUSHGRID_REQUIRE_GPU").is_none(), "{gpu:?}");
-    gpu.ok()
-});
+static GPU: LazyLock<Option<Engine>> =
+    LazyLock::new(|| hushgrid_testkit::gpu(Engine::new(Device::Cuda(0))));
 
 fn run(engine: &Engine, name: &str, rows: Option<usize>) -> Result<Vec<Measurement>> {
     select(&[name.into()])?[0].run(engine, rows)

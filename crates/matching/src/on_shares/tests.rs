@@ -8,7 +8,10 @@ use parking_lot::Mutex;
 use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
-pub(crate) static ENGINE: LazyLock<Engine> = LazyLock::new(|| Engine::new(Device::Cpu).unwrap());
+pub(crate) static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
+    let gpu = hushgrid_testkit::gpu(Engine::new(Device::Cuda(0)));
+    gpu.unwrap_or_else(|| Engine::new(Device::Cpu).unwrap())
+});
 
 /// Every frame's sender, stream and bytes, in the order of each stream.
 pub(crate) struct Transcript(Vec<(usize, usize, Vec<u8>)>);

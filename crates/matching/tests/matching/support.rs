@@ -9,7 +9,10 @@ use std::time::Duration;
 pub const LONG: Duration = Duration::from_secs(60);
 pub const PROTOCOLS: [Protocol; 2] = [Protocol::Dh, Protocol::Ot];
 
-pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| Engine::new(Device::Cpu).unwrap());
+pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
+    let gpu = hushgrid_testkit::gpu(Engine::new(Device::Cuda(0)));
+    gpu.unwrap_or_else(|| Engine::new(Device::Cpu).unwrap())
+});
 
 pub fn together<A, B: Send>(a: impl FnOnce() -> A, b: impl FnOnce() -> B + Send) -> (A, B) {
     std::thread::scope(|scope| {

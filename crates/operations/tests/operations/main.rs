@@ -13,7 +13,10 @@ use std::sync::{Arc, LazyLock};
 use hushgrid_algebra::{ColumnBuf, Device, Engine, Rows, Status};
 use hushgrid_operations::Operation;
 
-static ENGINE: LazyLock<Arc<Engine>> = LazyLock::new(|| Engine::new(Device::Cpu).unwrap().into());
+static ENGINE: LazyLock<Arc<Engine>> = LazyLock::new(|| {
+    let gpu = hushgrid_testkit::gpu(Engine::new(Device::Cuda(0)));
+    gpu.unwrap_or_else(|| Engine::new(Device::Cpu).unwrap()).into()
+});
 
 fn column<T: AsRef<[u8]>>(cells: impl IntoIterator<Item = T>) -> ColumnBuf {
     cells.into_iter().collect()

@@ -16,9 +16,7 @@ const DELTA: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
 const SALT: u128 = 7;
 
 fn card() -> Option<Processor> {
-    let card =
-        Gpu::open(0).inspect_err(|why| skip(&format!("GPU ({why})"), "HUSHGRID_REQUIRE_GPU"));
-    card.ok().map(|card| Processor::gpu(&Arc::new(card)).unwrap())
+    hushgrid_testkit::gpu(Gpu::open(0)).map(|card| Processor::gpu(&Arc::new(card)).unwrap())
 }
 
 /// The sender's and the receiver's OTs, from a seed.

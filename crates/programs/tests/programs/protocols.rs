@@ -16,9 +16,8 @@ fn under(protocol: Protocol, threads: usize) -> Options {
 
 #[test]
 fn random_circuits_are_right_under_every_protocol_and_pairing() {
-    let gpu = Processor::gpu(0)
-        .inspect_err(|why| hushgrid_testkit::skip(&format!("GPU ({why})"), "HUSHGRID_REQUIRE_GPU"));
-    let (gpu, mut dice) = (gpu.or_else(|_| Processor::emulated_gpu()).unwrap(), Dice(51));
+    let gpu = hushgrid_testkit::gpu(Processor::gpu(0));
+    let (gpu, mut dice) = (gpu.unwrap_or_else(|| Processor::emulated_gpu().unwrap()), Dice(51));
     for round in 0..24 {
         let protocol = [Protocol::Share, Protocol::Share, Protocol::Auto][round % 3];
         let [a, b] = [1, 2].map(|side| {

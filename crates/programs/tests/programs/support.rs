@@ -18,9 +18,8 @@ pub fn options(schedule: Schedule, threads: usize) -> Options {
 /// The best CPU kernel, and the GPU or else its emulation. A unit test shows that the other CPU
 /// kernels give the same bytes.
 pub fn processors() -> Vec<Processor> {
-    let gpu = Processor::open(Device::Cuda(0));
-    assert!(gpu.is_ok() || std::env::var_os("HUSHGRID_REQUIRE_GPU").is_none(), "{:?}", gpu.err());
-    vec![Processor::on_cpu().swap_remove(0), gpu.unwrap_or_else(|_| Processor::emulated_gpu())]
+    let gpu = hushgrid_testkit::gpu(Processor::open(Device::Cuda(0)));
+    vec![Processor::on_cpu().swap_remove(0), gpu.unwrap_or_else(Processor::emulated_gpu)]
 }
 
 pub fn together<A, B: Send>(a: impl FnOnce() -> A, b: impl FnOnce() -> B + Send) -> (A, B) {

@@ -5,11 +5,8 @@ use hushgrid_share::{Processor, Setup, Sharing, Spent};
 
 /// The CPU, and the GPU or else its emulation.
 pub fn processors() -> [Processor; 2] {
-    let emulated = |why: hushgrid_channel::Error| {
-        hushgrid_testkit::skip(&format!("GPU ({why})"), "HUSHGRID_REQUIRE_GPU");
-        Processor::emulated_gpu()
-    };
-    [Processor::cpu(2).unwrap(), Processor::gpu(0).or_else(emulated).unwrap()]
+    let gpu = hushgrid_testkit::gpu(Processor::gpu(0));
+    [Processor::cpu(2).unwrap(), gpu.unwrap_or_else(|| Processor::emulated_gpu().unwrap())]
 }
 
 pub fn xor(a: &[bool], b: &[bool]) -> Vec<bool> {

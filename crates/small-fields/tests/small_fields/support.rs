@@ -9,10 +9,8 @@ pub static CPU: LazyLock<Engine> = LazyLock::new(|| Engine::new(Device::Cpu).unw
 
 /// A GPU if there is one, or else the GPU's source on the host.
 pub static DEVICE: LazyLock<Engine> = LazyLock::new(|| {
-    Engine::new(Device::Cuda(0)).unwrap_or_else(|error| {
-        hushgrid_testkit::skip(&format!("GPU ({error})"), "HUSHGRID_REQUIRE_GPU");
-        testing::emulated_engine().unwrap()
-    })
+    hushgrid_testkit::gpu(Engine::new(Device::Cuda(0)))
+        .unwrap_or_else(|| testing::emulated_engine().unwrap())
 });
 
 pub fn engines() -> [&'static Engine; 2] {

@@ -41,10 +41,8 @@ static ONE_LANE: LazyLock<Option<Engine>> = LazyLock::new(|| {
 
 static EMULATOR: LazyLock<Engine> = LazyLock::new(|| testing::emulated_engine().unwrap());
 
-pub static GPU: LazyLock<Option<Engine>> = LazyLock::new(|| {
-    let opened = Engine::new(Device::Cuda(0));
-    opened.inspect_err(|error| super::skip(&format!("GPU ({error})"), "HUSHGRID_REQUIRE_GPU")).ok()
-});
+pub static GPU: LazyLock<Option<Engine>> =
+    LazyLock::new(|| hushgrid_testkit::gpu(Engine::new(Device::Cuda(0))));
 
 static GPU_AT_SCALE: LazyLock<Option<Engine>> =
     LazyLock::new(|| GPU.as_ref().map(|gpu| testing::as_for_large_batches(gpu).unwrap()));
