@@ -2,6 +2,7 @@
 
 use crate::support::{Folder, Run};
 use base64ct::{Base64, Base64UrlUnpadded, Encoding};
+use hushgrid_testkit::skip;
 
 /// Asserts that a key file has the public half of `key.pem`.
 #[track_caller]
@@ -11,6 +12,15 @@ fn assert_same_key(folder: &Folder, flags: &str) {
     assert!(public.len() >= 64 && expected.ends_with(&public), "{flags}");
 }
 
+/// Whether `openssl ec` takes `key.pem`. Some versions of OpenSSL 3 refuse an SM2 key.
+fn reads_as_ec(folder: &Folder) -> bool {
+    let reads = folder.command("openssl", "ec -in key.pem").output().unwrap().status.success();
+    if !reads {
+        skip("`openssl ec` that reads SM2", "HUSHGRID_REQUIRE_OPENSSL_SM2");
+    }
+    reads
+}
+
 #[test]
 fn private_keys_are_read_in_each_form_that_openssl_writes() {
     let Some(folder) = Folder::with_openssl() else { return };
@@ -18,7 +28,8 @@ fn private_keys_are_read_in_each_form_that_openssl_writes() {
         folder.openssl_key("key", curve);
         let sec1 = ["ec", "ec -outform DER", "ec -no_public", "ec -conv_form compressed"];
         let pkcs8 = ["pkey", "pkey -text", "pkcs8 -topk8 -nocrypt -outform DER"];
-        let sec1 = if curve.ends_with("25519") { &[] } else { &sec1[..] };
+        let has_sec1 = !curve.ends_with("25519") && (curve != "SM2" || reads_as_ec(&folder));
+        let sec1 = if has_sec1 { &sec1[..] } else { &[] };
         for form in pkcs8.iter().chain(sec1) {
             folder.openssl(&format!("{form} -in key.pem -out converted"));
             assert_same_key(&folder, "--key converted");
@@ -35,7 +46,9 @@ fn a_key_may_follow_its_parameters() {
         assert!(folder.read("key.pem").contains("PARAMETERS"));
         assert_same_key(&folder, "--key key.pem");
         let parameters = folder.openssl(&format!("ecparam -name {curve} -outform DER"));
-        let key = folder.openssl("ec -in key.pem -outform DER");
+        let pem = folder.read("key.pem");
+        let key = pem.split("-----").nth(6).expect("the second block's text").replace('\n', "");
+        let key = Base64::decode_vec(&key).unwrap();
         folder.write("key.der", [parameters, key].concat());
         assert_same_key(&folder, "--key key.der");
     }
