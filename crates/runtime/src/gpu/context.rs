@@ -59,6 +59,14 @@ impl Context {
         self.allowance.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take).is_ok()
     }
 
+    /// What could be allocated at this moment.
+    pub(super) fn free_bytes(&self) -> Result<usize> {
+        let (mut free, mut total) = (0, 0);
+        // SAFETY: the driver writes two sizes.
+        self.call("measure memory", || unsafe { sys::cuMemGetInfo_v2(&mut free, &mut total) })?;
+        Ok(free.min(self.allowance.load(Ordering::Relaxed)))
+    }
+
     pub(super) fn give_back(&self, bytes: usize) {
         self.allowance.fetch_add(bytes, Ordering::Relaxed);
     }

@@ -91,6 +91,13 @@ impl LanePool {
         }
     }
 
+    /// The device memory that a job's lanes could have: what is free, and what idle lanes hold.
+    pub(super) fn room(&self) -> Result<usize> {
+        let idle = self.idle.lock();
+        let held = idle.iter().filter_map(|lane| lane.arena.as_ref()).map(DeviceMemory::len);
+        Ok(held.sum::<usize>() + self.context.free_bytes()?)
+    }
+
     pub(super) fn clear(&self) {
         self.idle.lock().clear();
     }

@@ -33,6 +33,7 @@ impl Pipeline<'_> {
     pub(super) fn run(&self, mut whole: Chunk) -> Result<()> {
         static CORES: OnceLock<usize> = OnceLock::new();
         let plan = Plan::new(self.job, whole.rows(), *CORES.get_or_init(available_threads));
+        let plan = if plan.is_large { plan.within(self.pool.room()?) } else { plan };
         match self.pool.among_others(|| self.attempt(plan, whole.reborrow())) {
             None => Ok(()),
             Some(Failure { error: Error::GpuMemory(_), .. }) => {

@@ -21,12 +21,16 @@ const MAX_STAGING_BYTES: usize = 48 << 20;
 const FULL_LANES: usize = 6;
 /// Scratch is never copied, so it may take more than the staging.
 const MAX_ARENA_BYTES: usize = 512 << 20;
+/// Lanes that take more than this together are fitted to the free memory before they start.
+const LARGE_JOB_BYTES: usize = 256 << 20;
 /// When chunks this small do not fit, fewer lanes serve better than smaller chunks.
 const SMALL_ARENA_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Plan {
     pub lanes: usize,
+    /// Whether it needs enough memory to be worth asking the driver how much there is.
+    pub is_large: bool,
     chunk_rows: usize,
     arena_bytes: usize,
 }
@@ -50,8 +54,17 @@ impl Plan {
             |most: usize, row: usize| FULL_LANES * most / most.min(row.saturating_mul(chunk_rows));
         let lanes = lanes
             .min(fitting(MAX_STAGING_BYTES, row_staged))
-            .min(fitting(MAX_ARENA_BYTES, row_arena));
-        Self { lanes: lanes.min(chunks), chunk_rows, arena_bytes: MAX_ARENA_BYTES }
+            .min(fitting(MAX_ARENA_BYTES, row_arena))
+            .min(chunks);
+        let is_large = lanes > 1 && lanes * (end / chunks) > LARGE_JOB_BYTES;
+        Self { lanes, is_large, chunk_rows, arena_bytes: MAX_ARENA_BYTES }
+    }
+
+    /// With chunks whose lanes fit in `room`. Running out instead would free and pin every buffer
+    /// again, for each batch. A power of two lets the next batch reuse this one's buffers.
+    pub(super) fn within(self, room: usize) -> Self {
+        let share = room.max(LARGE_JOB_BYTES) / self.lanes;
+        Self { arena_bytes: self.arena_bytes.min(1 << share.ilog2()), ..self }
     }
 
     /// How many of the rows that are `left` go in the next chunk: one, even if it is over budget.
@@ -98,6 +111,22 @@ mod tests {
         job.input(Column::variable(&data, &offsets).unwrap());
         let plan = Plan::new(&job, 0..job.rows(), 16);
         assert_eq!([0, 2, 3, 5].map(|start| plan.next_rows(&job, start..5)), [2, 1, 2, 0]);
+    }
+
+    #[test]
+    fn a_large_job_is_fitted_to_the_free_memory() {
+        let mut job = Job::new(4 << 20);
+        job.output(32);
+        assert!(!Plan::new(&job, 0..job.rows(), 16).is_large);
+        job.scratch(8192);
+        let plan = Plan::new(&job, 0..job.rows(), 16);
+        let held =
+            |plan: Plan| plan.lanes * Layout::new(&job, 0..plan.next_rows(&job, 0..job.rows())).end;
+        assert!(plan.is_large && held(plan) > 2 << 30);
+        assert_eq!(held(plan.within(80 << 30)), held(plan));
+        for room in [300 << 20, 1 << 30, 1500 << 20] {
+            assert!((room / 3..=room).contains(&held(plan.within(room))), "{room}");
+        }
     }
 
     #[test]

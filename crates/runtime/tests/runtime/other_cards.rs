@@ -48,11 +48,12 @@ int cuMemAlloc_v2(size_t *address, size_t bytes) {
   if (stack[top] != (void *)1) return 201;
   size_t before = taken;
   do {
-    if (before + bytes > 1 << 30) return 2;
+    if (before + bytes > 1 << 30) return getenv("STAND_IN_MUST_FIT") ? 999 : 2;
   } while (!atomic_compare_exchange_weak(&taken, &before, before + bytes));
   *address = bytes << 8;
   return 0;
 }
+int cuMemGetInfo_v2(size_t *left, size_t *all) { *all = 1 << 30; *left = *all - taken; return 0; }
 int cuMemFree_v2(size_t address) { taken -= address >> 8; return 0; }
 int cuMemHostAlloc(void **address, size_t bytes) { *address = malloc(bytes); return 0; }
 int cuMemFreeHost(void *address) { free(address); return 0; }
@@ -165,6 +166,20 @@ fn jobs_that_fit_a_small_card_only_alone_take_turns() {
         }
     });
     assert!(matches!(run(1, 1025), Err(Error::GpuMemory(_))));
+}
+
+#[test]
+fn a_large_batch_fits_a_small_card_at_the_first_try() {
+    if !is_rerun() {
+        // Running out of memory is then an error from which nothing recovers.
+        return StandIns::new().rerun("75", &[("STAND_IN_MUST_FIT", "1")]);
+    }
+    let (gpu, mut job) = (Gpu::open(0).unwrap(), Job::new(1 << 18));
+    let cells = [job.scratch(16 << 10)];
+    job.stage(stage("", &cells));
+    for _ in 0..2 {
+        assert!(gpu.run(&job).is_ok());
+    }
 }
 
 #[test]
