@@ -129,8 +129,7 @@ class Multiples {
       }
     }
     const int top = Digits<kLimbs>::count(bits, kWidth) - 1;
-    // Bits that fill no whole window go to the lowest one, where they need fewer doublings.
-    const int lowest_width = part_count == 1 ? bits - top * kWidth : kWidth;
+    const int lowest_width = kNarrowsLowest && part_count == 1 ? bits - top * kWidth : kWidth;
     const auto term = [&](int window, int part) {
       const auto digit_of = [&](const auto& k) {
         return k.from_bit(window == 0 ? 0 : lowest_width + (window - 1) * kWidth,
@@ -148,6 +147,14 @@ class Multiples {
   }
 
  private:
+  // Bits that fill no whole window go to the lowest one, where they need fewer doublings. A CPU
+  // learns its curve at run time, and loses more than that when the widths are not constants.
+#ifdef HG_HOST
+  static constexpr bool kNarrowsLowest = false;
+#else
+  static constexpr bool kNarrowsLowest = true;
+#endif
+
   // On a GPU, the two terms of each window of a split scalar are first added to each other. Over
   // Fp2 that would take too much memory, and a row with several threads gains more without it.
   static constexpr int paired_windows() {
