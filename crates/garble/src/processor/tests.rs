@@ -13,10 +13,8 @@ fn every_processor_gives_the_portable_kernels_bytes() {
     processors.push(Processor::emulated_gpu());
     // Cards with less shared memory take fewer and larger blocks.
     for most in [3, 2, 1] {
-        match Card::open(0, gpu::BLOCKS.merged_into(most)) {
-            Ok(card) => processors.push(Processor::on_card(card).unwrap()),
-            Err(error) => assert!(std::env::var_os("HUSHGRID_REQUIRE_GPU").is_none(), "{error}"),
-        }
+        let card = hushgrid_testkit::gpu(Card::open(0, gpu::BLOCKS.merged_into(most)));
+        processors.extend(card.map(|card| Processor::on_card(card).unwrap()));
     }
     let (mut dice, garbler) = (Dice(1), Keys::fresh().unwrap());
     let mut cores =

@@ -1,7 +1,6 @@
 //! Executors, skipping, and tests that need their own environment.
 
 use std::ffi::OsStr;
-use std::io::{self, Write};
 use std::process::Command;
 use std::sync::Arc;
 use std::{env, thread};
@@ -69,21 +68,14 @@ fn test_name() -> String {
     thread::current().name().expect("tests run on named threads").to_owned()
 }
 
-fn or_skip<T>(found: Result<T>, required_by: &str) -> Option<T> {
-    if let Err(error) = &found {
-        assert!(env::var_os(required_by).is_none(), "{required_by} is set, but {error}");
-        // The test harness would swallow `eprintln!`.
-        io::stderr().write_all(format!("skipped {}: {error}\n", test_name()).as_bytes()).unwrap();
-    }
-    found.ok()
-}
-
 pub fn gpu() -> Option<Gpu> {
-    or_skip(Gpu::open(0), "HUSHGRID_REQUIRE_GPU")
+    hushgrid_testkit::gpu(Gpu::open(0))
 }
 
 pub fn has_nvrtc() -> bool {
-    or_skip(hushgrid_runtime::survey().nvrtc, "HUSHGRID_REQUIRE_NVRTC").is_some()
+    let skip =
+        |why: &_| hushgrid_testkit::skip(&format!("NVRTC ({why})"), "HUSHGRID_REQUIRE_NVRTC");
+    hushgrid_runtime::survey().nvrtc.inspect_err(skip).is_ok()
 }
 
 /// Whether this process was started by [`rerun_with`].
